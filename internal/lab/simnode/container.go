@@ -1,0 +1,198 @@
+package simnode
+
+import (
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"suture.dev/suture/internal/lab/fault"
+	"suture.dev/suture/internal/lab/image"
+)
+
+const (
+	// syncLag is how long a kubelet shows a failure before it shows the back-off that follows.
+	syncLag = time.Second
+
+	exitStartError = 128
+	exitKilled     = 137
+)
+
+// container is the state machine of one container.
+type container struct {
+	spec   *corev1.Container
+	policy corev1.RestartPolicy
+	// grace is how long a program that ignores SIGTERM has left.
+	grace time.Duration
+	// pod identifies the pod in messages, as name_namespace(uid).
+	pod string
+
+	state, lastState corev1.ContainerState
+	starts           int32
+	// done says that it will never start again.
+	done bool
+
+	// While it runs:
+	run                          *run
+	startup, liveness, readiness prober
+	termAt                       time.Time
+
+	// After a failure:
+	backOff           backOff
+	failedAt, retryAt time.Time
+	backOffState      corev1.ContainerState
+}
+
+// advance takes at most one visible step, so that every state is reported.
+func (c *container) advance(now time.Time, faults fault.Faults) {
+	switch {
+	case c.done:
+	case c.run != nil:
+		c.supervise(now, faults)
+	case !now.Before(c.retryAt):
+		c.start(now, faults)
+	case now.Sub(c.failedAt) >= syncLag:
+		c.enter(c.backOffState)
+	}
+}
+
+// enter changes state. An exit moves to lastState when something else takes its place.
+func (c *container) enter(state corev1.ContainerState) {
+	if c.state.Terminated != nil {
+		c.lastState = c.state
+	}
+	c.state = state
+}
+
+func (c *container) start(now time.Time, faults fault.Faults) {
+	if c.spec.Image != image.Name {
+		c.failToPull(now)
+		return
+	}
+	c.starts++
+	p := programOf(c.spec)
+	if p.missing != "" {
+		c.failToStart(now, p.missing)
+		return
+	}
+	c.run = &run{program: p, began: now, servesAt: now.Add(faults.Delay)}
+	c.termAt = time.Time{}
+	c.startup = newProber(c.spec.StartupProbe, now)
+	c.liveness = newProber(c.spec.LivenessProbe, now)
+	c.readiness = newProber(c.spec.ReadinessProbe, now)
+	c.enter(corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: stamp(now)}})
+}
+
+func (c *container) supervise(now time.Time, faults fault.Faults) {
+	if code, ended := c.exit(now, faults); ended {
+		c.finish(now, code)
+		return
+	}
+	answers := func(probe *corev1.Probe) bool { return c.run.answers(probe, now, faults) }
+	if c.startup.verdict == undecided {
+		c.startup.poll(now, answers)
+	}
+	if c.started() {
+		c.liveness.poll(now, answers)
+		c.readiness.poll(now, answers)
+	}
+	if c.startup.verdict == failing || c.liveness.verdict == failing {
+		c.terminate(now)
+	}
+}
+
+func (c *container) exit(now time.Time, faults fault.Faults) (code int32, ended bool) {
+	if code, ended := c.run.exit(now, faults); ended || c.termAt.IsZero() {
+		return code, ended
+	}
+	if c.run.application {
+		return 0, true
+	}
+	// Process 1 of a container ignores a SIGTERM that it does not handle.
+	return exitKilled, now.Sub(c.termAt) >= c.grace
+}
+
+// terminate sends SIGTERM, once.
+func (c *container) terminate(now time.Time) {
+	if c.termAt.IsZero() {
+		c.termAt = now
+	}
+}
+
+// retire winds the container down for good.
+func (c *container) retire(now time.Time, faults fault.Faults) {
+	c.policy = corev1.RestartPolicyNever
+	if c.run != nil {
+		c.supervise(now, faults)
+		c.terminate(now)
+		return
+	}
+	c.done = true
+	if c.state.Waiting != nil && c.lastState.Terminated != nil {
+		c.state, c.lastState = c.lastState, corev1.ContainerState{}
+	}
+}
+
+func (c *container) finish(now time.Time, code int32) {
+	exit := &corev1.ContainerStateTerminated{ExitCode: code, Reason: "Error", StartedAt: stamp(c.run.began), FinishedAt: stamp(now)}
+	if code == 0 {
+		exit.Reason = "Completed"
+	}
+	if now.Sub(c.run.began) > backOffReset {
+		c.backOff = 0
+	}
+	c.run = nil
+	c.record(now, exit)
+}
+
+// record notes an exit, and plans the restart if one is due.
+func (c *container) record(now time.Time, exit *corev1.ContainerStateTerminated) {
+	exit.ContainerID = c.id()
+	c.enter(corev1.ContainerState{Terminated: exit})
+	if c.policy == corev1.RestartPolicyNever || c.policy == corev1.RestartPolicyOnFailure && exit.ExitCode == 0 {
+		c.done = true
+		return
+	}
+	wait := c.backOff.take()
+	c.failedAt, c.retryAt = now, now.Add(max(wait, syncLag/2))
+	c.backOffState = waiting("CrashLoopBackOff",
+		fmt.Sprintf("back-off %s restarting failed container=%s pod=%s", wait, c.spec.Name, c.pod))
+}
+
+func (c *container) failToStart(now time.Time, command string) {
+	message := fmt.Sprintf("failed to create containerd task: unable to start container process: "+
+		"exec: %q: executable file not found in $PATH", command)
+	c.record(now, &corev1.ContainerStateTerminated{
+		ExitCode: exitStartError, Reason: "StartError", Message: message,
+		StartedAt: metav1.Unix(0, 0), FinishedAt: stamp(now),
+	})
+	if !c.done {
+		c.enter(waiting("RunContainerError", message))
+	}
+}
+
+func (c *container) failToPull(now time.Time) {
+	c.enter(waiting("ErrImagePull", fmt.Sprintf("failed to pull and unpack image %q: the lab has only %s", c.spec.Image, image.Name)))
+	// Unlike a restart, a pull waits after its first failure too.
+	c.backOff = max(c.backOff, backOff(firstBackOff))
+	c.failedAt, c.retryAt = now, now.Add(c.backOff.take())
+	c.backOffState = waiting("ImagePullBackOff", fmt.Sprintf("Back-off pulling image %q", c.spec.Image))
+}
+
+func (c *container) started() bool { return c.run != nil && c.startup.verdict == passing }
+
+func (c *container) ready() bool { return c.started() && c.readiness.verdict == passing }
+
+func (c *container) succeeded() bool {
+	return c.done && c.state.Terminated != nil && c.state.Terminated.ExitCode == 0
+}
+
+func (c *container) id() string { return fmt.Sprintf("simulated://%s-%d", c.spec.Name, c.starts) }
+
+func waiting(reason, message string) corev1.ContainerState {
+	return corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason, Message: message}}
+}
+
+// stamp rounds a time as the API does, so that a status compares equal to its stored copy.
+func stamp(t time.Time) metav1.Time { return metav1.NewTime(t).Rfc3339Copy() }
