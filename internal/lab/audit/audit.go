@@ -1,0 +1,100 @@
+// Package audit reads an API server's audit log, the one witness of what a program really did.
+package audit
+
+import (
+	_ "embed" // for the policy
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"time"
+)
+
+// Policy makes an API server record every write, and the reads of service accounts outside kube-system.
+//
+//go:embed policy.yaml
+var Policy string
+
+// Entry is one finished request.
+type Entry struct {
+	// Time is when the request arrived.
+	Time time.Time
+	// User is who authenticated, and As whom they impersonated, if anyone.
+	User, As              string
+	UserAgent             string
+	Verb                  string
+	Resource, Subresource string
+	Namespace, Name       string
+	// Code is the HTTP status of the response.
+	Code int
+	// DryRun is set whether the query or the body asked for one.
+	DryRun bool
+}
+
+// String describes the request in one line.
+func (e Entry) String() string {
+	resource := e.Resource
+	if e.Subresource != "" {
+		resource += "/" + e.Subresource
+	}
+	line := fmt.Sprintf("%s %s %s %s %s/%s: %d",
+		e.Time.Format("15:04:05.000"), e.User, e.Verb, resource, e.Namespace, e.Name, e.Code)
+	if e.DryRun {
+		line += " (dry run)"
+	}
+	return line
+}
+
+// event is the part of an audit.k8s.io/v1 Event that an Entry needs.
+type event struct {
+	RequestReceivedTimestamp    time.Time
+	RequestURI, Verb, UserAgent string
+	User, ImpersonatedUser      struct{ Username string }
+	ObjectRef                   struct{ Resource, Subresource, Namespace, Name string }
+	ResponseStatus              struct{ Code int }
+	// RequestObject is a DeleteOptions, or an Eviction that holds one.
+	RequestObject struct {
+		DryRun        []string
+		DeleteOptions struct{ DryRun []string }
+	}
+}
+
+// Read parses a log that may still be growing: a last line that is cut short is left out.
+func Read(r io.Reader) (Log, error) {
+	var log Log
+	for decoder := json.NewDecoder(r); ; {
+		var e event
+		switch err := decoder.Decode(&e); {
+		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+			return log, nil
+		case err != nil:
+			return nil, fmt.Errorf("reading entry %d of the audit log: %w", len(log)+1, err)
+		}
+		log = append(log, e.entry())
+	}
+}
+
+func (e event) entry() Entry {
+	return Entry{
+		Time:        e.RequestReceivedTimestamp,
+		User:        e.User.Username,
+		As:          e.ImpersonatedUser.Username,
+		UserAgent:   e.UserAgent,
+		Verb:        e.Verb,
+		Resource:    e.ObjectRef.Resource,
+		Subresource: e.ObjectRef.Subresource,
+		Namespace:   e.ObjectRef.Namespace,
+		Name:        e.ObjectRef.Name,
+		Code:        e.ResponseStatus.Code,
+		DryRun:      e.dryRun(),
+	}
+}
+
+func (e event) dryRun() bool {
+	if len(e.RequestObject.DryRun) > 0 || len(e.RequestObject.DeleteOptions.DryRun) > 0 {
+		return true
+	}
+	uri, err := url.ParseRequestURI(e.RequestURI)
+	return err == nil && uri.Query().Has("dryRun")
+}

@@ -1,0 +1,63 @@
+package audit
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Log is a list of requests, in the order in which they finished.
+type Log []Entry
+
+// ServiceAccount returns the user name of a service account.
+func ServiceAccount(namespace, name string) string {
+	return "system:serviceaccount:" + namespace + ":" + name
+}
+
+// Where returns the entries that keep accepts.
+func (l Log) Where(keep func(Entry) bool) Log {
+	return slices.DeleteFunc(slices.Clone(l), func(e Entry) bool { return !keep(e) })
+}
+
+// Removals returns the evictions and deletions of pods that user really carried out in a
+// namespace: no dry run, and none that was refused.
+func (l Log) Removals(user, namespace string) Log {
+	return l.Where(func(e Entry) bool {
+		return e.User == user && e.Namespace == namespace && e.RemovesPod() && e.Succeeded() && !e.DryRun
+	})
+}
+
+// Writes returns every write that user asked for since a time, refused ones and dry runs too.
+func (l Log) Writes(user string, since time.Time) Log {
+	return l.Where(func(e Entry) bool { return e.User == user && e.IsWrite() && !e.Time.Before(since) })
+}
+
+// Forbidden returns the requests of user that authorisation or admission refused.
+func (l Log) Forbidden(user string) Log {
+	return l.Where(func(e Entry) bool { return e.User == user && e.Code == http.StatusForbidden })
+}
+
+// String lists the entries, one a line.
+func (l Log) String() string {
+	lines := make([]string, len(l))
+	for i, e := range l {
+		lines[i] = e.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// IsWrite reports whether the request asked for a change.
+func (e Entry) IsWrite() bool {
+	return slices.Contains([]string{"create", "update", "patch", "delete", "deletecollection"}, e.Verb)
+}
+
+// RemovesPod reports whether the request asked to evict or delete pods.
+func (e Entry) RemovesPod() bool {
+	return e.Resource == "pods" && (e.Subresource == "eviction" || e.Verb == "delete" || e.Verb == "deletecollection")
+}
+
+// Succeeded reports whether the API server accepted the request.
+func (e Entry) Succeeded() bool {
+	return e.Code >= http.StatusOK && e.Code < http.StatusMultipleChoices
+}

@@ -1,0 +1,52 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+
+	"suture.dev/suture/internal/lab/programs"
+	"suture.dev/suture/internal/lab/realnode"
+)
+
+type hub = realnode.Hub
+
+func checkRealHost(nodes int) error { return realnode.CheckHost(nodes) }
+
+// makeHub puts the control plane in a network of its own, and forwards a loopback port of the
+// host to the API server's port there.
+func (c *Cluster) makeHub(ctx context.Context) (err error) {
+	if c.hub, err = realnode.NewHub(ctx); err != nil {
+		return err
+	}
+	c.undo = append(c.undo, c.hub.Close)
+	listener, port, err := listen(ctx)
+	if err != nil {
+		return err
+	}
+	c.undo = append(c.undo, c.hub.Forward(ctx, listener, fmt.Sprintf("%s:%d", realnode.HubAddress, port)))
+	c.network = network{enter: c.hub.Do, address: realnode.HubAddress}
+	c.ports = ports{api: port, etcd: 2379, etcdPeer: 2380} // the hub's loopback is ours alone
+	return nil
+}
+
+func (c *Cluster) startRealNodes(ctx context.Context) error {
+	for number := 1; number <= c.options.Nodes; number++ {
+		name := NodeName(number)
+		kubeconfig, pair, err := c.enrol(name, c.network.address, nodeIdentity(name, name, realnode.Address(number)))
+		if err != nil {
+			return err
+		}
+		node, err := c.hub.Start(ctx, realnode.Config{
+			Name: name, Number: number, Labels: nodeLabels(number),
+			Dir: c.path(name), Log: c.logPath(name),
+			Kubelet: c.programs.Path(programs.Kubelet), Kubeconfig: kubeconfig,
+			Serving: pair, ClientCA: c.authority.Cert,
+		})
+		if err != nil {
+			return err
+		}
+		c.children = append(c.children, node.Init)
+		c.undo = append(c.undo, node.Stop)
+	}
+	return nil
+}
