@@ -3,8 +3,10 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"time"
 
+	"github.com/go-logr/logr"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -63,7 +65,7 @@ func (c *Cluster) connect() (admin pki.Pair, err error) {
 	if err := clientscheme.AddToScheme(scheme); err != nil {
 		return admin, err
 	}
-	c.client, err = client.New(c.config, client.Options{Scheme: scheme})
+	c.client, err = client.New(c.config, client.Options{Scheme: scheme, Log: logr.FromSlogHandler(slog.DiscardHandler)})
 	return admin, err
 }
 

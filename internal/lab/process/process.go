@@ -97,14 +97,14 @@ func (p *Process) Stop() {
 func (p *Process) Err() error {
 	select {
 	case <-p.exited:
-		return errors.Join(fmt.Errorf("%s has exited", p.spec.Name), p.exit, errors.New(p.LastWords()))
+		return errors.Join(fmt.Errorf("%s has exited", p.spec.Name), p.exit, errors.New(p.lastWords()))
 	default:
 		return nil
 	}
 }
 
-// LastWords returns the end of the child's log.
-func (p *Process) LastWords() string {
+// lastWords returns the end of the child's log.
+func (p *Process) lastWords() string {
 	log, err := os.ReadFile(p.spec.Log)
 	if err != nil {
 		return err.Error()

@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	// syncLag is how long a kubelet shows a failure before it shows the back-off that follows.
-	syncLag = time.Second
+	// relist is how long a kubelet takes to notice a change in a container.
+	relist = time.Second
+	// resync is how long it leaves a failing pod alone when nothing changes.
+	resync = 10 * time.Second
 
 	exitStartError = 128
 	exitKilled     = 137
@@ -39,9 +41,11 @@ type container struct {
 	termAt                       time.Time
 
 	// After a failure:
-	backOff           backOff
-	failedAt, retryAt time.Time
-	backOffState      corev1.ContainerState
+	backOff backOff
+	retryAt time.Time
+	// backOffState takes the failure's place in the status at showAt, unless the retry comes first.
+	showAt       time.Time
+	backOffState corev1.ContainerState
 }
 
 // advance takes at most one visible step, so that every state is reported.
@@ -52,7 +56,7 @@ func (c *container) advance(now time.Time, faults fault.Faults) {
 		c.supervise(now, faults)
 	case !now.Before(c.retryAt):
 		c.start(now, faults)
-	case now.Sub(c.failedAt) >= syncLag:
+	case !now.Before(c.showAt):
 		c.enter(c.backOffState)
 	}
 }
@@ -139,23 +143,28 @@ func (c *container) finish(now time.Time, code int32) {
 	if code == 0 {
 		exit.Reason = "Completed"
 	}
-	if now.Sub(c.run.began) > backOffReset {
-		c.backOff = 0
-	}
+	ran := now.Sub(c.run.began)
 	c.run = nil
-	c.record(now, exit)
+	c.record(now, ran, exit)
 }
 
 // record notes an exit, and plans the restart if one is due.
-func (c *container) record(now time.Time, exit *corev1.ContainerStateTerminated) {
+func (c *container) record(now time.Time, ran time.Duration, exit *corev1.ContainerStateTerminated) {
 	exit.ContainerID = c.id()
 	c.enter(corev1.ContainerState{Terminated: exit})
 	if c.policy == corev1.RestartPolicyNever || c.policy == corev1.RestartPolicyOnFailure && exit.ExitCode == 0 {
 		c.done = true
 		return
 	}
+	if ran > backOffReset {
+		c.backOff = 0
+	}
 	wait := c.backOff.take()
-	c.failedAt, c.retryAt = now, now.Add(max(wait, syncLag/2))
+	c.retryAt, c.showAt = now.Add(max(wait, relist)), now.Add(resync)
+	// Kubelets are seen to show the back-off early for a probed container that dies at once.
+	if c.spec.ReadinessProbe != nil && ran < relist {
+		c.showAt = now.Add(relist)
+	}
 	c.backOffState = waiting("CrashLoopBackOff",
 		fmt.Sprintf("back-off %s restarting failed container=%s pod=%s", wait, c.spec.Name, c.pod))
 }
@@ -163,7 +172,7 @@ func (c *container) record(now time.Time, exit *corev1.ContainerStateTerminated)
 func (c *container) failToStart(now time.Time, command string) {
 	message := fmt.Sprintf("failed to create containerd task: unable to start container process: "+
 		"exec: %q: executable file not found in $PATH", command)
-	c.record(now, &corev1.ContainerStateTerminated{
+	c.record(now, 0, &corev1.ContainerStateTerminated{
 		ExitCode: exitStartError, Reason: "StartError", Message: message,
 		StartedAt: metav1.Unix(0, 0), FinishedAt: stamp(now),
 	})
@@ -176,7 +185,7 @@ func (c *container) failToPull(now time.Time) {
 	c.enter(waiting("ErrImagePull", fmt.Sprintf("failed to pull and unpack image %q: the lab has only %s", c.spec.Image, image.Name)))
 	// Unlike a restart, a pull waits after its first failure too.
 	c.backOff = max(c.backOff, backOff(firstBackOff))
-	c.failedAt, c.retryAt = now, now.Add(c.backOff.take())
+	c.retryAt, c.showAt = now.Add(c.backOff.take()), now.Add(resync)
 	c.backOffState = waiting("ImagePullBackOff", fmt.Sprintf("Back-off pulling image %q", c.spec.Image))
 }
 

@@ -1,0 +1,38 @@
+package audit
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestOnlyRealRemovalsCount(t *testing.T) {
+	const (
+		eviction = `"verb":"create","objectRef":{"resource":"pods","subresource":"eviction","namespace":"shop"}`
+		deletion = `"verb":"delete","objectRef":{"resource":"pods","namespace":"shop"}`
+		accepted = `,"responseStatus":{"code":201}`
+	)
+	for name, test := range map[string]struct {
+		fields           string
+		removals, writes int
+	}{
+		"eviction":                 {eviction + accepted, 1, 1},
+		"deletion":                 {deletion + accepted, 1, 1},
+		"refused":                  {eviction + `,"responseStatus":{"code":429}`, 0, 1},
+		"dry run in the query":     {eviction + accepted + `,"requestURI":"/x?dryRun=All"`, 0, 1},
+		"dry run in the eviction":  {eviction + accepted + `,"requestObject":{"deleteOptions":{"dryRun":["All"]}}`, 0, 1},
+		"dry run in the deletion":  {deletion + accepted + `,"requestObject":{"dryRun":["All"]}`, 0, 1},
+		"another namespace":        {`"verb":"delete","objectRef":{"resource":"pods","namespace":"bank"}` + accepted, 0, 1},
+		"a read is neither of two": {`"verb":"get","objectRef":{"resource":"pods","namespace":"shop"}` + accepted, 0, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			log, err := Read(strings.NewReader(`{"user":{"username":"u"},` + test.fields + "}\n" + `{"user":{"userna`))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if removals, writes := len(log.Removals("u", "shop")), len(log.Writes("u", time.Time{})); removals != test.removals || writes != test.writes {
+				t.Errorf("got %d removals and %d writes, want %d and %d", removals, writes, test.removals, test.writes)
+			}
+		})
+	}
+}
