@@ -1,0 +1,79 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// ClusterHealingPolicy holds the rules for whole namespaces, and the budgets that all repairs share.
+// It is optional, and there is one, named "cluster".
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster,categories=suture
+// +kubebuilder:subresource:status
+// +kubebuilder:validation:XValidation:rule="self.metadata.name == 'cluster'",message="metadata.name must be cluster"
+// +kubebuilder:printcolumn:name=Workloads,type=string,JSONPath=`.spec.workloads.mode`
+// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+type ClusterHealingPolicy struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// +optional
+	Spec ClusterHealingPolicySpec `json:"spec,omitzero"`
+	// +optional
+	Status DirectiveStatus `json:"status,omitzero"`
+}
+
+// ClusterHealingPolicySpec has only optional sections.
+type ClusterHealingPolicySpec struct {
+	// Workloads are the rules for every workload in the selected namespaces.
+	// +optional
+	Workloads *ClusterWorkloads `json:"workloads,omitempty"`
+
+	// Budgets bound the repairs in every namespace, whichever policy covers it.
+	// +optional
+	Budgets Budgets `json:"budgets,omitzero"`
+}
+
+// ClusterWorkloads is a selection of namespaces, and the rules for their workloads.
+type ClusterWorkloads struct {
+	// NamespaceSelector selects namespaces by their labels; {} is all of them.
+	NamespaceSelector *Selector `json:"namespaceSelector"`
+
+	Rules `json:",inline"`
+}
+
+// Budgets count replacements that have neither turned Ready nor failed. One that is left out has Suture's default.
+type Budgets struct {
+	// WorkloadPercent is the share of one workload's replicas, rounded down; one is always allowed.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100
+	// +optional
+	WorkloadPercent *int32 `json:"workloadPercent,omitempty"`
+
+	// Namespace is the number in one namespace.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=10000
+	// +optional
+	Namespace *int32 `json:"namespace,omitempty"`
+
+	// Cluster is the number in the whole cluster.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=10000
+	// +optional
+	Cluster *int32 `json:"cluster,omitempty"`
+
+	// MassStopPercent is the share of workloads failing for no known cause beyond which only explained repairs go on.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100
+	// +optional
+	MassStopPercent *int32 `json:"massStopPercent,omitempty"`
+}
+
+// ClusterHealingPolicyList is a list of ClusterHealingPolicy.
+//
+// +kubebuilder:object:root=true
+type ClusterHealingPolicyList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	Items []ClusterHealingPolicy `json:"items"`
+}

@@ -1,0 +1,30 @@
+package v1alpha1
+
+// Annotations that Suture reads or writes.
+const (
+	// JournalAnnotation holds a record's journal, a JSON array of versioned entries.
+	JournalAnnotation = "suture.dev/health-journal"
+	// OverrideAnnotation, set to "true" on a record, ends its latch and buys one canary.
+	OverrideAnnotation = "suture.dev/manual-override"
+	// BareOverrideAnnotation means the same as OverrideAnnotation.
+	BareOverrideAnnotation = "manual-override"
+	// ExcludeMark, as an annotation or a label of a pod or its workload, keeps Suture away from it.
+	ExcludeMark = "suture.dev/exclude"
+)
+
+// Condition types, as kstatus reads them.
+const (
+	// ConditionReady is true when all is as it should be.
+	ConditionReady = "Ready"
+	// ConditionReconciling is true while Suture watches, waits or repairs.
+	ConditionReconciling = "Reconciling"
+	// ConditionStalled is true when it takes a person to go on.
+	ConditionStalled = "Stalled"
+)
+
+const (
+	// ClusterPolicyName is the name of the one ClusterHealingPolicy.
+	ClusterPolicyName = "cluster"
+	// SystemNamespace is Suture's own namespace.
+	SystemNamespace = "suture-system"
+)

@@ -1,0 +1,201 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// WorkloadHealth is Suture's record of one workload: what is wrong, what Suture does about it and,
+// in the annotation suture.dev/health-journal, what it has tried. It is made at the first trouble.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:path=workloadhealths,shortName=wh,categories=suture
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name=Cause,type=string,JSONPath=`.status.cause`
+// +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.reason`
+// +kubebuilder:printcolumn:name=Mode,type=string,JSONPath=`.status.mode`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.message`,priority=1
+type WorkloadHealth struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	Spec WorkloadHealthSpec `json:"spec"`
+	// +optional
+	Status HealthStatus `json:"status,omitzero"`
+}
+
+// WorkloadHealthSpec says whose record this is.
+type WorkloadHealthSpec struct {
+	// Workload is in the record's own namespace.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="is immutable"
+	Workload Reference `json:"workload"`
+}
+
+// Reference names an object.
+type Reference struct {
+	// Kind is bare for Kubernetes' own kinds, and has its group otherwise: Deployment, Rollout.argoproj.io.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=317
+	Kind string `json:"kind"`
+
+	// Name is the object's name.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=317
+	Name string `json:"name"`
+}
+
+// Phase is where a record's subject stands.
+//
+// +kubebuilder:validation:Enum=Healthy;Suspect;Deferred;Healing;Degraded-Stabilized
+type Phase string
+
+// The phases.
+const (
+	// Healthy means that nothing is wrong.
+	Healthy Phase = "Healthy"
+	// Suspect means that a pod is unready but not yet sick, or Ready again but not yet steady.
+	Suspect Phase = "Suspect"
+	// Deferred means that a pod is sick and Suture holds back.
+	Deferred Phase = "Deferred"
+	// Healing means that a repair is under way, or not yet judged.
+	Healing Phase = "Healing"
+	// DegradedStabilized means that repairs failed, and Suture has stopped trying.
+	DegradedStabilized Phase = "Degraded-Stabilized"
+)
+
+// Cause says whose fault a failure is. Later releases add causes.
+//
+// +kubebuilder:validation:MaxLength=32
+type Cause string
+
+// The causes.
+const (
+	// CauseRelease means that the revision has never been steady anywhere.
+	CauseRelease Cause = "Release"
+	// CausePod means that a pod fails while a sibling is steady.
+	CausePod Cause = "Pod"
+	// CauseUnknown means that nothing that Suture knows of explains the failure.
+	CauseUnknown Cause = "Unknown"
+)
+
+// Bounds of HealthStatus, for those who fill it.
+const (
+	// MaxEvidence is the most lines of evidence in a status.
+	MaxEvidence = 10
+	// MaxText is the most characters in a message or a line of evidence.
+	MaxText = 1024
+)
+
+// HealthStatus is Suture's latest decision about a subject.
+type HealthStatus struct {
+	// ObservedGeneration is the generation that this status speaks of.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// UpdatedAt is when this status was written.
+	// +optional
+	UpdatedAt metav1.Time `json:"updatedAt,omitzero"`
+
+	// Phase is where the subject stands.
+	// +optional
+	Phase Phase `json:"phase,omitempty"`
+
+	// Cause is whose fault the failure is: Release, Pod or Unknown.
+	// +optional
+	Cause Cause `json:"cause,omitempty"`
+
+	// Culprit is the object at fault.
+	// +optional
+	Culprit Reference `json:"culprit,omitzero"`
+
+	// Summary says in a sentence why that is the cause.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Summary string `json:"summary,omitempty"`
+
+	// Evidence is what Kubernetes says of the failing pods.
+	// +kubebuilder:validation:MaxItems=10
+	// +kubebuilder:validation:items:MaxLength=1024
+	// +listType=atomic
+	// +optional
+	Evidence []string `json:"evidence,omitempty"`
+
+	// Action is the repair that Suture makes once the gates allow: RESTART_POD, or NONE.
+	// +kubebuilder:validation:MaxLength=32
+	// +optional
+	Action string `json:"action,omitempty"`
+
+	// Reason names, in one word, why Suture acts or holds back.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	Reason string `json:"reason,omitempty"`
+
+	// Message says the same for people, with what happens next or what they can do.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// NextAt is when the present wait ends, if time alone can end it.
+	// +optional
+	NextAt metav1.Time `json:"nextAt,omitzero"`
+
+	// Gates are the verdicts on the first proposed repair, in the order in which the gates run.
+	// +kubebuilder:validation:MaxItems=64
+	// +listType=atomic
+	// +optional
+	Gates []GateVerdict `json:"gates,omitempty"`
+
+	// Mode is the mode that applies.
+	// +optional
+	Mode Mode `json:"mode,omitempty"`
+
+	// Policy is the policy that applies, if any does.
+	// +optional
+	Policy Reference `json:"policy,omitzero"`
+
+	// Revision is the workload's latest revision.
+	// +kubebuilder:validation:MaxLength=317
+	// +optional
+	Revision string `json:"revision,omitempty"`
+
+	// RevisionSteady says whether that revision has ever been steady. It outlasts Suture's own restarts.
+	// +optional
+	RevisionSteady bool `json:"revisionSteady,omitempty"`
+
+	// Conditions are Ready, Reconciling and Stalled.
+	// +kubebuilder:validation:MaxItems=8
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// GateVerdict is one gate's word on a repair.
+type GateVerdict struct {
+	// Gate is the gate's name.
+	// +kubebuilder:validation:MaxLength=64
+	Gate string `json:"gate"`
+
+	// Reason is why the gate holds the repair. A gate that lets it pass gives none.
+	// +kubebuilder:validation:MaxLength=64
+	// +optional
+	Reason string `json:"reason,omitempty"`
+
+	// Message says the same for people.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// Until is when the gate will open, if time alone can open it.
+	// +optional
+	Until metav1.Time `json:"until,omitzero"`
+}
+
+// WorkloadHealthList is a list of WorkloadHealth.
+//
+// +kubebuilder:object:root=true
+type WorkloadHealthList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	Items []WorkloadHealth `json:"items"`
+}

@@ -1,0 +1,336 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+  name: healingpolicies.suture.dev
+spec:
+  group: suture.dev
+  names:
+    categories:
+    - suture
+    kind: HealingPolicy
+    listKind: HealingPolicyList
+    plural: healingpolicies
+    singular: healingpolicy
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.mode
+      name: Mode
+      type: string
+    - jsonPath: .spec.blockedByPDB
+      name: Blocked By PDB
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          HealingPolicy says how the workloads that it selects in its namespace are healed.
+          It wins over the ClusterHealingPolicy's workload rules, never over its budgets.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: HealingPolicySpec is a selection of workloads, and the rules
+              for them.
+            properties:
+              blockedByPDB:
+                default: Wait
+                description: BlockedByPDB is Wait, or DeleteUnready to delete an unready
+                  pod that its budget will not let go.
+                enum:
+                - Wait
+                - DeleteUnready
+                type: string
+              maintenanceWindows:
+                description: MaintenanceWindows are the times at which Suture repairs
+                  nothing.
+                items:
+                  description: MaintenanceWindow is a weekly span of time.
+                  properties:
+                    days:
+                      description: Days are the days on which the window opens. None
+                        means every day.
+                      items:
+                        enum:
+                        - Mon
+                        - Tue
+                        - Wed
+                        - Thu
+                        - Fri
+                        - Sat
+                        - Sun
+                        type: string
+                      maxItems: 7
+                      type: array
+                      x-kubernetes-list-type: set
+                    duration:
+                      description: Duration is how long it stays open.
+                      maxLength: 32
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a duration from 1m to 168h, such as 2h
+                        rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') &&
+                          duration(self) >= duration('1m') && duration(self) <= duration('168h')
+                    start:
+                      description: Start is the time of day at which it opens, such
+                        as "22:00".
+                      maxLength: 5
+                      pattern: ^([01]?[0-9]|2[0-3]):[0-5][0-9]$
+                      type: string
+                    timeZone:
+                      default: UTC
+                      description: TimeZone is the IANA zone of Days and Start.
+                      maxLength: 64
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an IANA time zone, such as Europe/Rome
+                        rule: self != 'Local' && !self.contains(':') && timestamp('2020-01-01T00:00:00Z').getHours(self)
+                          >= 0
+                  required:
+                  - duration
+                  - start
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: atomic
+              mode:
+                default: Observe
+                description: Mode is Observe, in which every gate runs and evictions
+                  are server-side dry runs, or Enforce.
+                enum:
+                - Observe
+                - Enforce
+                type: string
+              optInKinds:
+                description: |-
+                  OptInKinds are the owners, beside Deployment, whose pods may be replaced: StatefulSet, Rollout,
+                  or an operator's kind, with or without its group (Cluster.postgresql.cnpg.io).
+                items:
+                  maxLength: 317
+                  pattern: ^[A-Z][A-Za-z0-9]*(\.[a-z0-9]([-a-z0-9.]*[a-z0-9])?)?$
+                  type: string
+                  x-kubernetes-validations:
+                  - message: bare, Job and DaemonSet pods are never touched
+                    rule: '!(self in [''Pod'', ''Job'', ''CronJob'', ''DaemonSet''])'
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: set
+              selector:
+                description: Selector selects workloads by their own labels; {} is
+                  all of them.
+                maxProperties: 2
+                properties:
+                  matchExpressions:
+                    description: MatchExpressions are requirements that an object
+                      must all meet.
+                    items:
+                      description: Requirement relates a label's key to values.
+                      properties:
+                        key:
+                          description: Key is the label's key.
+                          maxLength: 317
+                          pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                          type: string
+                        operator:
+                          description: Operator says how the key relates to the values.
+                          enum:
+                          - In
+                          - NotIn
+                          - Exists
+                          - DoesNotExist
+                          type: string
+                        values:
+                          description: Values are for In and NotIn.
+                          items:
+                            description: LabelValue is the value of a label.
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                            type: string
+                          maxItems: 256
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - key
+                      - operator
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .values
+                        message: In and NotIn need values; Exists and DoesNotExist
+                          take none
+                        rule: (self.operator in ['In', 'NotIn']) == (has(self.values)
+                          && size(self.values) > 0)
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  matchLabels:
+                    additionalProperties:
+                      description: LabelValue is the value of a label.
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                      type: string
+                    description: MatchLabels are labels that an object must all have.
+                    maxProperties: 32
+                    type: object
+                    x-kubernetes-validations:
+                    - message: each key must be a valid label key
+                      rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-validations:
+                - message: 'has an unknown field: it takes only matchLabels and matchExpressions'
+                  rule: 'dyn(self).size() == (has(self.matchLabels) ? 1 : 0) + (has(self.matchExpressions)
+                    ? 1 : 0)'
+              thresholds:
+                description: Thresholds tune when a pod is sick, and when Suture tries
+                  again or gives up.
+                properties:
+                  failuresToLatch:
+                    description: FailuresToLatch is how many failed attempts in a
+                      row, within an hour, put a revision in Degraded-Stabilized.
+                    format: int32
+                    maximum: 6
+                    minimum: 1
+                    type: integer
+                  retryAfter:
+                    description: RetryAfter is the wait after a first failed or refused
+                      attempt. It doubles with each further one.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration from 1s to 10m, such as 30s
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        >= duration('1s') && duration(self) <= duration('10m')
+                  startWithin:
+                    description: StartWithin is how long a scheduled pod may take
+                      to turn Ready, beyond what its probes allow.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration from 1s to 24h, such as 5m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        >= duration('1s') && duration(self) <= duration('24h')
+                  steadyAfter:
+                    description: SteadyAfter is how long a pod must stay Ready to
+                      be steady, and for its repair to be a success.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration from 1s to 10m, such as 60s
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        >= duration('1s') && duration(self) <= duration('10m')
+                  unreadyFor:
+                    description: UnreadyFor is how long a running pod that was Ready
+                      must be unready to be sick.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration from 1s to 24h, such as 45s
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        >= duration('1s') && duration(self) <= duration('24h')
+                type: object
+            required:
+            - selector
+            type: object
+          status:
+            description: DirectiveStatus says whether Suture has taken in a policy
+              or a pause.
+            properties:
+              conditions:
+                description: Conditions are Ready and Stalled.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that the conditions
+                  speak of.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,107 @@
+# The account that Suture runs as. It can read no Secret and no ConfigMap, and change no workload.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: suture-system
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: suture
+  namespace: suture-system
+---
+# The permission to create pods, below, is for dry runs alone. RBAC cannot say that, so this does.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: suture-creates-no-pod
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+  matchConditions:
+    - name: by-suture
+      expression: request.userInfo.username == 'system:serviceaccount:suture-system:suture'
+  validations:
+    - expression: request.dryRun
+      message: Suture creates pods only as dry runs
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: suture-creates-no-pod
+spec:
+  policyName: suture-creates-no-pod
+  validationActions: [Deny]
+---
+# `suture run` checks each of these rules as it starts.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: suture
+rules:
+  # To see failures, and to look at a pod again just before it is removed.
+  - {apiGroups: [""], resources: [pods], verbs: [get, list, watch]}
+  - {apiGroups: [apps], resources: [deployments, daemonsets, replicasets, statefulsets], verbs: [list, watch]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
+  # To ask, by a dry run of the owner's template, whether a replacement would be admitted.
+  - {apiGroups: [apps], resources: [replicasets, statefulsets], verbs: [get]}
+  - {apiGroups: [""], resources: [pods], verbs: [create]}
+  - {apiGroups: [""], resources: [resourcequotas], verbs: [list]}
+  # To repair.
+  - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  # To follow policies, and to keep records.
+  - {apiGroups: [suture.dev], resources: [healingpolicies, clusterhealingpolicies, pauses], verbs: [list, watch]}
+  - {apiGroups: [suture.dev], resources: [workloadhealths], verbs: [get, list, watch, create, patch, delete]}
+  - apiGroups: [suture.dev]
+    resources: [healingpolicies/status, clusterhealingpolicies/status, pauses/status, workloadhealths/status]
+    verbs: [patch]
+  - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: suture
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: suture}
+subjects:
+  - {kind: ServiceAccount, namespace: suture-system, name: suture}
+---
+# Suture runs without these. Each serves one opt-in of a policy.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: suture-opt-ins
+rules:
+  # blockedByPDB: DeleteUnready
+  - {apiGroups: [""], resources: [pods], verbs: [delete]}
+  # optInKinds: [Rollout]
+  - {apiGroups: [argoproj.io], resources: [rollouts], verbs: [list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: suture-opt-ins
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: suture-opt-ins}
+subjects:
+  - {kind: ServiceAccount, namespace: suture-system, name: suture}
+---
+# To elect the replica that may act.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: suture
+  namespace: suture-system
+rules:
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [suture], verbs: [get, update]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: suture
+  namespace: suture-system
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: suture}
+subjects:
+  - {kind: ServiceAccount, namespace: suture-system, name: suture}

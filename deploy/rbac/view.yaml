@@ -1,0 +1,11 @@
+# Whoever has the built-in view role can read Suture's policies and records too.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: suture-view
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [suture.dev]
+    resources: [healingpolicies, clusterhealingpolicies, pauses, workloadhealths]
+    verbs: [get, list, watch]

@@ -1,0 +1,141 @@
+// Package record writes Suture's own objects, and is the only writer of their status.
+package record
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/journal"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/topology"
+	"suture.dev/suture/internal/kube"
+	"suture.dev/suture/internal/kube/translate"
+)
+
+// Store writes records. Each write is guarded by the version that its decision saw.
+type Store struct {
+	Cluster *kube.Cluster
+	// Sink hears the reply to each write before Write returns, so that no later decision misses it.
+	Sink func(topology.Event)
+}
+
+// Write stores a change, and gives the record as far as it got. It fails with model.ErrStale if the record has moved on.
+func (s *Store) Write(ctx context.Context, change model.RecordChange) (model.Record, error) {
+	r := change.Record
+	var steps []func(*v1alpha1.WorkloadHealth) error
+	switch {
+	case change.Remove:
+		return r, s.remove(ctx, r)
+	case change.Journal != nil && r.Unreadable != "":
+		return r, errors.New("an unreadable journal is never overwritten")
+	case r.Version == "":
+		steps = append(steps, func(h *v1alpha1.WorkloadHealth) error { return s.create(ctx, h, change.Journal) })
+	case change.Journal != nil:
+		steps = append(steps, func(h *v1alpha1.WorkloadHealth) error { return s.patchJournal(ctx, h, change.Journal, r.Override) })
+	}
+	if change.Status != nil {
+		steps = append(steps, func(h *v1alpha1.WorkloadHealth) error { return replaceStatus(ctx, s.Cluster, h, change.Status) })
+	}
+	for _, step := range steps {
+		h := object(r)
+		if err := step(h); err != nil {
+			return r, s.explain(ctx, r, err)
+		}
+		r, _ = translate.Record(h)
+		s.Sink(topology.RecordSeen{Record: r})
+	}
+	return r, nil
+}
+
+func object(r model.Record) *v1alpha1.WorkloadHealth {
+	return &v1alpha1.WorkloadHealth{
+		ObjectMeta: metav1.ObjectMeta{Namespace: r.Subject.Namespace, Name: r.Subject.RecordName(), ResourceVersion: r.Version},
+		Spec:       v1alpha1.WorkloadHealthSpec{Workload: v1alpha1.Reference{Kind: string(r.Subject.Kind), Name: r.Subject.Name}},
+	}
+}
+
+func (s *Store) create(ctx context.Context, h *v1alpha1.WorkloadHealth, j model.Journal) error {
+	text, err := journal.Encode(append(model.Journal{}, j...))
+	if err != nil {
+		return err
+	}
+	h.Labels = map[string]string{"app.kubernetes.io/managed-by": kube.FieldManager}
+	h.Annotations = map[string]string{v1alpha1.JournalAnnotation: text}
+	return s.Cluster.Create(ctx, h)
+}
+
+// patchJournal removes an override in the same write that journals it, so that it is spent exactly once.
+func (s *Store) patchJournal(ctx context.Context, h *v1alpha1.WorkloadHealth, j model.Journal, overridden bool) error {
+	text, err := journal.Encode(j)
+	if err != nil {
+		return err
+	}
+	before := h.DeepCopy()
+	if overridden {
+		before.Annotations = map[string]string{v1alpha1.OverrideAnnotation: "true", v1alpha1.BareOverrideAnnotation: "true"}
+	}
+	h.Annotations = map[string]string{v1alpha1.JournalAnnotation: text}
+	return s.Cluster.Patch(ctx, h, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+}
+
+func (s *Store) remove(ctx context.Context, r model.Record) error {
+	if err := s.Cluster.Delete(ctx, object(r), client.Preconditions{ResourceVersion: &r.Version}); err != nil {
+		return s.explain(ctx, r, err)
+	}
+	s.Sink(topology.RecordGone{Subject: r.Subject, UID: r.UID})
+	return nil
+}
+
+// explain says why a write failed. Where the record had moved on, it reads it again, so that the next decision is on the truth.
+func (s *Store) explain(ctx context.Context, r model.Record, err error) error {
+	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || (apierrors.IsNotFound(err) && r.Version != "") {
+		h := &v1alpha1.WorkloadHealth{}
+		readErr := s.Cluster.Get(ctx, client.ObjectKeyFromObject(object(r)), h)
+		if apierrors.IsNotFound(readErr) {
+			s.Sink(topology.RecordGone{Subject: r.Subject, UID: r.UID})
+			return model.ErrStale
+		}
+		if current, genuine := translate.Record(h); readErr == nil && genuine {
+			s.Sink(topology.RecordSeen{Record: current})
+			return model.ErrStale
+		}
+	}
+	return fmt.Errorf("write workloadhealth %s: %w", r.Subject.RecordName(), err)
+}
+
+// Acknowledge writes the status of a policy or a pause. No decision rests on that, so the watch may bring it back in its own time.
+func (s *Store) Acknowledge(ctx context.Context, d model.Directive) error {
+	meta := metav1.ObjectMeta{Namespace: d.Namespace, Name: d.Name, ResourceVersion: d.Version}
+	o := map[model.Kind]client.Object{
+		model.KindPolicy:        &v1alpha1.HealingPolicy{ObjectMeta: meta},
+		model.KindClusterPolicy: &v1alpha1.ClusterHealingPolicy{ObjectMeta: meta},
+		model.KindPause:         &v1alpha1.Pause{ObjectMeta: meta},
+	}[d.Kind]
+	switch err := replaceStatus(ctx, s.Cluster, o, &d.Status); {
+	case apierrors.IsConflict(err) || apierrors.IsNotFound(err):
+		return model.ErrStale
+	case err != nil:
+		return fmt.Errorf("write the status of %s: %w", d.Subject, err)
+	}
+	return nil
+}
+
+// replaceStatus replaces the whole status, if the object still has the version that it carries.
+func replaceStatus[Status v1alpha1.HealthStatus | v1alpha1.DirectiveStatus](ctx context.Context, c client.Client, o client.Object, status *Status) error {
+	patch, err := json.Marshal([]map[string]any{
+		{"op": "replace", "path": "/metadata/resourceVersion", "value": o.GetResourceVersion()},
+		{"op": "add", "path": "/status", "value": status},
+	})
+	if err != nil {
+		return err
+	}
+	return c.Status().Patch(ctx, o, client.RawPatch(types.JSONPatchType, patch))
+}

@@ -1,0 +1,114 @@
+package repair
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+	"suture.dev/suture/internal/kube"
+	"suture.dev/suture/internal/kube/translate"
+)
+
+// API is the Cluster of a real API server.
+type API struct{ Cluster *kube.Cluster }
+
+// Paused is true if a Pause holds the namespace now.
+func (api API) Paused(ctx context.Context, namespace string) (bool, error) {
+	var list v1alpha1.PauseList
+	if err := api.Cluster.List(ctx, &list); err != nil {
+		return false, fmt.Errorf("list pauses: %w", err)
+	}
+	var pauses []model.Directive
+	for i := range list.Items {
+		pauses = append(pauses, translate.Pause(&list.Items[i]))
+	}
+	_, paused := policy.Open(pauses).Pause(namespace, time.Now())
+	return paused, nil
+}
+
+// Look gives a pod as it is now, and its resourceVersion.
+func (api API) Look(ctx context.Context, ref model.Ref) (*model.Pod, string, error) {
+	pod, err := api.livePod(ctx, ref)
+	if err != nil {
+		return nil, "", err
+	}
+	return translate.Pod(pod), pod.ResourceVersion, nil
+}
+
+func (api API) livePod(ctx context.Context, ref model.Ref) (*corev1.Pod, error) {
+	pod := &corev1.Pod{}
+	err := api.Cluster.Get(ctx, client.ObjectKey{Namespace: ref.Namespace, Name: ref.Name}, pod)
+	switch {
+	case client.IgnoreNotFound(err) != nil:
+		return nil, fmt.Errorf("read the pod: %w", err)
+	case err != nil || string(pod.UID) != ref.UID || !translate.Live(pod):
+		return nil, ErrGone
+	}
+	return pod, nil
+}
+
+// Remove evicts or deletes the one pod that has the target's UID.
+func (api API) Remove(ctx context.Context, a model.Action, version string) error {
+	options := metav1.NewPreconditionDeleteOptions(a.Target.UID)
+	var request *rest.Request
+	switch a.Op {
+	case model.Evict:
+		request = api.Cluster.Core.Post().SubResource("eviction").Body(&policyv1.Eviction{
+			TypeMeta:      metav1.TypeMeta{APIVersion: policyv1.SchemeGroupVersion.String(), Kind: "Eviction"},
+			ObjectMeta:    metav1.ObjectMeta{Namespace: a.Target.Namespace, Name: a.Target.Name},
+			DeleteOptions: options,
+		})
+		if a.DryRun { // only in the query does admission see it as a dry run
+			request.Param("dryRun", metav1.DryRunAll)
+		}
+	case model.Delete:
+		// No budget looks at a delete, so it goes through only on the very version that was seen unready.
+		options.Preconditions.ResourceVersion = &version
+		if a.DryRun { // a delete with a body reads no option from the query
+			options.DryRun = []string{metav1.DryRunAll}
+		}
+		request = api.Cluster.Core.Delete().Body(options)
+	}
+	if deadline, set := ctx.Deadline(); set {
+		request.Timeout(time.Until(deadline)) // so that the API server gives up too
+	}
+	// The client would honour Retry-After ten times, and land long after the window had closed.
+	return classify(request.Namespace(a.Target.Namespace).Resource("pods").Name(a.Target.Name).MaxRetries(0).Do(ctx).Error())
+}
+
+// classify tells the answers that leave the pod in place from those that leave it unknown.
+func classify(err error) error {
+	var answer apierrors.APIStatus
+	if !errors.As(err, &answer) {
+		return err
+	}
+	switch status := answer.Status(); {
+	case apierrors.IsNotFound(err):
+		return ErrGone
+	case apierrors.HasStatusCause(err, policyv1.DisruptionBudgetCause):
+		return &Refusal{model.ReasonBlockedByPDB, status.Message}
+	case apierrors.IsTooManyRequests(err):
+		return &Refusal{model.ReasonThrottled, status.Message}
+	case apierrors.IsConflict(err):
+		return &Refusal{model.ReasonNotDone, "it changed at the last moment"}
+	case strings.Contains(status.Message, "more than one PodDisruptionBudget"):
+		return &Refusal{model.ReasonMultiplePDBs, status.Message}
+	case status.Code < http.StatusInternalServerError, strings.Contains(status.Message, "failed calling webhook"):
+		return &Refusal{model.ReasonRefused, status.Message}
+	default:
+		return err
+	}
+}

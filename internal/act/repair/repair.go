@@ -1,0 +1,77 @@
+// Package repair is the only code that changes users' objects. It writes its intent first, looks
+// at each target again, acts inside a window, and writes down what came of it.
+package repair
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"suture.dev/suture/internal/core/journal"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+	"suture.dev/suture/internal/pulse/window"
+)
+
+// Records stores a change, unless the record has moved on, and gives the record as it then stands.
+type Records interface {
+	Write(context.Context, model.RecordChange) (model.Record, error)
+}
+
+// Cluster is the API server, uncached. Its calls fail with ErrGone, with a *Refusal, or with any
+// other error, which leaves it unknown whether the call took effect.
+type Cluster interface {
+	Paused(ctx context.Context, namespace string) (bool, error)
+	// Look gives a pod as it is now, and its resourceVersion.
+	Look(ctx context.Context, pod model.Ref) (*model.Pod, string, error)
+	// Rehearse asks whether admission would let the pod's replacement in.
+	Rehearse(ctx context.Context, pod model.Ref) error
+	// Remove carries out an Evict or a Delete, in one call that is never retried.
+	Remove(ctx context.Context, a model.Action, version string) error
+}
+
+// ErrGone means that the pod has gone, or is going, without Suture.
+var ErrGone = errors.New("the pod is gone")
+
+// Refusal is a plain no from the API server.
+type Refusal struct {
+	Reason  model.Reason
+	Message string
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
+// Repairer carries out decisions.
+type Repairer struct {
+	Cluster Cluster
+	Records Records
+}
+
+// Repair carries out a decision's actions, and gives the record as it was last stored. If it is
+// cut short at any point, the journal tells a successor enough to finish the story.
+func (r *Repairer) Repair(ctx context.Context, d model.Decision, w window.Window) (model.Record, error) {
+	inWindow, cancel := context.WithDeadline(ctx, w.Expires)
+	defer cancel()
+
+	attempt, _ := journal.OpenAttempt(d.Change.Journal)
+	attempt.WindowEnd = w.Expires
+	record, err := r.Records.Write(inWindow, model.RecordChange{Record: d.Change.Record, Journal: journal.Amend(d.Change.Journal, attempt, time.Now())})
+	if err != nil {
+		return record, fmt.Errorf("write the intent: %w", err)
+	}
+
+	s := surgery{cluster: r.Cluster, window: w, rehearsed: map[string]error{}}
+	for i, action := range d.Actions {
+		s.perform(inWindow, action, &attempt.Targets[i])
+	}
+
+	// What was done is written down even if the window, or this replica's term, has ended since.
+	afterwards, cancel := context.WithTimeout(context.WithoutCancel(ctx), policy.WindowSlack)
+	defer cancel()
+	record, err = r.Records.Write(afterwards, model.RecordChange{Record: record, Journal: journal.Amend(record.Journal, attempt, time.Now())})
+	if err != nil {
+		return record, fmt.Errorf("write the outcome: %w", err)
+	}
+	return record, nil
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/klog/v2"
+
+	"suture.dev/suture/internal/core/policy"
+	"suture.dev/suture/internal/core/report"
+	"suture.dev/suture/internal/install"
+	"suture.dev/suture/internal/kube"
+	"suture.dev/suture/internal/operator"
+)
+
+func (a *app) install() *cobra.Command {
+	var crdsOnly bool
+	cmd := &cobra.Command{
+		Use:   "install --crds-only",
+		Short: "Install or upgrade Suture's CRDs, and wait until they are served",
+		Args:  cobra.NoArgs,
+		PreRunE: func(*cobra.Command, []string) error {
+			if !crdsOnly {
+				return errors.New("only the CRDs can be installed; pass --crds-only, and then start the operator with: suture run")
+			}
+			return nil
+		},
+		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, _ []string) (document, error) {
+			names, err := install.CRDs(ctx, cluster)
+			var crds []report.Object
+			for _, name := range names {
+				crds = append(crds, report.Object{Kind: kube.Definitions.Kind, Name: name})
+			}
+			return receipt(crds, "Installed and served: "+strings.Join(names, ", ")+".", "Next: suture run. It only observes until a policy says Enforce."), err
+		}),
+	}
+	cmd.Flags().BoolVar(&crdsOnly, "crds-only", false, "Install the CRDs and nothing else")
+	return cmd
+}
+
+func (a *app) run() *cobra.Command {
+	var options operator.Options
+	var level slog.Level
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Run the operator",
+		Long: `Run a replica of the operator until it is interrupted. Of the replicas on one cluster,
+one leads. It repairs only where a policy says Enforce, and observes everywhere else.
+Logs go to stderr, as JSON with -o json.`,
+		Example: "  suture run\n  suture run --namespaces shop,payments --metrics-address 127.0.0.1:9090 -o json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			handlerOptions := &slog.HandlerOptions{Level: level}
+			options.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), handlerOptions))
+			if a.output == "json" {
+				options.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), handlerOptions))
+			}
+			return a.operate(cmd.Context(), options)
+		},
+	}
+	cmd.Flags().StringSliceVar(&options.Namespaces, "namespaces", nil, "Watch only these namespaces (default all)")
+	cmd.Flags().DurationVar(&options.Interval, "interval", policy.Interval, "Longest time between evaluations")
+	cmd.Flags().StringVar(&options.MetricsAddress, "metrics-address", "127.0.0.1:0", "Where to serve /metrics, over plain HTTP; port 0 is any free one")
+	cmd.Flags().TextVar(&level, "log-level", slog.LevelInfo, "Least `level` to log: debug, info, warn or error")
+	return cmd
+}
+
+func (a *app) operate(ctx context.Context, options operator.Options) error {
+	const least, most = 100 * time.Millisecond, time.Minute
+	if options.Interval < least || options.Interval > most {
+		return fmt.Errorf("--interval must be from %v to %v", least, most)
+	}
+	var namespaces []string
+	for _, name := range append(options.Namespaces, *a.flags.Namespace) {
+		if name = strings.TrimSpace(name); name != "" && !slices.Contains(namespaces, name) {
+			namespaces = append(namespaces, name)
+		}
+	}
+	if len(namespaces) == 0 && options.Namespaces != nil {
+		return errors.New("--namespaces names no namespace; leave it out to watch all")
+	}
+	if err := checkNamespaces(namespaces...); err != nil {
+		return err
+	}
+	options.Namespaces = namespaces
+	config, err := a.config()
+	if err != nil {
+		return err
+	}
+	cluster, err := kube.Connect(config)
+	if err != nil {
+		return err
+	}
+	klog.SetSlogLogger(options.Log)
+	if err := operator.Run(ctx, cluster, options); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}

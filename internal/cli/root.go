@@ -1,0 +1,150 @@
+// Package cli is the suture command.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"time"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
+
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/report"
+	"suture.dev/suture/internal/kube"
+)
+
+// requestTimeout bounds each call of a command that is not `run`, unless --request-timeout does.
+const requestTimeout = 30 * time.Second
+
+// app is what all commands share.
+type app struct {
+	flags         *genericclioptions.ConfigFlags
+	output        string
+	allNamespaces bool
+}
+
+// Main runs a command line, and gives the exit code. An error is one line on stderr.
+func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	// The libraries would say in several lines of their own what the error says in one.
+	klog.SetLogger(logr.Discard())
+	ctrllog.SetLogger(logr.Discard())
+
+	root := newRoot()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	if err := root.ExecuteContext(ctx); err != nil {
+		_, _ = fmt.Fprintln(stderr, "error:", model.Line(err.Error()))
+		return 1
+	}
+	return 0
+}
+
+func newRoot() *cobra.Command {
+	a := &app{flags: genericclioptions.NewConfigFlags(true)}
+	a.flags.CacheDir = nil // nothing is cached
+	root := &cobra.Command{
+		Use:   "suture",
+		Short: "Suture heals Kubernetes workloads, and holds back where a restart would not help",
+		Long: `Suture works out whose fault a failure is, repairs only when that will help,
+remembers each attempt, and explains every decision.
+
+Start with "suture diagnose -A". It changes nothing, and needs nothing installed.`,
+		SilenceUsage: true, SilenceErrors: true,
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			if a.output != "text" && a.output != "json" {
+				return fmt.Errorf("--output must be text or json, not %q", a.output)
+			}
+			return nil
+		},
+	}
+	a.flags.AddFlags(root.PersistentFlags())
+	root.PersistentFlags().StringVarP(&a.output, "output", "o", "text", "Output format: text or json")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see: %s --help", err, cmd.CommandPath())
+	})
+	root.AddCommand(a.diagnose(), a.status(), a.explain(), a.journal(), a.override(), a.pause(), a.resume(), a.install(), a.run(), a.version())
+	return root
+}
+
+func (a *app) addAllNamespaces(cmd *cobra.Command, usage string) {
+	cmd.Flags().BoolVarP(&a.allNamespaces, "all-namespaces", "A", false, usage)
+}
+
+// config reads the kubeconfig as kubectl does, but for its habit of trying localhost when there is none.
+func (a *app) config() (*rest.Config, error) {
+	loader := a.flags.ToRawKubeConfigLoader()
+	raw, err := loader.RawConfig()
+	if err != nil {
+		return nil, fmt.Errorf("read the kubeconfig: %w", err)
+	}
+	if _, outside := rest.InClusterConfig(); outside != nil && raw.CurrentContext+*a.flags.Context+*a.flags.APIServer+*a.flags.ClusterName == "" {
+		return nil, errors.New("no cluster is configured; set KUBECONFIG, or pass --kubeconfig or --context")
+	}
+	config, err := a.flags.ToRESTConfig()
+	if err != nil {
+		return nil, fmt.Errorf("read the kubeconfig: %w", err)
+	}
+	return config, nil
+}
+
+func (a *app) connect() (*kube.Cluster, error) {
+	config, err := a.config()
+	if err != nil {
+		return nil, err
+	}
+	if config.Timeout == 0 {
+		config.Timeout = requestTimeout
+	}
+	return kube.Connect(config)
+}
+
+// document is a report that can be printed either way.
+type document interface{ Text() string }
+
+// command makes a RunE of a function that asks a cluster for a document.
+func (a *app) command(ask func(ctx context.Context, cluster *kube.Cluster, args []string) (document, error)) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		cluster, err := a.connect()
+		if err != nil {
+			return err
+		}
+		doc, err := ask(cmd.Context(), cluster, args)
+		if err != nil {
+			return err
+		}
+		return a.print(cmd.OutOrStdout(), doc)
+	}
+}
+
+func (a *app) print(out io.Writer, doc document) error {
+	if a.output == "json" {
+		encoder := json.NewEncoder(out)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(doc)
+	}
+	_, err := io.WriteString(out, doc.Text())
+	return err
+}
+
+func receipt(objects []report.Object, messages ...string) report.Receipt {
+	return report.Receipt{Header: report.NewHeader(time.Now(), nil), Objects: append([]report.Object{}, objects...), Messages: messages}
+}
+
+func (a *app) version() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.print(cmd.OutOrStdout(), report.Build{Version: kube.Version, Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH})
+		},
+	}
+}

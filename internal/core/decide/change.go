@@ -1,0 +1,83 @@
+package decide
+
+import (
+	"reflect"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/journal"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// change says what must be written for the record to show this decision. For a subject whose
+// story has not moved on, that is nothing.
+func (h *hearing) change(status v1alpha1.HealthStatus, word model.Verdict) model.RecordChange {
+	record := h.patient.Record
+	change := model.RecordChange{Record: record}
+	if j := h.journalled(status.Phase, word); !reflect.DeepEqual(j, record.Journal) {
+		change.Journal = j
+	}
+	switch {
+	case len(h.passed) > 0:
+		// Nothing delays a repair. The next evaluation writes the status, from what came of it.
+	case change.Journal == nil && h.expired(status.Phase):
+		change.Remove = true
+	case h.statusDue(status, change.Journal != nil):
+		change.Status = &status
+	}
+	return change
+}
+
+// journalled adds the intent to repair, or the reason for holding back.
+func (h *hearing) journalled(phase v1alpha1.Phase, word model.Verdict) model.Journal {
+	if len(h.passed) > 0 {
+		return journal.Append(h.Journal, h.intent(), h.now)
+	}
+	held := phase == v1alpha1.Deferred || word.Reason == model.ReasonLatched
+	if !held || h.Finding == nil || !h.Finding.Sick || word.Reason == model.ReasonNotSickYet {
+		return h.Journal
+	}
+	return journal.Defer(h.Journal, model.Entry{
+		Action: h.Finding.Step, Cause: h.Finding.Cause, Revision: h.patient.Latest, Reason: word.Reason, Message: word.Message,
+	}, h.now)
+}
+
+func (h *hearing) intent() model.Entry {
+	e := model.Entry{Action: model.StepRestartPod, Outcome: model.Intended, Cause: h.Finding.Cause, Revision: h.patient.Latest}
+	for _, p := range h.patient.Pods {
+		if p.Created.After(e.Newest) {
+			e.Newest = p.Created.UTC()
+		}
+	}
+	for _, a := range h.passed {
+		e.Targets = append(e.Targets, model.Target{
+			Placement: h.patient.Pod(a.Target.UID).Placement(), Op: a.Op, DryRun: a.DryRun, Outcome: model.Intended,
+		})
+	}
+	return e
+}
+
+func (h *hearing) expired(phase v1alpha1.Phase) bool {
+	record := h.patient.Record
+	return record.Version != "" && (phase == v1alpha1.Healthy || h.patient.Gone()) && !h.now.Before(journal.Expiry(record))
+}
+
+// statusDue lets news through at once, and spaces out every other change.
+func (h *hearing) statusDue(status v1alpha1.HealthStatus, news bool) bool {
+	record := h.patient.Record
+	stored := record.Status
+	status.UpdatedAt = stored.UpdatedAt
+	switch {
+	case status.Phase == v1alpha1.Healthy && (record.Version == "" || stored.Phase == v1alpha1.Healthy):
+		return false // a well workload's rollouts and scaling are no business of its record's
+	case equality.Semantic.DeepEqual(status, stored):
+		return false
+	case news, stored.Phase == "", stored.Phase != status.Phase && status.Phase != v1alpha1.Suspect && status.Phase != v1alpha1.Deferred:
+		return true
+	}
+	due := stored.UpdatedAt.Add(policy.StatusInterval)
+	h.Next = model.Sooner(h.now, h.Next, due)
+	return !h.now.Before(due) || stored.UpdatedAt.After(h.now)
+}

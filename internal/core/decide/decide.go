@@ -1,0 +1,118 @@
+// Package decide puts every proposal through the gates, and makes one Plan of them. It is a pure
+// function of a Snapshot: the operator, the CLI and the simulation all get the same answer.
+package decide
+
+import (
+	"slices"
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/diagnose"
+	"suture.dev/suture/internal/core/gate"
+	"suture.dev/suture/internal/core/journal"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// hearing is one subject's way from a proposal to a decision.
+type hearing struct {
+	model.Proposal
+	patient  *model.Patient
+	settings policy.Settings
+	state    journal.State
+	now      time.Time
+
+	passed []model.Action
+	// verdicts are on the first action that passed or, if none did, on the first that was proposed.
+	verdicts []model.Verdict
+}
+
+// Decide says what is to be done and written, and why.
+func Decide(s *model.Snapshot) model.Plan {
+	book, ledger := policy.Open(s.Directives), gate.NewLedger(s.Workloads)
+	hearings := make([]hearing, len(s.Patients))
+	for i := range s.Patients {
+		hearings[i] = open(&s.Patients[i], book, ledger, s.Time)
+	}
+	plan := model.Plan{Directives: acknowledge(s.Directives, book, s.Time)}
+	for i := range hearings {
+		h := &hearings[i]
+		h.runGates(book, ledger)
+		plan.Decisions = append(plan.Decisions, h.conclude())
+		plan.Next = model.Sooner(s.Time, plan.Next, h.Next)
+	}
+	return plan
+}
+
+// open hears the proposer, and enters the subject in the ledger. Every subject is entered before any meets a gate.
+func open(p *model.Patient, book *policy.Book, ledger *gate.Ledger, now time.Time) hearing {
+	h := hearing{patient: p, settings: book.For(p), now: now}
+	h.Proposal = diagnose.Propose(p, h.settings, now)
+	h.state = journal.Read(h.Journal, now)
+	ledger.Spend(p.Subject, h.state.InFlight)
+	if h.Finding != nil && h.Finding.Cause == v1alpha1.CauseUnknown && p.Presence == model.Watched {
+		ledger.Unexplained++
+	}
+	return h
+}
+
+func (h *hearing) runGates(book *policy.Book, ledger *gate.Ledger) {
+	for i, action := range h.Actions {
+		verdicts := gate.Run(&gate.Case{
+			Action: action, Proposal: &h.Proposal, Patient: h.patient, Pod: h.patient.Pod(action.Target.UID),
+			State: h.state, Settings: h.settings, Book: book, Ledger: ledger, Taken: len(h.passed), Now: h.now,
+		})
+		held := gate.FirstHold(verdicts)
+		if i == 0 || (!held.Holds() && len(h.passed) == 0) {
+			h.verdicts = verdicts
+		}
+		if held.Holds() {
+			h.Next = model.Sooner(h.now, h.Next, held.Until)
+			continue
+		}
+		h.passed = append(h.passed, action)
+		if !action.DryRun {
+			ledger.Spend(action.For, 1)
+		}
+	}
+}
+
+func (h *hearing) conclude() model.Decision {
+	phase, word := h.standing()
+	status := h.status(phase, word)
+	return model.Decision{Patient: h.patient.Ref, Status: status, Actions: h.passed, Change: h.change(status, word)}
+}
+
+// standing gives the subject's phase, and the one reason that is shown for it everywhere.
+func (h *hearing) standing() (v1alpha1.Phase, model.Verdict) {
+	latch, attempt, held := gate.Latch(h.patient.Record, h.state), gate.AttemptOpen(h.state, h.settings), gate.FirstHold(h.verdicts)
+	// A pod that rallies between crashes is still the same incident.
+	sick := h.Finding != nil && (h.Finding.Sick || h.state.Incident)
+	switch {
+	case latch.Holds() && h.patient.Gone():
+		return v1alpha1.DegradedStabilized, h.Standing
+	case latch.Holds():
+		return v1alpha1.DegradedStabilized, latch
+	case attempt.Holds():
+		return v1alpha1.Healing, attempt
+	case len(h.passed) > 0 && h.passed[0].DryRun:
+		return v1alpha1.Deferred, model.Verdict{Reason: model.ReasonObserveMode, Message: "Every gate passes, and the mode is Observe. In Enforce, Suture would replace pod " + h.passed[0].Target.Name + " now."}
+	case len(h.passed) > 0:
+		return v1alpha1.Healing, model.Verdict{Reason: model.ReasonRepairDue, Message: "Every gate passes: pod " + h.passed[0].Target.Name + " is to be replaced now."}
+	case sick && held.Holds():
+		return v1alpha1.Deferred, held
+	case sick:
+		return v1alpha1.Deferred, h.Standing
+	case h.Finding != nil, h.recovering():
+		return v1alpha1.Suspect, h.Standing
+	default:
+		return v1alpha1.Healthy, h.Standing
+	}
+}
+
+// recovering is true of a subject that was in trouble, and is not yet steady.
+func (h *hearing) recovering() bool {
+	was := h.patient.Record.Status.Phase
+	unsettled := slices.Contains([]model.Reason{model.ReasonStarting, model.ReasonSettling}, h.Standing.Reason)
+	return unsettled && (h.state.Incident || (was != "" && was != v1alpha1.Healthy))
+}

@@ -1,0 +1,115 @@
+package decide
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// status is the one place where a record's status is made.
+func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.HealthStatus {
+	stored := h.patient.Record.Status
+	s := v1alpha1.HealthStatus{
+		ObservedGeneration: max(1, h.patient.Record.Generation),
+		UpdatedAt:          second(h.now),
+		Phase:              phase,
+		Action:             string(model.StepNone),
+		Reason:             string(word.Reason),
+		Message:            model.Line(word.Message),
+		NextAt:             second(word.Until),
+		Mode:               h.settings.Mode,
+		Policy:             reference(h.settings.Source),
+		Revision:           h.patient.Latest,
+		RevisionSteady:     h.RevisionSteady,
+	}
+	if s.Revision == "" && stored.Revision != "" { // unknown for the moment, which is no reason to forget
+		s.Revision, s.RevisionSteady = stored.Revision, stored.RevisionSteady
+	}
+	if f := h.Finding; f != nil {
+		s.Cause, s.Culprit, s.Summary, s.Evidence = f.Cause, reference(f.Culprit), model.Line(f.Summary), abridge(f.Evidence)
+		if phase != v1alpha1.Suspect && word.Reason != model.ReasonProtected {
+			s.Action = string(f.Step)
+		}
+	} else if phase != v1alpha1.Healthy { // the pod is gone or has rallied, and the incident goes on
+		s.Cause, s.Culprit, s.Summary, s.Evidence = stored.Cause, stored.Culprit, stored.Summary, stored.Evidence
+	}
+	if phase == v1alpha1.Healing {
+		s.Action = string(model.StepRestartPod)
+	}
+	for _, v := range h.verdicts {
+		s.Gates = append(s.Gates, v1alpha1.GateVerdict{Gate: v.Gate, Reason: string(v.Reason), Message: model.Line(v.Message), Until: second(v.Until)})
+	}
+	stalled := word.Reason.NeedsPerson()
+	s.Conditions = conditions(stored.Conditions, s.ObservedGeneration, word, h.now,
+		condition{v1alpha1.ConditionReady, phase == v1alpha1.Healthy},
+		condition{v1alpha1.ConditionReconciling, phase != v1alpha1.Healthy && !stalled},
+		condition{v1alpha1.ConditionStalled, stalled})
+	return s
+}
+
+// acknowledge gives the policies and pauses whose status does not yet say what Suture makes of them.
+func acknowledge(directives []model.Directive, book *policy.Book, now time.Time) []model.Directive {
+	var due []model.Directive
+	for _, d := range directives {
+		word := model.Verdict{Reason: "Active", Message: "Suture has taken it in."}
+		invalid := book.Invalid(d.Subject)
+		if invalid != nil {
+			word = model.Verdict{Reason: model.ReasonInvalidPolicy, Message: invalid.Error()}
+		} else if d.Pause != nil && policy.Expired(d.Pause, now) {
+			word = model.Verdict{Reason: "Expired", Message: "The pause has ended, and can be deleted."}
+		}
+		updated := conditions(d.Status.Conditions, d.Generation, word, now,
+			condition{v1alpha1.ConditionReady, invalid == nil}, condition{v1alpha1.ConditionStalled, invalid != nil})
+		if !slices.Equal(updated, d.Status.Conditions) {
+			d.Status = v1alpha1.DirectiveStatus{ObservedGeneration: d.Generation, Conditions: updated}
+			due = append(due, d)
+		}
+	}
+	return due
+}
+
+type condition struct {
+	name  string
+	holds bool
+}
+
+// conditions keeps the transition time of each condition that has not changed.
+func conditions(stored []metav1.Condition, generation int64, word model.Verdict, now time.Time, wanted ...condition) []metav1.Condition {
+	updated := slices.Clone(stored)
+	for _, c := range wanted {
+		status := metav1.ConditionFalse
+		if c.holds {
+			status = metav1.ConditionTrue
+		}
+		meta.SetStatusCondition(&updated, metav1.Condition{
+			Type: c.name, Status: status, Reason: string(word.Reason), Message: model.Line(word.Message),
+			ObservedGeneration: generation, LastTransitionTime: second(now),
+		})
+	}
+	return updated
+}
+
+func abridge(evidence []string) []string {
+	var lines []string
+	for i, line := range evidence {
+		if i == v1alpha1.MaxEvidence-1 && len(evidence) > v1alpha1.MaxEvidence {
+			return append(lines, fmt.Sprintf("and %d more", len(evidence)-i))
+		}
+		lines = append(lines, model.Line(line))
+	}
+	return lines
+}
+
+func reference(s model.Subject) v1alpha1.Reference {
+	return v1alpha1.Reference{Kind: string(s.Kind), Name: s.Name}
+}
+
+// second gives a time as the API server will store it.
+func second(t time.Time) metav1.Time { return metav1.NewTime(t.UTC().Truncate(time.Second)) }

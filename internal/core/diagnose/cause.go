@@ -1,0 +1,172 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+)
+
+// row is one cause: when it explains a pod, and whom it blames.
+type row struct {
+	cause v1alpha1.Cause
+	fits  func(*chart, ailment) bool
+	blame func(*chart, ailment) (culprit model.Subject, summary string)
+}
+
+// rows are in order: the first that fits explains a pod, which is then no evidence for a later one.
+var rows = []row{
+	{v1alpha1.CauseRelease, onUnprovenRevision, blameRevision},
+	{v1alpha1.CausePod, besideSteadySibling, blamePod},
+	{v1alpha1.CauseUnknown, func(*chart, ailment) bool { return true }, blameWorkload},
+}
+
+func onUnprovenRevision(c *chart, a ailment) bool {
+	released := c.Kind != model.KindPod && c.Kind != model.KindJob
+	return released && a.symptom != unscheduled && !c.proven(a.pod.Revision)
+}
+
+// proven is true of a revision that has been steady anywhere. What the record says of it counts
+// for more than its having been rolled out before Suture's last start.
+func (c *chart) proven(name string) bool {
+	revision, recorded := c.Revision(name), c.Record.Status
+	switch {
+	case revision.LongestReady >= c.settings.SteadyAfter:
+		return true
+	case recorded.Phase != "" && recorded.Revision == name:
+		return recorded.RevisionSteady
+	default:
+		return revision.Established
+	}
+}
+
+func blameRevision(c *chart, a ailment) (model.Subject, string) {
+	revision := c.Revision(a.pod.Revision)
+	if revision.Name == "" {
+		return c.Subject, "None of its pods has ever been steady."
+	}
+	culprit, name := model.Subject{Kind: model.KindControllerRevision, Namespace: c.Namespace, Name: revision.Name}, revision.Name
+	if a.pod.Owner.Kind == model.KindReplicaSet {
+		culprit.Kind = model.KindReplicaSet
+	}
+	if revision.Number > 0 {
+		name = fmt.Sprintf("%d (%s)", revision.Number, revision.Name)
+	}
+	return culprit, fmt.Sprintf("Revision %s has never been steady anywhere.", name)
+}
+
+func besideSteadySibling(c *chart, a ailment) bool { return c.steady > 0 && a.symptom.curable() }
+
+func blamePod(_ *chart, a ailment) (model.Subject, string) {
+	return a.pod.Subject, fmt.Sprintf("Pod %s fails while a sibling is steady.", a.pod.Name)
+}
+
+func blameWorkload(c *chart, a ailment) (model.Subject, string) {
+	switch {
+	case !a.symptom.curable():
+		return c.Subject, fmt.Sprintf("Something other than a running container keeps pod %s from being Ready.", a.pod.Name)
+	case len(c.Pods) == 1:
+		return c.Subject, "Its only pod fails, and nothing that Suture knows of explains it."
+	default:
+		return c.Subject, "None of its pods is steady, and nothing that Suture knows of explains it."
+	}
+}
+
+// group is the ailments that one row explains, the longest due first.
+type group struct {
+	row
+	ailments []ailment
+}
+
+// lead picks the group that speaks for the workload: the first with a sick pod, or else the first.
+// One with a repair due goes ahead of one with none, except while a rollout may yet sweep its pods away.
+func (c *chart) lead() (group, bool) {
+	groups := c.groups()
+	if len(groups) == 0 {
+		return group{}, false
+	}
+	weight := func(g group) int {
+		repairable := func(a ailment) bool { return c.due(a) && c.worthReplacing(g.cause, a) }
+		switch {
+		case c.Rollout != model.RolloutProgressing && slices.ContainsFunc(g.ailments, repairable):
+			return 2
+		case g.ailments[0].sick(c.now):
+			return 1
+		default:
+			return 0
+		}
+	}
+	return slices.MaxFunc(groups, func(a, b group) int { return weight(a) - weight(b) }), true
+}
+
+func (c *chart) groups() []group {
+	unexplained := slices.SortedStableFunc(slices.Values(c.ailments), func(a, b ailment) int {
+		if a.sickAt.IsZero() || b.sickAt.IsZero() {
+			return b.sickAt.Compare(a.sickAt)
+		}
+		return a.sickAt.Compare(b.sickAt)
+	})
+	var groups []group
+	for _, r := range rows {
+		g := group{row: r}
+		unexplained = slices.DeleteFunc(unexplained, func(a ailment) bool {
+			fits := r.fits(c, a)
+			if fits {
+				g.ailments = append(g.ailments, a)
+			}
+			return fits
+		})
+		if len(g.ailments) > 0 {
+			groups = append(groups, g)
+		}
+	}
+	return groups
+}
+
+func (c *chart) finding(g group) *model.Finding {
+	first := g.ailments[0]
+	f := &model.Finding{Cause: g.cause, Sick: first.sick(c.now), Step: model.StepNone}
+	f.Culprit, f.Summary = g.blame(c, first)
+	for _, a := range g.ailments {
+		f.Evidence = append(f.Evidence, a.describe())
+		if c.worthReplacing(g.cause, a) {
+			f.Step = model.StepRestartPod
+		}
+	}
+	for _, a := range c.ailments {
+		if !slices.ContainsFunc(g.ailments, func(b ailment) bool { return a.pod == b.pod }) {
+			f.Evidence = append(f.Evidence, a.describe())
+		}
+	}
+	if c.CreateFailure != "" {
+		f.Evidence = append(f.Evidence, "its controller cannot create pods: "+c.CreateFailure)
+	}
+	return f
+}
+
+// missingPods is the finding on a workload whose controller does not create the pods that it lacks.
+func (c *chart) missingPods() *model.Finding {
+	if len(c.Pods) >= c.Desired || c.ShortSince.IsZero() {
+		return nil
+	}
+	overdue := c.ShortSince.Add(c.settings.StartWithin)
+	for i := range c.Pods {
+		// A controller that starts pods in order waits for each to turn Ready.
+		if p := &c.Pods[i]; !p.Ready && c.CreateFailure == "" {
+			return nil
+		} else if p.Ready {
+			overdue = later(overdue, p.Timers.Since.Add(c.settings.StartWithin))
+		}
+	}
+	if c.CreateFailure == "" && c.now.Before(overdue) {
+		c.wakeAt(overdue)
+		return nil
+	}
+	return &model.Finding{
+		Cause: v1alpha1.CauseUnknown, Culprit: c.Subject, Sick: true, Step: model.StepNone,
+		Summary:  fmt.Sprintf("It has %d of the %d pods that it wants.", len(c.Pods), c.Desired),
+		Evidence: []string{"Its controller has not created the rest: " + cmp.Or(c.CreateFailure, "its Events may say why")},
+	}
+}

@@ -1,0 +1,82 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+
+	"suture.dev/suture/internal/core/journal"
+	"suture.dev/suture/internal/core/model"
+)
+
+// followUp brings the journal up to date with what has happened since it was written.
+func (c *chart) followUp(settled bool) model.Journal {
+	j := c.Record.Journal
+	if c.Record.Unreadable != "" {
+		return j
+	}
+	if attempt, open := journal.OpenAttempt(j); open {
+		if judged := c.judge(attempt); !slices.EqualFunc(judged.Targets, attempt.Targets, sameTarget) {
+			j = journal.Amend(j, judged, c.now)
+		}
+	}
+	for _, turn := range []func(journal.State) (model.Entry, bool){
+		c.newRevision, c.latch, c.override,
+		func(s journal.State) (model.Entry, bool) { return c.resolution(s), settled && s.Incident && !s.Open },
+	} {
+		if entry, happened := turn(journal.Read(j, c.now)); happened {
+			entry.Revision = c.Latest
+			j = journal.Append(j, entry, c.now)
+		}
+	}
+	return j
+}
+
+func sameTarget(a, b model.Target) bool {
+	if a.Replacement != nil && b.Replacement != nil && *a.Replacement == *b.Replacement {
+		a.Replacement = b.Replacement
+	}
+	return a == b
+}
+
+func (c *chart) newRevision(s journal.State) (model.Entry, bool) {
+	changed := c.Latest != "" && s.Revision != "" && c.Latest != s.Revision
+	return model.Entry{
+		Action: model.StepNewRevision, Outcome: model.Reset, Reason: model.ReasonNewRevision,
+		Message: fmt.Sprintf("Revision %s follows %s, and starts with a clean slate.", c.Latest, s.Revision),
+	}, changed && (s.Incident || s.Latched || len(s.Failures) > 0)
+}
+
+func (c *chart) latch(s journal.State) (model.Entry, bool) {
+	why := fmt.Sprintf("%d attempts in a row have failed", len(s.Failures))
+	switch {
+	case s.TrialFailed:
+		why = "The attempt that the override allowed has failed"
+	case len(s.Failures) == 1:
+		why = "An attempt has failed"
+	}
+	return model.Entry{
+		Action: model.StepLatch, Outcome: model.Latched, Reason: model.ReasonLatched, Cause: c.Record.Status.Cause,
+		Message: why + ". " + journal.LatchAdvice(c.Subject),
+	}, !s.Latched && (s.TrialFailed || len(s.Failures) >= c.settings.FailuresToLatch)
+}
+
+func (c *chart) override(s journal.State) (model.Entry, bool) {
+	message := "A person's override clears the count of failures and the back-off."
+	if s.Latched {
+		message = "A person's override ends the latch, and buys one canary."
+	}
+	return model.Entry{Action: model.StepOverride, Outcome: model.Reset, Reason: model.ReasonOverridden, Message: message}, c.Record.Override
+}
+
+func (c *chart) resolution(s journal.State) model.Entry {
+	e := model.Entry{Action: model.StepResolve, Cause: c.Record.Status.Cause}
+	switch {
+	case c.Gone() || c.Desired == 0:
+		e.Outcome, e.Reason, e.Message = model.Superseded, model.ReasonWorkloadGone, "The workload has no pods left to heal."
+	case s.Repaired:
+		e.Outcome, e.Reason, e.Message = model.Healed, model.ReasonHealed, "The workload is steady again after its repair."
+	default:
+		e.Outcome, e.Reason, e.Message = model.RecoveredByItself, model.ReasonRecovered, "The workload is steady again, with no repair of Suture's to thank."
+	}
+	return e
+}

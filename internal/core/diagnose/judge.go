@@ -1,0 +1,111 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// judge says how far each target of an open attempt has come.
+func (c *chart) judge(attempt model.Entry) model.Entry {
+	attempt.Targets = slices.Clone(attempt.Targets)
+	for i := range attempt.Targets {
+		// An intent that is found done is not judged in the same breath, so that the eviction is told.
+		switch t := &attempt.Targets[i]; t.Outcome {
+		case model.Intended:
+			c.closeIntent(attempt, t)
+		case model.Replacing:
+			c.judgeReplacement(attempt, t)
+		}
+	}
+	return attempt
+}
+
+// closeIntent settles an intent whose outcome was never written, once its call can no longer land.
+func (c *chart) closeIntent(attempt model.Entry, t *model.Target) {
+	expiry := attempt.WindowEnd.Add(policy.WindowSlack)
+	switch {
+	case c.now.Before(expiry):
+		c.wakeAt(expiry)
+	case t.DryRun || c.Pod(t.UID) != nil:
+		t.Conclude(model.NotDone, model.ReasonNotDone, fmt.Sprintf("The window closed with pod %s still in place.", t.Name))
+	default:
+		t.Conclude(model.Replacing, t.Op.Done(), fmt.Sprintf("Pod %s was found gone after the window closed.", t.Name))
+	}
+}
+
+func (c *chart) judgeReplacement(attempt model.Entry, t *model.Target) {
+	if why := c.overtaken(attempt); why != "" {
+		t.Conclude(model.Superseded, model.ReasonSuperseded, fmt.Sprintf("The repair of pod %s cannot be judged: %s.", t.Name, why))
+		return
+	}
+	p := c.replacement(attempt, t)
+	if p == nil {
+		c.awaitReplacement(attempt, t)
+		return
+	}
+	t.Replacement, t.Ready = new(p.Placement()), p.Timers.BeenReady
+	which := fmt.Sprintf("Pod %s, which replaced %s,", p.Name, t.Name)
+	switch a := examine(p, c.settings, c.now); {
+	case max(p.Timers.LongestReady, p.ReadyFor(c.now)) >= c.settings.SteadyAfter:
+		t.Conclude(model.Succeeded, model.ReasonRepairSucceeded, fmt.Sprintf("%s has stayed Ready on %s for %s.", which, p.Node, model.Span(c.settings.SteadyAfter)))
+	case lapsed(p):
+		t.Conclude(model.Failed, model.ReasonRepairFailed, which+" turned Ready and did not stay so.")
+	case a.sick(c.now):
+		t.Conclude(model.Failed, model.ReasonRepairFailed, which+" is sick too: "+a.describe())
+	}
+}
+
+// overtaken says what has happened, if anything, to make an attempt's result meaningless.
+func (c *chart) overtaken(attempt model.Entry) string {
+	switch {
+	case c.Presence == model.Deleted:
+		return "the workload was deleted"
+	case c.Presence == model.Watched && c.Desired == 0:
+		return "the workload was scaled to zero"
+	case c.Latest != "" && attempt.Revision != "" && c.Latest != attempt.Revision:
+		return "a new revision is rolling out"
+	default:
+		return ""
+	}
+}
+
+func (c *chart) awaitReplacement(attempt model.Entry, t *model.Target) {
+	deadline := attempt.Time.Add(policy.ReplaceWithin)
+	switch {
+	case c.now.Before(deadline):
+		c.wakeAt(deadline)
+	case c.Presence == model.Watched && c.ReadyPods >= c.Desired:
+		t.Conclude(model.Superseded, model.ReasonSuperseded, fmt.Sprintf("Pod %s needed no replacement.", t.Name))
+	default:
+		t.Conclude(model.Failed, model.ReasonRepairFailed, fmt.Sprintf("No replacement for pod %s was scheduled within %s.", t.Name, model.Span(policy.ReplaceWithin)))
+	}
+}
+
+// replacement finds the scheduled pod that took a target's place. Kubernetes does not say which
+// did, so it is the oldest that is younger than the attempt and that no other target has claimed.
+func (c *chart) replacement(attempt model.Entry, t *model.Target) *model.Pod {
+	if t.Replacement != nil && c.Pod(t.Replacement.UID) != nil {
+		return c.Pod(t.Replacement.UID)
+	}
+	var oldest *model.Pod
+	for i := range c.Pods {
+		p := &c.Pods[i]
+		claimed := slices.ContainsFunc(attempt.Targets, func(other model.Target) bool {
+			return other.UID == p.UID || (other.Replacement != nil && other.Replacement.UID == p.UID)
+		})
+		if p.Node != "" && !claimed && c.couldReplace(p, attempt, t) && (oldest == nil || p.Created.Before(oldest.Created)) {
+			oldest = p
+		}
+	}
+	return oldest
+}
+
+func (c *chart) couldReplace(p *model.Pod, attempt model.Entry, t *model.Target) bool {
+	if c.Ordinals != nil {
+		return p.Name == t.Name
+	}
+	return p.Created.After(attempt.Newest) && (p.Owner.Kind != model.KindReplicaSet || p.Revision == t.Revision)
+}

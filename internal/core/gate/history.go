@@ -1,0 +1,89 @@
+package gate
+
+import (
+	"fmt"
+	"hash/crc32"
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/journal"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+func latch(c *Case) model.Verdict { return Latch(c.Patient.Record, c.State) }
+
+// Latch holds for a subject that Suture has given up on. It is shown whether or not a repair is proposed.
+func Latch(r model.Record, s journal.State) model.Verdict {
+	switch {
+	case r.Unreadable != "":
+		return hold(model.ReasonJournalUnreadable,
+			"The journal cannot be read, so Suture keeps it as it is and repairs nothing here: %s. Mend it, or start afresh: kubectl annotate workloadhealth -n %s %s %s-",
+			r.Unreadable, r.Subject.Namespace, r.Subject.RecordName(), v1alpha1.JournalAnnotation)
+	case s.Latched:
+		return hold(model.ReasonLatched, "Replacing its pods has not helped. %s", journal.LatchAdvice(r.Subject))
+	default:
+		return pass
+	}
+}
+
+func attemptOpen(c *Case) model.Verdict { return AttemptOpen(c.State, c.Settings) }
+
+// AttemptOpen holds while an attempt is not yet judged. It is shown whether or not another is proposed.
+func AttemptOpen(s journal.State, settings policy.Settings) model.Verdict {
+	if !s.Open {
+		return pass
+	}
+	return hold(model.ReasonAttemptOpen, "A repair is under way. It succeeds if the replacement stays Ready for %s, and no other begins before it is judged.", model.Span(settings.SteadyAfter))
+}
+
+func pace(c *Case) model.Verdict {
+	if c.Taken < c.State.Pace {
+		return pass
+	}
+	return hold(model.ReasonPace, "This attempt has its %d. The next may take twice as many if it succeeds.", c.State.Pace)
+}
+
+func fruitlessLimit(c *Case) model.Verdict {
+	times := c.State.Fruitless(c.Pod.UID)
+	if len(times) < policy.MaxFruitless {
+		return pass
+	}
+	return holdUntil(times[len(times)-policy.MaxFruitless].Add(policy.Memory), model.ReasonFruitless,
+		"%d evictions within an hour have cured nothing for long. Look for what makes its pods fail.", len(times))
+}
+
+// backOff spaces out attempts that failed, or changed nothing. A new revision or an override clears
+// what it counts, and so buys a retry at once.
+func backOff(c *Case) model.Verdict {
+	if n := len(c.State.Failures); n > 0 {
+		if until := c.retryAt(c.State.Failures[n-1], n); c.Now.Before(until) {
+			return holdUntil(until, model.ReasonBackOff, "The last attempt failed, and nothing has changed since. Suture waits before it tries again.")
+		}
+	}
+	last, n := c.State.Rebuff, c.State.Rebuffs
+	switch {
+	case last.Outcome == model.Observed && !c.Action.DryRun:
+		n = 0 // the mode has changed to Enforce
+	case last.Outcome == model.NotDone:
+		n-- // once is an accident, such as a restart of Suture
+	}
+	if n > 0 {
+		if until := c.retryAt(last.Ended, n); c.Now.Before(until) {
+			return model.Verdict{Reason: last.Reason, Message: last.Message, Until: until}
+		}
+	}
+	return pass
+}
+
+// retryAt is the end of the nth wait in a row. Its jitter comes from a hash, so that every replica finds the same time.
+func (c *Case) retryAt(from time.Time, n int) time.Time {
+	wait := c.Settings.RetryAfter
+	for ; n > 1 && wait < policy.MaxBackOff; n-- {
+		wait *= 2
+	}
+	wait = min(wait, policy.MaxBackOff)
+	const steps = 1000
+	dice := crc32.ChecksumIEEE(fmt.Append(nil, c.Patient.Subject, from.UnixMilli())) % steps
+	return from.Add(wait + wait*policy.JitterPercent/100*time.Duration(dice)/steps)
+}

@@ -1,0 +1,79 @@
+package journal
+
+import (
+	"slices"
+	"time"
+
+	"suture.dev/suture/internal/core/model"
+)
+
+// byWeight orders the outcomes of an attempt's targets. The attempt has the first that any of them has.
+var byWeight = []model.Outcome{
+	model.Intended, model.Replacing, model.Failed, model.Succeeded, model.Superseded,
+	model.Blocked, model.Observed, model.NotDone, model.RecoveredByItself,
+}
+
+func weightiest(targets []model.Target) model.Target {
+	return slices.MinFunc(targets, func(a, b model.Target) int {
+		return slices.Index(byWeight, a.Outcome) - slices.Index(byWeight, b.Outcome)
+	})
+}
+
+func isAttempt(e model.Entry) bool {
+	return e.Action == model.StepRestartPod && e.Outcome != model.Deferred
+}
+
+func isOpen(e model.Entry) bool {
+	return e.Outcome == model.Intended || e.Outcome == model.Replacing
+}
+
+// isRebuff is true of an attempt that left every pod where it was, though they were still sick.
+func isRebuff(e model.Entry) bool {
+	return e.Outcome == model.Blocked || e.Outcome == model.Observed || e.Outcome == model.NotDone
+}
+
+// removed is true of a target whose pod was taken away.
+func removed(t model.Target) bool {
+	return slices.Contains([]model.Outcome{model.Replacing, model.Failed, model.Succeeded, model.Superseded}, t.Outcome)
+}
+
+// OpenAttempt gives a copy, free to be changed, of the attempt that is not yet judged.
+func OpenAttempt(j model.Journal) (model.Entry, bool) {
+	i := slices.IndexFunc(j, isOpen)
+	if i < 0 {
+		return model.Entry{}, false
+	}
+	attempt := j[i]
+	attempt.Targets = slices.Clone(attempt.Targets)
+	return attempt, true
+}
+
+// Amend puts a changed copy in the place of the open attempt, and closes it if every target is judged.
+func Amend(j model.Journal, attempt model.Entry, now time.Time) model.Journal {
+	i := slices.IndexFunc(j, isOpen)
+	j = slices.Clone(j)
+	lead := weightiest(attempt.Targets)
+	attempt.Outcome, attempt.Reason, attempt.Message = lead.Outcome, lead.Reason, lead.Message
+	attempt.WindowEnd = stamp(attempt.WindowEnd)
+	attempt.Targets = slices.Clone(attempt.Targets)
+	if isOpen(attempt) {
+		j[i] = attempt
+		return trim(j, now)
+	}
+	attempt.Ended = stamp(now)
+	for t := range attempt.Targets {
+		attempt.Targets[t].Reason, attempt.Targets[t].Message = "", ""
+	}
+	j[i] = attempt
+	if i > 0 && repeats(attempt, j[i-1]) {
+		j[i-1] = fold(j[i-1], attempt.Message, now)
+		j = slices.Delete(j, i, i+1)
+	}
+	return trim(j, now)
+}
+
+func repeats(attempt, previous model.Entry) bool {
+	samePod := func(a, b model.Target) bool { return a.UID == b.UID && a.DryRun == b.DryRun }
+	return isRebuff(attempt) && attempt.Outcome == previous.Outcome && attempt.Reason == previous.Reason &&
+		slices.EqualFunc(attempt.Targets, previous.Targets, samePod)
+}

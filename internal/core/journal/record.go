@@ -1,0 +1,62 @@
+package journal
+
+import (
+	"fmt"
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// Expiry is when a record has outlived its use, unless its subject is in trouble or latched.
+func Expiry(r model.Record) time.Time {
+	last := r.Created
+	for _, e := range r.Journal {
+		for _, t := range []time.Time{e.Time, e.Ended} {
+			if t.After(last) {
+				last = t
+			}
+		}
+	}
+	return last.Add(policy.Retention)
+}
+
+// AtRest is true of a record that needs no look until its subject falls ill, or it expires.
+func AtRest(r model.Record, now time.Time) bool {
+	s := Read(r.Journal, now)
+	return r.Status.Phase == v1alpha1.Healthy && !r.Override && r.Unreadable == "" && !s.Incident && !s.Latched
+}
+
+// LatchAdvice tells a person how a subject's latch ends.
+func LatchAdvice(s model.Subject) string {
+	return fmt.Sprintf("Suture has stopped trying, until there is a new revision or you run: suture override -n %s %s", s.Namespace, s.Short())
+}
+
+// News is what people should be told of a record's change. Each turn is told once: a repeat that
+// was folded is no news, and neither is a restart of Suture.
+func News(about model.Ref, before, after model.Record) []model.Notice {
+	type turn struct {
+		at      int64
+		action  model.Step
+		outcome model.Outcome
+	}
+	turnOf := func(e model.Entry) turn { return turn{e.Time.UnixMilli(), e.Action, e.Outcome} }
+	told := map[turn]bool{}
+	for _, e := range before.Journal {
+		told[turnOf(e)] = true
+	}
+	var news []model.Notice
+	for _, e := range after.Journal {
+		if e.Outcome != model.Intended && !told[turnOf(e)] {
+			news = append(news, model.Notice{
+				About: about, Step: e.Action, Outcome: e.Outcome, Cause: e.Cause,
+				Reason: e.Reason, Message: e.Message, Pods: count(e, e.Outcome),
+			})
+		}
+	}
+	if reason := model.Reason(after.Status.Reason); reason == model.ReasonJournalUnreadable && before.Status.Reason != after.Status.Reason {
+		news = append(news, model.Notice{About: about, Step: model.StepLatch, Outcome: model.Latched, Reason: reason, Message: after.Status.Message})
+	}
+	return news
+}

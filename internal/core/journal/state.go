@@ -1,0 +1,147 @@
+package journal
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// State is what a journal means at one time.
+type State struct {
+	// Revision is the revision that the latest entries speak of.
+	Revision string
+	// Incident is true from the first entry about a sickness until the subject is steady again.
+	Incident bool
+	// Repaired is true if the incident's latest judged attempt succeeded.
+	Repaired bool
+
+	// Open is true while an attempt is not yet judged.
+	Open bool
+	// InFlight counts its replacements that have neither turned Ready nor failed.
+	InFlight int
+	// Pace is how many pods the next attempt may take.
+	Pace int
+
+	// Failures are the ends of the latest failed attempts in a row, within policy.Memory.
+	Failures []time.Time
+	// Rebuff is the latest attempt, if it left its pods in place. Rebuffs counts such attempts in a row.
+	Rebuff  model.Entry
+	Rebuffs int
+
+	Latched bool
+	// OnTrial is true from an override of the latch until the incident ends. One failure then latches again.
+	OnTrial     bool
+	TrialFailed bool
+
+	fruitless    []time.Time
+	replacements map[string]time.Time // by UID, when the pod that it replaced was evicted
+}
+
+// Read runs the anti-flap state machine over a journal.
+func Read(j model.Journal, now time.Time) State {
+	s := State{Pace: 1, replacements: map[string]time.Time{}}
+	for _, e := range j {
+		s.step(e)
+	}
+	forgotten := func(t time.Time) bool { return now.Sub(t) >= policy.Memory }
+	// Appending to nil makes every empty list nil, so that equal states compare as equal.
+	s.Failures = append([]time.Time(nil), slices.DeleteFunc(s.Failures, forgotten)...)
+	s.fruitless = append([]time.Time(nil), slices.DeleteFunc(s.fruitless, forgotten)...)
+	maps.DeleteFunc(s.replacements, func(_ string, evicted time.Time) bool { return forgotten(evicted) })
+	return s
+}
+
+func (s *State) step(e model.Entry) {
+	if e.Revision != "" {
+		s.Revision = e.Revision
+	}
+	switch e.Action {
+	case model.StepNone, model.StepRestartPod:
+		s.Incident = true
+		if isAttempt(e) {
+			s.attempt(e)
+		}
+	case model.StepLatch:
+		s.reset()
+		s.Latched = true
+	case model.StepOverride:
+		trial := (s.Latched || s.OnTrial) && s.Incident
+		s.reset()
+		s.OnTrial = trial
+	case model.StepNewRevision:
+		s.reset()
+	case model.StepResolve:
+		s.Incident, s.Repaired, s.OnTrial, s.Pace = false, false, false, 1
+		s.Rebuff, s.Rebuffs = model.Entry{}, 0
+	}
+}
+
+func (s *State) reset() {
+	s.Latched, s.OnTrial, s.TrialFailed, s.Repaired = false, false, false, false
+	s.Failures, s.Pace = nil, 1
+	s.Rebuff, s.Rebuffs = model.Entry{}, 0
+}
+
+func (s *State) attempt(e model.Entry) {
+	for _, t := range e.Targets {
+		s.target(t, e.Time)
+	}
+	if isOpen(e) {
+		s.Open = true
+		return
+	}
+	if e.Outcome != s.Rebuff.Outcome {
+		s.Rebuff, s.Rebuffs = model.Entry{}, 0
+	}
+	switch {
+	case isRebuff(e):
+		s.Rebuff, s.Rebuffs = e, s.Rebuffs+1+e.Repeats
+	case e.Outcome == model.Failed:
+		s.Failures, s.Pace, s.Repaired, s.TrialFailed = append(s.Failures, e.Ended), 1, false, s.OnTrial
+	case e.Outcome == model.Succeeded:
+		s.Failures, s.Pace, s.Repaired = nil, min(2*count(e, model.Succeeded), policy.MaxPace), true
+	}
+}
+
+func (s *State) target(t model.Target, at time.Time) {
+	if !t.DryRun && !t.Ready && (t.Outcome == model.Intended || t.Outcome == model.Replacing) {
+		s.InFlight++
+	}
+	if !removed(t) {
+		return
+	}
+	if earlier, replaced := s.replacements[t.UID]; replaced && at.Sub(earlier) < policy.Memory {
+		s.fruitless = append(s.fruitless, earlier)
+		delete(s.replacements, t.UID)
+	}
+	switch {
+	case t.Outcome == model.Failed:
+		s.fruitless = append(s.fruitless, at)
+	case t.Replacement != nil:
+		s.replacements[t.Replacement.UID] = at
+	}
+}
+
+// Fruitless gives the times, oldest first, of the recent evictions that cured nothing, or that
+// will have cured nothing if this pod goes too.
+func (s State) Fruitless(podUID string) []time.Time {
+	times := slices.Clone(s.fruitless)
+	if evicted, replaced := s.replacements[podUID]; replaced {
+		times = append(times, evicted)
+	}
+	slices.SortFunc(times, time.Time.Compare)
+	return times
+}
+
+func count(e model.Entry, outcome model.Outcome) int {
+	n := 0
+	for _, t := range e.Targets {
+		if t.Outcome == outcome {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,145 @@
+package model
+
+import (
+	"errors"
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+)
+
+// Op is a way to change a user's object. The set is closed: repair switches on it, never on a feature.
+type Op string
+
+// The operations.
+const (
+	Evict  Op = "Evict"
+	Delete Op = "Delete"
+)
+
+// Done is the reason that tells of the operation once it is carried out.
+func (o Op) Done() Reason {
+	if o == Delete {
+		return ReasonDeleted
+	}
+	return ReasonEvicted
+}
+
+// ActionID is the same wherever and whenever the same action is decided.
+type ActionID string
+
+// Action is one change to one object, on behalf of a subject.
+type Action struct {
+	For    Subject
+	Target Ref
+	Op     Op
+	DryRun bool
+	// Wait holds while the evidence is not yet in. Until then the action is proposed only to be explained.
+	Wait Verdict
+}
+
+// ID names the action. A dry run has another ID than the real thing, so that leave for one is not leave for the other.
+func (a Action) ID() ActionID {
+	id := string(a.Op) + ":" + a.Target.UID
+	if a.DryRun {
+		id += ":dry-run"
+	}
+	return ActionID(id)
+}
+
+// Finding says what is wrong with a subject, and whose fault it is.
+type Finding struct {
+	Cause    v1alpha1.Cause
+	Culprit  Subject
+	Summary  string
+	Evidence []string
+	// Sick is false while the trouble may yet pass by itself.
+	Sick bool
+	Step Step
+}
+
+// Proposal is what one proposer makes of one subject. Nothing in it has passed a gate.
+type Proposal struct {
+	// Finding is nil for a subject that is well, or merely starting.
+	Finding *Finding
+	Actions []Action
+	// Standing is the proposer's own word on the subject. It is shown unless a gate has a better one.
+	Standing Verdict
+	// Journal is the record's journal, brought up to date.
+	Journal Journal
+	// RevisionSteady says whether the latest revision has ever been steady.
+	RevisionSteady bool
+	// Steady counts the steady pods.
+	Steady int
+	// Next is the earliest time at which one of the proposer's timers runs out.
+	Next time.Time
+}
+
+// Verdict is a reason, a sentence for people, and when to look again. The zero Verdict lets an action pass.
+type Verdict struct {
+	Gate    string
+	Reason  Reason
+	Message string
+	Until   time.Time
+}
+
+// Holds is true of a verdict that stops an action.
+func (v Verdict) Holds() bool { return v.Reason != "" }
+
+// Plan is all that one evaluation decided.
+type Plan struct {
+	Decisions []Decision
+	// Directives are those whose status is to be written, as they should be.
+	Directives []Directive
+	// Next is the earliest time at which a wait ends, if any does.
+	Next time.Time
+}
+
+// Sooner gives the earlier of two times, counting only those that are still to come.
+func Sooner(now, a, b time.Time) time.Time {
+	if b.After(now) && (!a.After(now) || b.Before(a)) {
+		return b
+	}
+	return a
+}
+
+// Decision is the part of a Plan for one subject. A record is guarded by one resourceVersion, so
+// all that is to be written to it stays together.
+type Decision struct {
+	Patient Ref
+	Status  v1alpha1.HealthStatus
+	// Actions have passed every gate.
+	Actions []Action
+	Change  RecordChange
+}
+
+// RecordChange says how a record is to be brought up to date.
+type RecordChange struct {
+	// Record is the record as the decision saw it.
+	Record Record
+	// Journal is nil if it stays as it is. With Actions, it ends in their intent.
+	// Writing it also removes the override that Record shows.
+	Journal Journal
+	// Status is nil if it stays as it is.
+	Status *v1alpha1.HealthStatus
+	Remove bool
+}
+
+// ErrStale means that a change was refused because its object had moved on. The next evaluation decides again.
+var ErrStale = errors.New("the object has changed since it was read")
+
+// Empty is true when there is nothing to write.
+func (c RecordChange) Empty() bool {
+	return c.Journal == nil && c.Status == nil && !c.Remove
+}
+
+// Notice is news for people: a log line, an Event and a count.
+type Notice struct {
+	About   Ref
+	Step    Step
+	Outcome Outcome
+	Cause   v1alpha1.Cause
+	Reason  Reason
+	Message string
+	// Pods counts the pods of an attempt that came to this outcome.
+	Pods int
+}

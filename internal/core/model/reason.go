@@ -1,0 +1,71 @@
+package model
+
+// Reason is the one word for why Suture acts or holds back. Status, Events, logs, metrics and the
+// CLI all show the same one.
+type Reason string
+
+// Where a subject stands.
+const (
+	ReasonHealthy      Reason = "Healthy"
+	ReasonStarting     Reason = "Starting"
+	ReasonNotSickYet   Reason = "NotSickYet"
+	ReasonSettling     Reason = "Settling"
+	ReasonWorkloadGone Reason = "WorkloadGone"
+	ReasonBadRelease   Reason = "BadRelease"
+	ReasonNoCure       Reason = "RestartWouldNotHelp"
+	ReasonRepairDue    Reason = "RepairDue"
+)
+
+// Why a gate holds a repair.
+const (
+	ReasonProtected         Reason = "Protected"
+	ReasonKindNotOptedIn    Reason = "KindNotOptedIn"
+	ReasonInvalidPolicy     Reason = "InvalidPolicy"
+	ReasonJournalUnreadable Reason = "JournalUnreadable"
+	ReasonLatched           Reason = "Latched"
+	ReasonAttemptOpen       Reason = "AttemptUnderWay"
+	ReasonPaused            Reason = "Paused"
+	ReasonMaintenance       Reason = "MaintenanceWindow"
+	ReasonLocalData         Reason = "LocalData"
+	ReasonRollout           Reason = "RolloutInProgress"
+	ReasonManualUpdate      Reason = "UpdatesOnDelete"
+	ReasonMassStop          Reason = "MassStop"
+	ReasonBlockedByPDB      Reason = "BlockedByPDB"
+	ReasonMultiplePDBs      Reason = "MultiplePDBs"
+	ReasonFruitless         Reason = "TooManyFruitless"
+	ReasonBackOff           Reason = "BackingOff"
+	ReasonPace              Reason = "Paced"
+	ReasonWorkloadBudget    Reason = "WorkloadBudget"
+	ReasonNamespaceBudget   Reason = "NamespaceBudget"
+	ReasonClusterBudget     Reason = "ClusterBudget"
+)
+
+// What came of a step.
+const (
+	ReasonEvicted            Reason = "Evicted"
+	ReasonDeleted            Reason = "Deleted"
+	ReasonObserveMode        Reason = "ObserveMode"
+	ReasonReplacementRefused Reason = "ReplacementRefused"
+	ReasonRefused            Reason = "Refused"
+	ReasonThrottled          Reason = "Throttled"
+	ReasonNotDone            Reason = "NotDone"
+	ReasonRepairSucceeded    Reason = "RepairSucceeded"
+	ReasonRepairFailed       Reason = "RepairFailed"
+	ReasonSuperseded         Reason = "Superseded"
+	ReasonRecovered          Reason = "RecoveredByItself"
+	ReasonHealed             Reason = "Healed"
+	ReasonOverridden         Reason = "Overridden"
+	ReasonNewRevision        Reason = "NewRevision"
+)
+
+// NeedsPerson is true of the reasons that Suture escalates: waiting will not end them.
+func (r Reason) NeedsPerson() bool {
+	switch r {
+	case ReasonBadRelease, ReasonNoCure, ReasonProtected, ReasonKindNotOptedIn, ReasonInvalidPolicy,
+		ReasonJournalUnreadable, ReasonLatched, ReasonLocalData, ReasonManualUpdate, ReasonMassStop,
+		ReasonBlockedByPDB, ReasonMultiplePDBs, ReasonFruitless, ReasonReplacementRefused, ReasonRefused:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,121 @@
+package model
+
+import (
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+)
+
+// Record is what the API server holds of a subject's health.
+type Record struct {
+	Subject Subject `json:"subject"`
+	UID     string  `json:"uid,omitempty"`
+	// Version is its resourceVersion, which guards every write. A record that is yet to be made has none.
+	Version    string    `json:"version,omitempty"`
+	Generation int64     `json:"generation,omitempty"`
+	Created    time.Time `json:"created,omitzero"`
+
+	Journal Journal `json:"journal,omitempty"`
+	// Unreadable says why the journal could not be read. Such a journal is never written.
+	Unreadable string `json:"unreadable,omitempty"`
+	// Override is true while a person's override waits to be journalled.
+	Override bool                  `json:"override,omitempty"`
+	Status   v1alpha1.HealthStatus `json:"status,omitzero"`
+}
+
+// Journal is a subject's history, oldest first. Its JSON is a stored format.
+type Journal []Entry
+
+// Entry is one attempt at a repair, or one other turn in a subject's history.
+type Entry struct {
+	Version  int            `json:"v"`
+	Time     time.Time      `json:"time"`
+	Action   Step           `json:"action"`
+	Outcome  Outcome        `json:"outcome"`
+	Cause    v1alpha1.Cause `json:"cause,omitempty"`
+	Revision string         `json:"revision,omitempty"`
+	Reason   Reason         `json:"reason,omitempty"`
+	Message  string         `json:"message,omitempty"`
+	Targets  []Target       `json:"targets,omitempty"`
+
+	// WindowEnd is the time after which none of an attempt's calls may be made.
+	WindowEnd time.Time `json:"windowEnd,omitzero"`
+	// Newest is when the youngest pod was created, as an attempt began. Its replacements are younger.
+	Newest time.Time `json:"newest,omitzero"`
+	// Ended is when an attempt was judged, or when the last of the folded repeats happened.
+	Ended time.Time `json:"ended,omitzero"`
+	// Repeats counts the later entries of the same kind that were folded into this one.
+	Repeats int `json:"repeats,omitempty"`
+}
+
+// Target is one pod of an attempt.
+type Target struct {
+	Placement
+	Op      Op      `json:"op"`
+	DryRun  bool    `json:"dryRun,omitempty"`
+	Outcome Outcome `json:"outcome"`
+	// Reason and Message are kept while the attempt is open. Its entry then takes the weightiest.
+	Reason      Reason     `json:"reason,omitempty"`
+	Message     string     `json:"message,omitempty"`
+	Replacement *Placement `json:"replacement,omitempty"`
+	// Ready is true once the replacement has been Ready, and so no longer counts against a budget.
+	Ready bool `json:"ready,omitempty"`
+}
+
+// Conclude notes what has become of the target.
+func (t *Target) Conclude(outcome Outcome, reason Reason, message string) {
+	t.Outcome, t.Reason, t.Message = outcome, reason, Line(message)
+}
+
+// Placement names a pod, and where it ran.
+type Placement struct {
+	Name     string `json:"name"`
+	UID      string `json:"uid"`
+	Node     string `json:"node,omitempty"`
+	Revision string `json:"revision,omitempty"`
+}
+
+// Placement says where the pod runs.
+func (p *Pod) Placement() Placement {
+	return Placement{Name: p.Name, UID: p.UID, Node: p.Node, Revision: p.Revision}
+}
+
+// Step is what an entry, or a finding, is about doing.
+type Step string
+
+// The steps.
+const (
+	StepNone        Step = "NONE"
+	StepRestartPod  Step = "RESTART_POD"
+	StepLatch       Step = "LATCH"
+	StepOverride    Step = "OVERRIDE"
+	StepNewRevision Step = "NEW_REVISION"
+	StepResolve     Step = "RESOLVE"
+)
+
+// Outcome is what came of a step.
+type Outcome string
+
+// The outcomes.
+const (
+	// Intended is written before the call. Until it is replaced, the call may or may not have been made.
+	Intended Outcome = "Intended"
+	// Replacing means that the pod is gone, and its replacement is not yet judged.
+	Replacing Outcome = "Replacing"
+	Succeeded Outcome = "Succeeded"
+	Failed    Outcome = "Failed"
+	// Blocked means that the API server refused. It is no failed attempt.
+	Blocked Outcome = "Blocked"
+	// NotDone means that the call was never made, or had no effect.
+	NotDone Outcome = "NotDone"
+	// Observed means that a dry run passed.
+	Observed Outcome = "Observed"
+	// Superseded means that the workload changed, so that the attempt cannot be judged.
+	Superseded        Outcome = "Superseded"
+	RecoveredByItself Outcome = "RecoveredByItself"
+	Healed            Outcome = "Healed"
+	Deferred          Outcome = "Deferred"
+	Latched           Outcome = "Latched"
+	// Reset means that the latch, the count of failures and the back-off are cleared.
+	Reset Outcome = "Reset"
+)

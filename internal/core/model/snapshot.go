@@ -1,0 +1,32 @@
+package model
+
+import (
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+)
+
+// SnapshotVersion is the version of the Snapshot's format.
+const SnapshotVersion = 1
+
+// Snapshot is all that a decision rests on. Its size follows the trouble, and not the cluster.
+type Snapshot struct {
+	Version int       `json:"version"`
+	Time    time.Time `json:"time"`
+	// Workloads counts the watched workloads that want any pod, well or not.
+	Workloads int `json:"workloads"`
+	// Patients are in the order of their subjects.
+	Patients   []Patient   `json:"patients,omitempty"`
+	Directives []Directive `json:"directives,omitempty"`
+}
+
+// Directive is a policy or a pause. The spec that goes with its kind is set.
+type Directive struct {
+	Subject
+	Version    string                             `json:"version"`
+	Generation int64                              `json:"generation"`
+	Policy     *v1alpha1.HealingPolicySpec        `json:"policy,omitempty"`
+	Cluster    *v1alpha1.ClusterHealingPolicySpec `json:"cluster,omitempty"`
+	Pause      *v1alpha1.PauseSpec                `json:"pause,omitempty"`
+	Status     v1alpha1.DirectiveStatus           `json:"status,omitzero"`
+}

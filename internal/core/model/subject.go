@@ -1,0 +1,76 @@
+// Package model holds the types that cross Suture's stages: what was seen (Snapshot), what is
+// proposed (Proposal), what was decided (Plan), and what is remembered (Record).
+package model
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+)
+
+// Kind is bare for Kubernetes' own kinds, and has its group otherwise.
+type Kind string
+
+// The kinds that Suture knows by name.
+const (
+	KindDeployment         Kind = "Deployment"
+	KindStatefulSet        Kind = "StatefulSet"
+	KindDaemonSet          Kind = "DaemonSet"
+	KindReplicaSet         Kind = "ReplicaSet"
+	KindControllerRevision Kind = "ControllerRevision"
+	KindJob                Kind = "Job"
+	KindPod                Kind = "Pod"
+	KindRollout            Kind = "Rollout.argoproj.io"
+
+	KindPolicy        Kind = "HealingPolicy"
+	KindClusterPolicy Kind = "ClusterHealingPolicy"
+	KindPause         Kind = "Pause"
+)
+
+// Bare is the kind without its group.
+func (k Kind) Bare() string {
+	bare, _, _ := strings.Cut(string(k), ".")
+	return bare
+}
+
+// Subject is what a finding, an action or a record is about.
+type Subject struct {
+	Kind      Kind   `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+}
+
+// String gives the subject as kubectl would take it, after its namespace: "shop/deployment/web".
+func (s Subject) String() string {
+	return strings.TrimPrefix(s.Namespace+"/"+s.Short(), "/")
+}
+
+// Short leaves the namespace out: "deployment/web".
+func (s Subject) Short() string {
+	return strings.ToLower(string(s.Kind)) + "/" + s.Name
+}
+
+// Compare orders subjects by namespace, name and kind.
+func (s Subject) Compare(other Subject) int {
+	return cmp.Or(cmp.Compare(s.Namespace, other.Namespace), cmp.Compare(s.Name, other.Name), cmp.Compare(s.Kind, other.Kind))
+}
+
+// RecordName is the name of the subject's record: "deployment-web". One that would be too long
+// for an object's name is cut, and ends in a hash of the whole.
+func (s Subject) RecordName() string {
+	const maxName, hashBytes = 253, 5
+	name := strings.ToLower(string(s.Kind)) + "-" + s.Name
+	if len(name) <= maxName {
+		return name
+	}
+	sum := sha256.Sum256([]byte(name))
+	return strings.TrimRight(name[:maxName-2*hashBytes-1], "-.") + "-" + hex.EncodeToString(sum[:hashBytes])
+}
+
+// Ref names one incarnation of an object.
+type Ref struct {
+	Subject
+	APIVersion string `json:"apiVersion,omitempty"`
+	UID        string `json:"uid,omitempty"`
+}

@@ -1,0 +1,32 @@
+package model
+
+import (
+	"strings"
+	"time"
+	"unicode"
+
+	"suture.dev/suture/api/v1alpha1"
+)
+
+// Line makes text from the cluster fit a status, an Event or a terminal: one line, no control
+// characters, and no more than v1alpha1.MaxText bytes.
+func Line(text string) string {
+	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+	if len(text) <= v1alpha1.MaxText {
+		return text
+	}
+	const more = "..."
+	return strings.ToValidUTF8(text[:v1alpha1.MaxText-len(more)], "") + more
+}
+
+// Span writes a duration as people do: "5m", not "5m0s".
+func Span(d time.Duration) string {
+	text := d.Round(time.Second).String()
+	if strings.HasSuffix(text, "m0s") {
+		text = strings.TrimSuffix(text, "0s")
+	}
+	if strings.HasSuffix(text, "h0m") {
+		text = strings.TrimSuffix(text, "0m")
+	}
+	return text
+}

@@ -1,0 +1,62 @@
+// Package policy says which policy applies to a workload, and names every default.
+package policy
+
+import (
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+)
+
+// Defaults are the settings of a workload that no policy selects.
+func Defaults() Settings {
+	return Settings{
+		Mode:            v1alpha1.Observe,
+		BlockedByPDB:    v1alpha1.Wait,
+		UnreadyFor:      45 * time.Second,
+		StartWithin:     5 * time.Minute,
+		SteadyAfter:     60 * time.Second,
+		RetryAfter:      30 * time.Second,
+		FailuresToLatch: 3,
+	}
+}
+
+// DefaultBudgets apply where the cluster's policy sets none.
+func DefaultBudgets() Budgets {
+	return Budgets{WorkloadPercent: 50, Namespace: 100, Cluster: 200, MassStopPercent: 30}
+}
+
+// Figures that no policy changes.
+const (
+	// Interval is the time between evaluations when nothing urgent happens.
+	Interval = 3 * time.Second
+
+	// CrashLoopWait lets a wider cause show itself before a crash-looping pod is replaced.
+	CrashLoopWait = 10 * time.Second
+	// LongestSteadyAfter is the API's bound on steadyAfter: a pod Ready for this long is steady under any policy.
+	LongestSteadyAfter = 10 * time.Minute
+	// ReplaceWithin is how long an attempt waits for a replacement to be scheduled.
+	ReplaceWithin = 5 * time.Minute
+
+	// Memory is how far back failures and fruitless evictions count.
+	Memory = time.Hour
+	// MaxFruitless is the most evictions that cure nothing, for one workload within Memory.
+	MaxFruitless = 6
+	// MaxBackOff caps the doubling of retryAfter.
+	MaxBackOff = 10 * time.Minute
+	// JitterPercent is the most that is added to a back-off, so that workloads do not retry in step.
+	JitterPercent = 20
+	// MaxPace caps the doubling of an attempt's size, so that one entry cannot fill a journal.
+	MaxPace = 64
+	// MassStopFloor is the fewest workloads that make a mass stop.
+	MassStopFloor = 5
+
+	// WindowLength is how long the leave to make a repair lasts.
+	WindowLength = 8 * time.Second
+	// WindowSlack is allowed after a window's end, for clocks that differ and caches that lag.
+	WindowSlack = 5 * time.Second
+
+	// StatusInterval is the least time between status writes that bring no news, so that a flapping pod costs little.
+	StatusInterval = 5 * time.Second
+	// Retention is how long a record outlives its last entry.
+	Retention = 7 * 24 * time.Hour
+)

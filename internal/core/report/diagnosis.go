@@ -1,0 +1,81 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+)
+
+// Diagnosis is what is wrong in a cluster. It says nothing of what is well.
+type Diagnosis struct {
+	Header
+	// Workloads counts those that were looked at.
+	Workloads int       `json:"workloads"`
+	Findings  []Finding `json:"findings"`
+	// Starting are the workloads that lack pods, and are within their time to start them.
+	Starting []Object `json:"starting,omitempty"`
+}
+
+// NewDiagnosis reports on a plan that nobody will carry out.
+func NewDiagnosis(h Header, workloads int, plan model.Plan) Diagnosis {
+	d := Diagnosis{Header: h, Workloads: workloads, Findings: []Finding{}}
+	for _, decision := range plan.Decisions {
+		switch model.Reason(decision.Status.Reason) {
+		case model.ReasonHealthy, model.ReasonSettling, model.ReasonWorkloadGone:
+		case model.ReasonStarting:
+			d.Starting = append(d.Starting, ObjectOf(decision.Patient.Subject))
+		default:
+			d.Findings = append(d.Findings, findingOf(decision.Patient.Subject, decision.Status))
+		}
+	}
+	slices.SortFunc(d.Findings, urgentFirst)
+	return d
+}
+
+// Text gives the summary, and then each finding.
+func (d Diagnosis) Text() string {
+	p := newPage(d.Header)
+	if len(d.Findings) == 0 {
+		p.linef("No trouble found among %s.", counted(d.Workloads, "workload", "workloads"))
+	} else {
+		p.row(tally(d.Findings))
+	}
+	for _, f := range d.Findings {
+		p.row()
+		p.finding(f)
+	}
+	if len(d.Starting) > 0 {
+		p.row()
+	}
+	for _, o := range d.Starting {
+		p.linef("Still starting: %s", o.subject())
+	}
+	return p.finish(d.Header)
+}
+
+func tally(findings []Finding) string {
+	text := counted(len(findings), "workload is", "workloads are") + " in trouble"
+	if urgent := slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return !f.NeedsPerson }); len(urgent) > 0 {
+		text += "; " + counted(len(urgent), "needs", "need") + " a person"
+	}
+	return text + "."
+}
+
+func (p *page) finding(f Finding) {
+	p.linef("%s: %s (%s)", f.subject(), f.Phase, f.Reason)
+	if f.Cause != "" {
+		p.row("", "Cause", strings.TrimSpace(f.Cause+". "+f.Summary))
+		p.row("", "Culprit", f.Culprit.subject().Short())
+	}
+	p.list("Evidence", f.Evidence)
+	if f.Phase == string(v1alpha1.Healthy) {
+		p.row("", "State", f.Message)
+		return
+	}
+	p.row("", "Next", f.Message)
+	if !f.NextAt.IsZero() {
+		p.row("", "When", p.when(f.NextAt))
+	}
+}

@@ -1,0 +1,73 @@
+package report
+
+import (
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+)
+
+// Explanation is the whole of the decision on one workload.
+type Explanation struct {
+	Header
+	Finding
+	Gates []Gate `json:"gates"`
+	// DecidedBy is the replica whose decision this is. It is empty where the CLI has decided as a replica would.
+	DecidedBy string    `json:"decidedBy,omitempty"`
+	DecidedAt time.Time `json:"decidedAt"`
+}
+
+// Gate is one gate's verdict.
+type Gate struct {
+	Name    string    `json:"name"`
+	Passed  bool      `json:"passed"`
+	Reason  string    `json:"reason,omitempty"`
+	Message string    `json:"message,omitempty"`
+	Until   time.Time `json:"until,omitzero"`
+}
+
+// NewExplanation prefers the leader's own decision on a workload in trouble: the leader has kept
+// timers all along, and sees every namespace's budgets. With no leader, its last word may be stale.
+func NewExplanation(h Header, d model.Decision, leader string) Explanation {
+	status, stored := d.Status, d.Change.Record.Status
+	e := Explanation{Header: h, Gates: []Gate{}}
+	if leader != "" && stored.Phase != "" && stored.Phase != v1alpha1.Healthy {
+		status, e.DecidedBy = stored, leader
+	}
+	e.Finding, e.DecidedAt = findingOf(d.Patient.Subject, status), status.UpdatedAt.UTC()
+	for _, v := range status.Gates {
+		e.Gates = append(e.Gates, Gate{Name: v.Gate, Passed: v.Reason == "", Reason: v.Reason, Message: v.Message, Until: v.Until.UTC()})
+	}
+	return e
+}
+
+// Text gives the finding, and then each gate's verdict.
+func (e Explanation) Text() string {
+	p := newPage(e.Header)
+	p.finding(e.Finding)
+	if e.Policy.Name == "" {
+		p.row("", "Mode", e.Mode+", as no policy selects it")
+	} else {
+		p.row("", "Mode", e.Mode+", by "+e.Policy.subject().Short())
+	}
+	if e.DecidedBy == "" {
+		p.row("", "Decided", "just now, by this command")
+	} else {
+		p.row("", "Decided", p.when(e.DecidedAt)+", and upheld since by the leader, "+e.DecidedBy)
+	}
+	if len(e.Gates) > 0 {
+		p.row()
+		p.row("Gates")
+	}
+	for _, g := range e.Gates {
+		switch {
+		case g.Passed:
+			p.row("", g.Name, "pass")
+		case g.Until.IsZero():
+			p.row("", g.Name, "HOLD "+g.Reason+": "+g.Message)
+		default:
+			p.row("", g.Name, "HOLD "+g.Reason+": "+g.Message+" Opens "+p.when(g.Until)+".")
+		}
+	}
+	return p.finish(e.Header)
+}

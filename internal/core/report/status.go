@@ -1,0 +1,134 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// Status is what the operator has written down.
+type Status struct {
+	Header
+	// Leader is empty if no replica leads, and null if that could not be seen.
+	Leader   *string  `json:"leader"`
+	Pauses   []Pause  `json:"pauses"`
+	Policies []Policy `json:"policies"`
+	// Findings are the records that are not Healthy.
+	Findings []Finding `json:"findings"`
+}
+
+// Pause is a pause that is in force.
+type Pause struct {
+	Name      string    `json:"name"`
+	Namespace string    `json:"namespace,omitempty"`
+	Until     time.Time `json:"until,omitzero"`
+	Reason    string    `json:"reason,omitempty"`
+}
+
+// PauseOf describes a Pause.
+func PauseOf(name string, spec *v1alpha1.PauseSpec) Pause {
+	p := Pause{Name: name, Namespace: spec.Namespace, Reason: spec.Reason}
+	if spec.Until != nil {
+		p.Until = spec.Until.UTC()
+	}
+	return p
+}
+
+// Scope says what is paused.
+func (p Pause) Scope() string {
+	if p.Namespace == "" {
+		return "the whole cluster"
+	}
+	return "namespace " + p.Namespace
+}
+
+// Policy is a policy that has rules for workloads.
+type Policy struct {
+	Object
+	Mode string `json:"mode"`
+}
+
+// NewStatus reports on a Snapshot of Suture's own objects.
+func NewStatus(h Header, s *model.Snapshot, leader *string) Status {
+	status := Status{Header: h, Leader: leader, Pauses: []Pause{}, Policies: []Policy{}, Findings: []Finding{}}
+	for _, d := range s.Directives {
+		switch {
+		case d.Pause != nil && !policy.Expired(d.Pause, s.Time):
+			status.Pauses = append(status.Pauses, PauseOf(d.Name, d.Pause))
+		case d.Policy != nil:
+			status.Policies = append(status.Policies, Policy{ObjectOf(d.Subject), string(d.Policy.Mode)})
+		case d.Cluster != nil && d.Cluster.Workloads != nil:
+			status.Policies = append(status.Policies, Policy{ObjectOf(d.Subject), string(d.Cluster.Workloads.Mode)})
+		}
+	}
+	for _, p := range s.Patients {
+		if phase := p.Record.Status.Phase; phase != "" && phase != v1alpha1.Healthy {
+			status.Findings = append(status.Findings, findingOf(p.Subject, p.Record.Status))
+		}
+	}
+	slices.SortFunc(status.Findings, urgentFirst)
+	return status
+}
+
+// Text gives the summary, and then a table of the workloads in trouble.
+func (s Status) Text() string {
+	p := newPage(s.Header)
+	if len(s.Findings) == 0 {
+		p.row("No workload is recorded as in trouble.")
+	} else {
+		p.row(tally(s.Findings))
+	}
+	switch {
+	case s.Leader == nil:
+	case *s.Leader == "":
+		p.row("", "Leader", "none, so nothing is repaired and the records may be stale. Start one: suture run")
+	default:
+		p.row("", "Leader", *s.Leader)
+	}
+	p.list("Paused", s.pauseLines(p))
+	p.list("Policies", s.policyLines())
+	if len(s.Findings) > 0 {
+		p.row()
+		p.row("NAMESPACE", "WORKLOAD", "PHASE", "CAUSE", "REASON", "NEXT")
+	}
+	for _, f := range s.Findings {
+		next := "-"
+		if f.NextAt.After(s.Time) {
+			next = "in " + model.Span(f.NextAt.Sub(s.Time))
+		} else if f.NeedsPerson {
+			next = "needs a person"
+		}
+		p.row(f.Namespace, f.subject().Short(), f.Phase, cmp.Or(f.Cause, "-"), f.Reason, next)
+	}
+	return p.finish(s.Header)
+}
+
+func (s Status) pauseLines(p *page) []string {
+	var lines []string
+	for _, pause := range s.Pauses {
+		line := pause.Scope() + ", until resumed"
+		if !pause.Until.IsZero() {
+			line = pause.Scope() + "; ends " + p.when(pause.Until)
+		}
+		if pause.Reason != "" {
+			line += ": " + pause.Reason
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func (s Status) policyLines() []string {
+	if len(s.Policies) == 0 {
+		return []string{"none, so Suture only observes"}
+	}
+	var lines []string
+	for _, policy := range s.Policies {
+		lines = append(lines, policy.subject().String()+": "+policy.Mode)
+	}
+	return lines
+}

@@ -1,0 +1,118 @@
+package topology
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"suture.dev/suture/internal/core/model"
+)
+
+// brood is the pods of one direct owner, and what its revisions have shown, which outlasts the pods.
+type brood struct {
+	pods      map[string]*model.Pod
+	revisions map[string]model.Revision
+}
+
+func (b *brood) credit(revision string, ready time.Duration) {
+	r := b.revisions[revision]
+	r.Name, r.LongestReady = revision, max(r.LongestReady, ready)
+	b.revisions[revision] = r
+}
+
+func (g *Graph) seePod(p *model.Pod, now time.Time) (urgent bool) {
+	old := g.pods[p.UID]
+	if old == nil {
+		startTimers(p, now, g.warm)
+	} else {
+		urgent = advanceTimers(old, p, now)
+		if old.Owner.Subject != p.Owner.Subject {
+			g.dropPod(old.UID, now)
+		}
+	}
+	b := g.broodOf(p.Owner.Subject)
+	g.pods[p.UID], b.pods[p.UID] = p, p
+	b.credit(p.Revision, p.Timers.LongestReady)
+	if !p.Ready || crashed(p) {
+		g.unsteady[p.UID] = p
+	} else {
+		delete(g.unsteady, p.UID)
+	}
+	return urgent
+}
+
+func crashed(p *model.Pod) bool {
+	return slices.ContainsFunc(p.Containers, func(c model.Container) bool { return !c.Init && len(c.Timers.Crashes) > 0 })
+}
+
+func (g *Graph) dropPod(uid string, now time.Time) {
+	p := g.pods[uid]
+	if p == nil {
+		return
+	}
+	owner := p.Owner.Subject
+	g.broods[owner].credit(p.Revision, p.ReadyFor(now))
+	delete(g.broods[owner].pods, uid)
+	delete(g.pods, uid)
+	delete(g.unsteady, uid)
+	if _, linked := g.replicaSets[owner]; !linked && g.workloads[owner] == nil {
+		g.forgetBrood(owner)
+	}
+}
+
+func (g *Graph) broodOf(owner model.Subject) *brood {
+	if g.broods[owner] == nil {
+		g.broods[owner] = &brood{pods: map[string]*model.Pod{}, revisions: map[string]model.Revision{}}
+	}
+	return g.broods[owner]
+}
+
+// forgetBrood forgets an owner that is gone, unless pods of its are left.
+func (g *Graph) forgetBrood(owner model.Subject) {
+	if b := g.broods[owner]; b != nil && len(b.pods) == 0 {
+		delete(g.broods, owner)
+	}
+}
+
+// pruneRevisions forgets those of a workload's own revisions that no pod is on or could return on.
+func (g *Graph) pruneRevisions(w *model.Workload) {
+	b := g.broods[w.Subject]
+	if b == nil || len(b.revisions) < 2 {
+		return
+	}
+	inUse := map[string]bool{w.Latest: true}
+	if w.Ordinals != nil {
+		inUse[w.Ordinals.Current] = true
+	}
+	for _, p := range b.pods {
+		inUse[p.Revision] = true
+	}
+	maps.DeleteFunc(b.revisions, func(name string, _ model.Revision) bool { return !inUse[name] })
+}
+
+// establish marks the revisions that were rolled out before Suture began to watch. A workload
+// that reports on its rollout has the word on its latest revision. For any other, it is enough
+// that one of its pods has been Ready.
+func (g *Graph) establish() {
+	mark := func(owner model.Subject, revision string) {
+		b := g.broodOf(owner)
+		r := b.revisions[revision]
+		r.Name, r.Established = revision, true
+		b.revisions[revision] = r
+	}
+	for _, p := range g.pods {
+		if w, linked := g.workloadOf(p); linked && p.Timers.BeenReady && !g.rollingOut(w.Subject, p.Revision) {
+			mark(p.Owner.Subject, p.Revision)
+		}
+	}
+	for rs, link := range g.replicaSets {
+		if w := g.workloads[link.Owner.Subject]; w != nil && w.Rollout == model.RolloutComplete && g.latest(w) == rs.Name {
+			mark(rs, rs.Name)
+		}
+	}
+}
+
+func (g *Graph) rollingOut(subject model.Subject, revision string) bool {
+	w := g.workloads[subject]
+	return w != nil && w.Rollout != model.RolloutUnreported && w.Rollout != model.RolloutComplete && g.latest(w) == revision
+}

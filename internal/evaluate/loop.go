@@ -1,0 +1,99 @@
+// Package evaluate is the loop: Snapshot, decide, grant, act, tell. It is level-triggered, so
+// whatever one evaluation leaves undone, the next decides afresh. Nothing is ever queued.
+package evaluate
+
+import (
+	"context"
+	"time"
+
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/pulse/window"
+)
+
+// Authority says which replica may act, and gives it leave for each action.
+type Authority interface {
+	// Lead waits until this replica leads. The context that it gives ends when the replica is deposed.
+	Lead(context.Context) (context.Context, error)
+	Grant(context.Context, []model.Action) (window.Window, error)
+}
+
+// Repairer carries out a decision's actions, and gives the record as it was last stored.
+type Repairer interface {
+	Repair(context.Context, model.Decision, window.Window) (model.Record, error)
+}
+
+// Recorder writes Suture's own objects.
+type Recorder interface {
+	Write(context.Context, model.RecordChange) (model.Record, error)
+	Acknowledge(context.Context, model.Directive) error
+}
+
+// Teller lets people know. It is called from several goroutines at once.
+type Teller interface {
+	Leading(bool)
+	Granted(fence int64, expires time.Time, actions []model.ActionID)
+	Evaluated(plan model.Plan, took time.Duration, failures int)
+	Tell(context.Context, model.Notice)
+	// Failed reports an error about a subject, or about none.
+	Failed(model.Subject, error)
+}
+
+// Loop evaluates for as long as this replica leads, and waits while it does not.
+type Loop struct {
+	View      *View
+	Authority Authority
+	Repairer  Repairer
+	Recorder  Recorder
+	Teller    Teller
+	// CatchUp brings the view's records level with the API server, at the start of each term.
+	CatchUp func(context.Context) error
+	// Interval is the longest time between evaluations.
+	Interval time.Duration
+	// Workers is how many subjects are written to at one time.
+	Workers int
+}
+
+// debounce lets a burst of events settle into one evaluation, and bounds their rate.
+const debounce = 100 * time.Millisecond
+
+// Run goes on until the context ends. To be deposed is not an error.
+func (l *Loop) Run(ctx context.Context) error {
+	for {
+		term, err := l.Authority.Lead(ctx)
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // Lead fails when it is told to stop, which is no fault
+		}
+		if err != nil {
+			return err
+		}
+		l.serve(term)
+	}
+}
+
+func (l *Loop) serve(term context.Context) {
+	for err := l.CatchUp(term); err != nil; err = l.CatchUp(term) {
+		if !sleep(term, l.Interval, nil) {
+			return
+		}
+		l.Teller.Failed(model.Subject{}, err)
+	}
+	l.Teller.Leading(true)
+	defer l.Teller.Leading(false)
+	for {
+		now := time.Now()
+		next := model.Sooner(now, now.Add(l.Interval), l.Evaluate(term))
+		if !sleep(term, time.Until(next)-debounce, l.View.urgent) || !sleep(term, debounce, nil) {
+			return
+		}
+	}
+}
+
+// sleep waits for a time or a signal. It is false if the context has ended.
+func sleep(ctx context.Context, d time.Duration, signal <-chan struct{}) bool {
+	select {
+	case <-time.After(d):
+	case <-signal:
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}

@@ -1,0 +1,47 @@
+package evaluate
+
+import (
+	"sync"
+	"time"
+
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/topology"
+)
+
+// View is where the watcher and the evaluator meet: the graph, behind a lock, with the clock.
+type View struct {
+	mu     sync.Mutex
+	graph  *topology.Graph
+	urgent chan struct{}
+}
+
+// NewView gives a view of an empty graph.
+func NewView() *View {
+	return &View{graph: topology.New(), urgent: make(chan struct{}, 1)}
+}
+
+// Apply takes in an event. It never waits for an evaluation to end.
+func (v *View) Apply(e topology.Event) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.graph.Apply(e, time.Now()) {
+		select {
+		case v.urgent <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Snapshot gives the trouble as it is now, and the subjects that are asked for.
+func (v *View) Snapshot(also ...model.Subject) *model.Snapshot {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.graph.Snapshot(time.Now(), also...)
+}
+
+// Find gives the workloads that match, or have a pod that does.
+func (v *View) Find(matches func(model.Subject) bool) []model.Subject {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.graph.Find(matches)
+}

@@ -1,0 +1,117 @@
+package translate
+
+import (
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
+
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/topology"
+	"suture.dev/suture/internal/kube"
+)
+
+func workload(r kube.Resource, o metav1.Object, desired, ready int) model.Workload {
+	manager, _ := controller(o)
+	return model.Workload{
+		Ref: ref(r.GroupVersionKind, o), Manager: manager.Kind, Labels: o.GetLabels(), OptOut: optOut(o),
+		Desired: desired, ReadyPods: ready,
+	}
+}
+
+// revisionNumber is what a Deployment and its latest ReplicaSet have in common. It is 0 where there is none.
+func revisionNumber(o metav1.Object) int64 {
+	number, _ := strconv.ParseInt(o.GetAnnotations()["deployment.kubernetes.io/revision"], 10, 64)
+	return number
+}
+
+// Deployment describes a Deployment.
+func Deployment(d *appsv1.Deployment) model.Workload {
+	w := workload(kube.Deployments, d, int(ptr.Deref(d.Spec.Replicas, 1)), int(d.Status.ReadyReplicas))
+	w.Number = revisionNumber(d)
+	for _, c := range d.Status.Conditions {
+		switch {
+		case c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue:
+			w.CreateFailure = model.Line(c.Message)
+		case c.Type != appsv1.DeploymentProgressing || d.Spec.Paused:
+		case c.Status == corev1.ConditionFalse:
+			w.Rollout = model.RolloutStalled
+		case c.Reason == "NewReplicaSetAvailable" && d.Status.UpdatedReplicas == d.Status.Replicas:
+			w.Rollout = model.RolloutComplete
+		default:
+			w.Rollout = model.RolloutProgressing
+		}
+	}
+	return w
+}
+
+// StatefulSet describes a StatefulSet.
+func StatefulSet(s *appsv1.StatefulSet) model.Workload {
+	w := workload(kube.StatefulSets, s, int(ptr.Deref(s.Spec.Replicas, 1)), int(s.Status.ReadyReplicas))
+	w.Latest = s.Status.UpdateRevision
+	w.Ordinals = &model.Ordinals{Current: s.Status.CurrentRevision, OnDelete: s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType}
+	if update := s.Spec.UpdateStrategy.RollingUpdate; update != nil {
+		w.Ordinals.Partition = int(ptr.Deref(update.Partition, 0))
+	}
+	if s.Spec.Ordinals != nil {
+		w.Ordinals.Partition += int(s.Spec.Ordinals.Start)
+	}
+	return w
+}
+
+// DaemonSet describes a DaemonSet. Its status does not name its latest revision.
+func DaemonSet(d *appsv1.DaemonSet) model.Workload {
+	return workload(kube.DaemonSets, d, int(d.Status.DesiredNumberScheduled), int(d.Status.NumberReady))
+}
+
+// Rollout describes an Argo Rollout. It is guarded until its latest revision is its stable one, or it is aborted.
+func Rollout(r *unstructured.Unstructured) model.Workload {
+	desired, set, _ := unstructured.NestedInt64(r.Object, "spec", "replicas")
+	if !set {
+		desired = 1
+	}
+	ready, _, _ := unstructured.NestedInt64(r.Object, "status", "readyReplicas")
+	latest, _, _ := unstructured.NestedString(r.Object, "status", "currentPodHash")
+	stable, _, _ := unstructured.NestedString(r.Object, "status", "stableRS")
+	aborted, _, _ := unstructured.NestedBool(r.Object, "status", "abort")
+
+	w := workload(kube.Rollouts, r, int(desired), int(ready))
+	w.Rollout = model.RolloutGuarded
+	if stable != "" && (stable == latest || aborted) {
+		latest, w.Rollout = stable, model.RolloutUnreported
+	}
+	if latest != "" {
+		w.Latest = w.Name + "-" + latest
+	}
+	return w
+}
+
+// ReplicaSet gives the link from a ReplicaSet to its workload.
+func ReplicaSet(rs *appsv1.ReplicaSet) topology.ReplicaSetSeen {
+	self := ref(kube.ReplicaSets.GroupVersionKind, rs)
+	link := topology.ReplicaSetSeen{ReplicaSet: self.Subject, Owner: self, Number: revisionNumber(rs)}
+	if owner, owned := controller(rs); owned {
+		link.Owner = owner
+	}
+	return link
+}
+
+// Budget describes a PodDisruptionBudget. One whose selector is invalid selects nothing, as for the Eviction API.
+func Budget(b *policyv1.PodDisruptionBudget) topology.BudgetSeen {
+	selector, err := metav1.LabelSelectorAsSelector(b.Spec.Selector)
+	if err != nil {
+		selector = labels.Nothing()
+	}
+	return topology.BudgetSeen{Namespace: b.Namespace, Selector: selector, Budget: model.DisruptionBudget{
+		Name:           b.Name,
+		AlwaysAllow:    ptr.Deref(b.Spec.UnhealthyPodEvictionPolicy, policyv1.IfHealthyBudget) == policyv1.AlwaysAllow,
+		Allowed:        b.Status.DisruptionsAllowed,
+		CurrentHealthy: b.Status.CurrentHealthy,
+		DesiredHealthy: b.Status.DesiredHealthy,
+	}}
+}

@@ -1,0 +1,106 @@
+package watch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/pager"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"suture.dev/suture/internal/core/topology"
+	"suture.dev/suture/internal/kube"
+)
+
+// Watcher reads a cluster into events.
+type Watcher struct {
+	Cluster *kube.Cluster
+	// Namespaces are those to read. None means all.
+	Namespaces []string
+	// Sink is called from several goroutines at once.
+	Sink func(topology.Event)
+}
+
+// feed is a source in one namespace, or in all.
+type feed struct {
+	source
+	cluster   *kube.Cluster
+	namespace string
+}
+
+func (w *Watcher) feeds(sources ...source) []feed {
+	var feeds []feed
+	for _, s := range sources {
+		if !s.Namespaced || len(w.Namespaces) == 0 {
+			feeds = append(feeds, feed{s, w.Cluster, metav1.NamespaceAll})
+			continue
+		}
+		for _, namespace := range w.Namespaces {
+			feeds = append(feeds, feed{s, w.Cluster, namespace})
+		}
+	}
+	return feeds
+}
+
+func (f feed) newList() client.ObjectList { return f.list.DeepCopyObject().(client.ObjectList) }
+
+func (f feed) page(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+	list := f.newList()
+	return list, f.cluster.List(ctx, list, &client.ListOptions{Namespace: f.namespace, Limit: options.Limit, Continue: options.Continue, Raw: &options})
+}
+
+// Read lists the cluster once, and says what it could not see and went on without.
+func (w *Watcher) Read(ctx context.Context) (unseen []string, err error) {
+	unseen, err = w.read(ctx, w.feeds(sources...), essential)
+	w.Sink(topology.Synced{})
+	return unseen, err
+}
+
+// ReadOwn lists Suture's own resources alone. It goes on without those that it may not see, the records apart.
+func (w *Watcher) ReadOwn(ctx context.Context) (unseen []string, err error) {
+	if err := w.ReadRecords(ctx); err != nil {
+		return nil, err
+	}
+	return w.read(ctx, w.feeds(own[1:]...), essential)
+}
+
+// ReadRecords lists the records. A new leader does so, since its watch may not yet have brought its predecessor's last writes.
+func (w *Watcher) ReadRecords(ctx context.Context) error {
+	_, err := w.read(ctx, w.feeds(records), helpful)
+	return err
+}
+
+// read fails if it is refused a feed that is needed as much as atLeast.
+func (w *Watcher) read(ctx context.Context, feeds []feed, atLeast need) (unseen []string, err error) {
+	errs := make([]error, len(feeds))
+	var wg sync.WaitGroup
+	for i, f := range feeds {
+		wg.Go(func() {
+			errs[i] = pager.New(f.page).EachListItem(ctx, metav1.ListOptions{}, func(o runtime.Object) error {
+				seen, _ := f.events(o)
+				w.Sink(seen)
+				return nil
+			})
+		})
+	}
+	wg.Wait()
+	for i, f := range feeds {
+		switch err := w.Cluster.Explain("list", f.Resource, errs[i]); {
+		case err == nil || (f.need == addOn && refused(errs[i])):
+		case f.need <= atLeast || !refused(errs[i]):
+			return nil, err
+		case errors.Is(err, kube.ErrNotInstalled):
+			unseen = append(unseen, "policies and records, as Suture's CRDs are not installed")
+		default:
+			unseen = append(unseen, fmt.Sprintf("%s, which you may not list", f.Plural))
+		}
+	}
+	return slices.Compact(unseen), nil
+}
+
+func refused(err error) bool { return apierrors.IsForbidden(err) || apierrors.IsNotFound(err) }

@@ -1,0 +1,118 @@
+package telemetry
+
+import (
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/kube"
+)
+
+// Metrics have no label that names a user's object, so their number does not grow with the cluster.
+type Metrics struct {
+	registry    *prometheus.Registry
+	leader      prometheus.Gauge
+	evaluations *prometheus.CounterVec
+	duration    prometheus.Histogram
+	repairs     *prometheus.CounterVec
+	deferrals   *prometheus.CounterVec
+	trouble     *census
+}
+
+// NewMetrics gives a replica's metrics, in a registry of their own.
+func NewMetrics() *Metrics {
+	registry, trouble := prometheus.NewRegistry(), &census{}
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), trouble)
+	add := promauto.With(registry)
+	add.NewGauge(prometheus.GaugeOpts{
+		Name: "suture_build_info", Help: "Always 1, with the version as a label.", ConstLabels: prometheus.Labels{"version": kube.Version},
+	}).Set(1)
+	return &Metrics{
+		registry: registry,
+		trouble:  trouble,
+		leader:   add.NewGauge(prometheus.GaugeOpts{Name: "suture_ring_leader", Help: "1 on the replica that may act."}),
+		evaluations: add.NewCounterVec(prometheus.CounterOpts{
+			Name: "suture_evaluations_total", Help: "Evaluations, by whether all of their calls succeeded.",
+		}, []string{"result"}),
+		duration: add.NewHistogram(prometheus.HistogramOpts{
+			Name: "suture_evaluation_duration_seconds", Help: "Time to decide, and to carry the decisions out.",
+			Buckets: prometheus.ExponentialBuckets(0.001, 4, 8),
+		}),
+		repairs: add.NewCounterVec(prometheus.CounterOpts{
+			Name: "suture_repairs_total", Help: "Pods of repairs. One that is removed counts as Replacing, and again once it is judged.",
+		}, []string{"action", "cause", "outcome"}),
+		deferrals: add.NewCounterVec(prometheus.CounterOpts{
+			Name: "suture_deferrals_total", Help: "Times that Suture began to hold back from a sick workload.",
+		}, []string{"reason"}),
+	}
+}
+
+// Handler serves the metrics.
+func (m *Metrics) Handler() http.Handler {
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
+}
+
+// Evaluated counts an evaluation, and the trouble that it found.
+func (m *Metrics) Evaluated(plan model.Plan, took time.Duration, failures int) {
+	result := "success"
+	if failures > 0 {
+		result = "error"
+	}
+	m.evaluations.WithLabelValues(result).Inc()
+	m.duration.Observe(took.Seconds())
+	counts := map[standing]int{}
+	for _, d := range plan.Decisions {
+		if d.Status.Phase != v1alpha1.Healthy {
+			counts[standing{d.Status.Phase, d.Status.Cause, d.Status.Reason}]++
+		}
+	}
+	m.trouble.counts.Store(&counts)
+}
+
+func (m *Metrics) lead(leads bool) {
+	if leads {
+		m.leader.Set(1)
+		return
+	}
+	m.leader.Set(0)
+	m.trouble.counts.Store(nil)
+}
+
+func (m *Metrics) count(n model.Notice) {
+	switch {
+	case n.Pods > 0:
+		m.repairs.WithLabelValues(string(n.Step), string(n.Cause), string(n.Outcome)).Add(float64(n.Pods))
+	case n.Outcome == model.Deferred || n.Outcome == model.Latched:
+		m.deferrals.WithLabelValues(string(n.Reason)).Inc()
+	}
+}
+
+type standing struct {
+	phase  v1alpha1.Phase
+	cause  v1alpha1.Cause
+	reason string
+}
+
+// census is a gauge that is replaced whole, so that no scrape sees half of an evaluation.
+type census struct {
+	counts atomic.Pointer[map[standing]int]
+}
+
+var censusDesc = prometheus.NewDesc("suture_workloads_in_trouble", "Workloads that are not Healthy, as the leader sees them.", []string{"phase", "cause", "reason"}, nil)
+
+func (c *census) Describe(descs chan<- *prometheus.Desc) { descs <- censusDesc }
+
+func (c *census) Collect(metrics chan<- prometheus.Metric) {
+	if counts := c.counts.Load(); counts != nil {
+		for s, n := range *counts {
+			metrics <- prometheus.MustNewConstMetric(censusDesc, prometheus.GaugeValue, float64(n), string(s.phase), string(s.cause), s.reason)
+		}
+	}
+}
