@@ -12,9 +12,12 @@ import (
 
 	"suture.dev/suture/internal/lab/app"
 	"suture.dev/suture/internal/lab/cluster"
+	"suture.dev/suture/internal/lab/programs"
 )
 
 func TestSimulatedNodesAgreeWithRealOnes(t *testing.T) {
+	// Simulated nodes follow conda-forge's kubelet. Later ones report a back-off later, or never.
+	t.Setenv(programs.OriginVariable, "conda")
 	traces := map[cluster.Kind]map[string][]string{}
 	for _, kind := range []cluster.Kind{cluster.Simulated, cluster.Real} {
 		t.Run(kind.String(), func(t *testing.T) { traces[kind] = playAll(t, start(t, kind)) })
