@@ -1,0 +1,132 @@
+// Package stage runs the real suture program on a lab cluster, as its real service account, and
+// watches it from outside: through its CLI, its records and the API server's audit log.
+package stage
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os/exec"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/deploy"
+	"suture.dev/suture/internal/lab/audit"
+	"suture.dev/suture/internal/lab/cluster"
+)
+
+const (
+	account      = "suture"
+	pollInterval = 250 * time.Millisecond
+)
+
+// User is Suture's name in the audit log.
+var User = audit.ServiceAccount(v1alpha1.SystemNamespace, account)
+
+// Stage is a cluster, and the program to run on it.
+type Stage struct {
+	*cluster.Cluster
+	program string
+	// OwnKubeconfig is the kubeconfig of Suture's service account, once it is installed.
+	OwnKubeconfig string
+	replicas      []*Replica
+}
+
+// Open starts a cluster. Nothing of Suture's is in it yet.
+func Open(ctx context.Context, program string, options cluster.Options) (*Stage, error) {
+	c, err := cluster.Start(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := v1alpha1.AddToScheme(c.Client().Scheme()); err != nil {
+		return nil, errors.Join(err, c.Stop())
+	}
+	return &Stage{Cluster: c, program: program}, nil
+}
+
+// Close ends every replica, and then the cluster.
+func (s *Stage) Close() error {
+	for _, r := range s.replicas {
+		r.Kill()
+	}
+	return s.Stop()
+}
+
+// Install applies the CRDs and the account, as a user would.
+func (s *Stage) Install(ctx context.Context) error {
+	if _, err := s.Suture(ctx, "install", "--crds-only"); err != nil {
+		return err
+	}
+	files, err := fs.Glob(deploy.Manifests, "rbac/*.yaml")
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		manifests, err := deploy.Manifests.ReadFile(file)
+		if err == nil {
+			err = s.Apply(ctx, manifests)
+		}
+		if err != nil {
+			return fmt.Errorf("installing %s: %w", file, err)
+		}
+	}
+	s.OwnKubeconfig, err = s.ServiceAccountKubeconfig(ctx, v1alpha1.SystemNamespace, account)
+	return err
+}
+
+// Failure is a command's exit with an error.
+type Failure struct {
+	Command string
+	Stderr  string
+	Cause   error
+}
+
+func (f *Failure) Error() string { return fmt.Sprintf("%s: %v: %s", f.Command, f.Cause, f.Stderr) }
+
+// Suture runs the CLI as the cluster's administrator, and gives its standard output.
+func (s *Stage) Suture(ctx context.Context, args ...string) (string, error) {
+	return s.Run(ctx, s.program, "", args...)
+}
+
+// Run runs a program that honours KUBECONFIG, as the cluster's administrator.
+func (s *Stage) Run(ctx context.Context, program, stdin string, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env = []string{"KUBECONFIG=" + s.Kubeconfig(), "HOME=" + s.Dir(), raceOptions}
+	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		return string(stdout), &Failure{Command: cmd.String(), Stderr: stderr.String(), Cause: err}
+	}
+	return string(stdout), nil
+}
+
+// AwaitRecord waits until a record exists and meets a condition.
+func (s *Stage) AwaitRecord(ctx context.Context, namespace, name string, met func(*v1alpha1.WorkloadHealth) bool) (*v1alpha1.WorkloadHealth, error) {
+	var record *v1alpha1.WorkloadHealth
+	seen := "nothing"
+	err := wait.PollUntilContextCancel(ctx, pollInterval, true, func(ctx context.Context) (bool, error) {
+		record = &v1alpha1.WorkloadHealth{}
+		err := s.Client().Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, record)
+		if err == nil {
+			seen = fmt.Sprintf("%s (%s): %s", record.Status.Phase, record.Status.Reason, record.Status.Message)
+		}
+		return err == nil && met(record), nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("waiting on record %s/%s: %w; last saw %s", namespace, name, err, seen)
+	}
+	return record, nil
+}
+
+// Removals gives the pods that Suture has really evicted or deleted in a namespace.
+func (s *Stage) Removals(namespace string) (audit.Log, error) {
+	log, err := s.Audit()
+	return log.Removals(User, namespace), err
+}

@@ -1,0 +1,70 @@
+// Package cases_test tells stories against a real control plane with simulated nodes. Suture is the
+// real program, running as its real service account, and the audit log is the witness.
+package cases_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"time"
+
+	"suture.dev/suture/internal/lab/cluster"
+	"suture.dev/suture/internal/lab/stage"
+	"suture.dev/suture/test/story"
+)
+
+var suite = &story.Suite{Patience: 3 * time.Minute}
+
+const (
+	// quick are thresholds that let a story run in seconds. None of them makes a slow machine look like a fault.
+	quick   = "thresholds: {unreadyFor: 3s, steadyAfter: 3s, retryAfter: 2s}"
+	enforce = "mode: Enforce, " + quick
+	steady  = 5 * time.Second
+)
+
+func TestMain(m *testing.M) {
+	suite.Main(m, cluster.Simulated, tryBeforeInstall, installRollouts)
+}
+
+// begin starts a story that runs beside the others.
+func begin(t *testing.T) *story.Story {
+	t.Helper()
+	t.Parallel()
+	s := suite.Begin(t)
+	// So many stories at once would be a mass failure.
+	s.Given(`{apiVersion: suture.dev/v1alpha1, kind: ClusterHealingPolicy, metadata: {name: cluster}, spec: {budgets: {massStopPercent: 100}}}`)
+	return s
+}
+
+// outcome is what a command printed, and how it ended.
+type outcome struct {
+	stdout string
+	err    error
+}
+
+// beforeInstall is what each command gave on the cluster as it was at first, without the CRDs.
+var beforeInstall = map[string]outcome{}
+
+func tryBeforeInstall(ctx context.Context, s *stage.Stage) error {
+	for _, args := range [][]string{{"diagnose", "-A"}, {"run"}, {"status"}, {"pause"}, {"resume"}, {"journal", "web"}, {"override", "web"}} {
+		stdout, err := s.Suture(ctx, args...)
+		beforeInstall[args[0]] = outcome{stdout, err}
+	}
+	return ctx.Err()
+}
+
+// installRollouts serves a kind with the name of Argo's. No controller runs, so a story plays that part.
+func installRollouts(ctx context.Context, s *stage.Stage) error {
+	err := s.Apply(ctx, []byte(`
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: rollouts.argoproj.io}
+spec:
+  group: argoproj.io
+  scope: Namespaced
+  names: {kind: Rollout, plural: rollouts}
+  versions:
+    - {name: v1alpha1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}`))
+	_, waitErr := s.Run(ctx, s.Kubectl(), "", "wait", "crd/rollouts.argoproj.io", "--for=condition=Established", "--timeout=1m")
+	return errors.Join(err, waitErr)
+}

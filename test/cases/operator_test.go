@@ -1,0 +1,167 @@
+package cases_test
+
+import (
+	"testing"
+	"time"
+
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/report"
+	"suture.dev/suture/internal/lab/audit"
+	"suture.dev/suture/internal/lab/cluster"
+	"suture.dev/suture/internal/lab/stage"
+	"suture.dev/suture/test/story"
+)
+
+// The stories here disturb the shared replica or the whole cluster, so they run one at a time.
+
+func TestAPauseOutlastsReappliedManifestsAndRestarts(t *testing.T) {
+	s := suite.Begin(t)
+	s.Policy(enforce)
+	web := s.Deployment("web", 3)
+	pods := s.Launch(web, 3, steady)
+	// The pause comes at the worst moment: a window is open, and an intent is written.
+	paused := betweenIntentAndEviction(s, func() {
+		if _, err := s.Suture(t.Context(), "pause", "--reason", "incident 7"); err != nil {
+			t.Error(err)
+		}
+	})
+	s.Must(web.Wedge(pods[0]))
+	s.Must(web.Wedge(pods[1]))
+	await(s, "the pause", paused)
+	s.Says(s.Reason("deployment-web", model.ReasonPaused).Message, "incident 7", "suture resume")
+
+	s.Must(s.Install(s.Context()))
+	s.Policy(enforce)
+	s.Must(s.Replica.Terminate(s.Context()))
+	s.Says(s.CLI("status"), "Leader", "none", "the whole cluster, until resumed: incident 7")
+	s.Must(s.StartLeader(s.Context()))
+
+	s.Removed(0)
+	s.Says(s.CLI("explain", "web"), "HOLD Paused")
+	s.Says(s.CLI("resume"), "no such pause", "Still paused: the whole cluster")
+
+	_, err := s.Suture(s.Context(), "resume")
+	s.Must(err)
+	s.Journal("deployment-web", 1, model.Healed)
+	s.Removed(2)
+}
+
+func TestKilledBetweenIntentAndEvictionAndNobodyElseNotices(t *testing.T) {
+	s := suite.Begin(t)
+	s.Policy(enforce)
+	web, other := s.Deployment("web", 2), s.Deployment("other", 3)
+	s.Launch(other, 3, 0)
+	pods := s.Launch(web, 2, steady)
+	killed := betweenIntentAndEviction(s, s.Replica.Kill)
+
+	s.Must(web.Wedge(pods[0]))
+	await(s, "the kill", killed)
+	s.Journal("deployment-web", 1, model.Intended)
+
+	t.Run("with every replica dead, drains, rollouts and deletes go on", func(t *testing.T) {
+		s := &story.Story{Suite: suite, T: t, Namespace: s.Namespace}
+		s.Kubectl("drain", cluster.NodeName(1), "--pod-selector=app=other", "--timeout=2m")
+		s.Kubectl("uncordon", cluster.NodeName(1))
+		s.Kubectl("rollout", "restart", "deployment/other")
+		s.Kubectl("rollout", "status", "deployment/other", "--timeout=2m")
+		s.Kubectl("delete", "deployment/other", "--cascade=foreground", "--timeout=2m")
+		if finalizers := s.Kubectl("get", "suture,pods,deployments", "-o", "jsonpath={..finalizers}"); finalizers != "" {
+			t.Errorf("a finalizer could block a delete: %s", finalizers)
+		}
+	})
+
+	s.Must(s.StartLeader(s.Context()))
+
+	s.Journal("deployment-web", 1, model.Healed)
+	abandoned := s.Journal("deployment-web", 1, model.NotDone)[0]
+	if eviction := s.Removed(1)[0]; eviction.Name != pods[0].Name || eviction.Time.Before(abandoned.WindowEnd) {
+		t.Errorf("the first window closed at %v, and the successor made %s", abandoned.WindowEnd, eviction)
+	}
+}
+
+func TestAStalledAPIServerStopsRepairsAndNothingIsRepeated(t *testing.T) {
+	s := suite.Begin(t)
+	s.Policy(enforce)
+	web := s.Deployment("web", 2)
+	pods := s.Launch(web, 2, steady)
+	frozen := betweenIntentAndEviction(s, func() {
+		if err := s.FreezeAPIServer(); err != nil {
+			t.Error(err)
+		}
+	})
+	t.Cleanup(func() { s.Must(s.ThawAPIServer()) })
+
+	s.Must(web.Wedge(pods[0]))
+	await(s, "the stall", frozen)
+	stall := time.After(30 * time.Second)
+	s.Must(s.Replica.AwaitLeading(s.Context(), false))
+	<-stall
+	s.Must(s.ThawAPIServer())
+
+	s.Must(s.Replica.AwaitLeading(s.Context(), true))
+	s.Journal("deployment-web", 1, model.Healed)
+	s.Removed(1)
+	if tries := s.Calls(audit.Entry.RemovesPod); len(tries) != 1 {
+		t.Errorf("there was more than one call:\n%s", tries)
+	}
+}
+
+func TestAFollowerTakesOverAndHealsOnlyItsNamespaces(t *testing.T) {
+	s := suite.Begin(t)
+	elsewhere := &story.Story{Suite: suite, T: t, Namespace: "elsewhere"}
+	s.Must(s.EnsureNamespace(s.Context(), elsewhere.Namespace))
+	elsewhere.Policy(enforce)
+	s.Policy(enforce)
+	web, unwatched := s.Deployment("web", 2), elsewhere.Deployment("web", 2)
+	pods, unwatchedPods := s.Launch(web, 2, 0), elsewhere.Launch(unwatched, 2, steady)
+	follower, err := s.Start(s.Context(), "--namespaces", s.Namespace+", default", "--interval", "1s")
+	s.Must(err)
+	s.Must(follower.AwaitLeading(s.Context(), false))
+	first := story.JSON[report.Status](s, "status").Leader
+
+	s.Must(s.Replica.Terminate(s.Context()))
+	s.Replica = follower
+	s.Must(unwatched.Wedge(unwatchedPods[0]))
+	s.Must(web.Wedge(pods[0]))
+
+	s.Journal("deployment-web", 1, model.Healed)
+	if second := story.JSON[report.Status](s, "status").Leader; *second == *first || *second == "" {
+		t.Errorf("the leader was %q, and is %q", *first, *second)
+	}
+	elsewhere.Removed(0)
+
+	s.Must(follower.Terminate(s.Context()))
+	s.Must(s.StartLeader(s.Context()))
+	elsewhere.Journal("deployment-web", 1, model.Healed)
+	elsewhere.Reason("deployment-web", model.ReasonHealthy)
+	s.Reason("deployment-web", model.ReasonHealthy)
+
+	t.Run("and then nothing is written but Leases", func(t *testing.T) {
+		settled := time.Now()
+		s.Evaluations(3)
+		log, err := s.Audit()
+		s.Must(err)
+		writes := log.Writes(stage.User, settled)
+		if others := writes.Where(func(e audit.Entry) bool { return e.Resource != "leases" }); len(others) > 0 {
+			t.Errorf("a settled cluster saw:\n%s", others)
+		}
+	})
+}
+
+func TestAPauseOfOneNamespaceEndsByItself(t *testing.T) {
+	s := begin(t)
+	s.Policy(enforce)
+	web := s.Deployment("web", 2)
+	pods := s.Launch(web, 2, steady)
+	s.CLI("pause", "--for", "1h")
+
+	s.Must(web.Wedge(pods[0]))
+
+	if until := s.Reason("deployment-web", model.ReasonPaused).NextAt; time.Until(until.Time).Round(time.Hour) != time.Hour {
+		t.Errorf("the pause ends at %v", until)
+	}
+	s.Removed(0)
+	s.CLI("pause", "--for", "2s")
+	s.Journal("deployment-web", 1, model.Succeeded)
+	s.Kubectl("wait", "pause/namespace-"+s.Namespace, `--for=jsonpath={.status.conditions[?(@.type=="Ready")].reason}=Expired`, "--timeout=2m")
+}

@@ -1,0 +1,141 @@
+package story
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"suture.dev/suture/internal/lab/app"
+)
+
+// Story is one test, in a namespace of its own. Each of its methods fails the test if it cannot do its part.
+type Story struct {
+	*Suite
+	T         *testing.T
+	Namespace string
+}
+
+var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// Begin makes the story's namespace. If the test fails, it prints what Suture logged about it.
+func (s *Suite) Begin(t *testing.T) *Story {
+	t.Helper()
+	name := notInName.ReplaceAllString(strings.ToLower(strings.TrimPrefix(t.Name(), "Test")), "-")
+	story := &Story{Suite: s, T: t, Namespace: fmt.Sprintf("%.40s%x", name, crc32.ChecksumIEEE([]byte(name)))}
+	story.Must(s.EnsureNamespace(story.Context(), story.Namespace))
+	t.Cleanup(func() {
+		for line := range strings.Lines(s.Replica.Log()) {
+			if t.Failed() && strings.Contains(line, story.Namespace) {
+				t.Log(strings.TrimSpace(line))
+			}
+		}
+	})
+	return story
+}
+
+// Context bounds one step.
+func (s *Story) Context() context.Context {
+	ctx, cancel := context.WithTimeout(context.Background(), s.Patience)
+	s.T.Cleanup(cancel)
+	return ctx
+}
+
+// Must ends the test on an error.
+func (s *Story) Must(err error) {
+	s.T.Helper()
+	if err != nil {
+		s.T.Fatal(err)
+	}
+}
+
+// Until waits for a condition.
+func (s *Story) Until(what string, met func() bool) {
+	s.T.Helper()
+	if wait.PollUntilContextCancel(s.Context(), 250*time.Millisecond, true, func(context.Context) (bool, error) { return met(), nil }) != nil {
+		s.T.Fatalf("waited in vain for %s", what)
+	}
+}
+
+// Given applies manifests, in which NAMESPACE stands for the story's.
+func (s *Story) Given(manifests string) {
+	s.T.Helper()
+	s.Must(s.Apply(s.Context(), []byte(strings.ReplaceAll(manifests, "NAMESPACE", s.Namespace))))
+}
+
+// Policy applies a HealingPolicy for the whole namespace, with more fields of its spec in YAML's flow
+// style, and waits until Suture has taken it in.
+func (s *Story) Policy(fields string) {
+	s.T.Helper()
+	s.Given(`{apiVersion: suture.dev/v1alpha1, kind: HealingPolicy, metadata: {name: all, namespace: NAMESPACE}, spec: {selector: {}, ` + fields + `}}`)
+	s.Kubectl("wait", "healingpolicy/all", "--for=condition=Ready", "--timeout="+s.Patience.String())
+}
+
+// Deployment builds a Deployment, to be adjusted and then launched.
+func (s *Story) Deployment(name string, replicas int32) app.Of[*appsv1.Deployment] {
+	return app.Deployment(s.Cluster, s.Namespace, name, replicas)
+}
+
+// Workload is a lab workload of any kind.
+type Workload interface {
+	Create(context.Context) error
+	AwaitReady(context.Context, int) ([]*corev1.Pod, error)
+}
+
+// Launch creates a workload, and gives its pods once they have been Ready for a time.
+func (s *Story) Launch(w Workload, replicas int, readyFor time.Duration) []*corev1.Pod {
+	s.T.Helper()
+	s.Must(w.Create(s.Context()))
+	return s.Ready(w, replicas, readyFor)
+}
+
+// Ready gives a workload's pods once so many have been Ready for a time. That time is the very condition, not a guess.
+func (s *Story) Ready(w Workload, replicas int, readyFor time.Duration) []*corev1.Pod {
+	s.T.Helper()
+	pods, err := w.AwaitReady(s.Context(), replicas)
+	s.Must(err)
+	time.Sleep(readyFor)
+	return pods
+}
+
+// Kubectl runs kubectl in the story's namespace.
+func (s *Story) Kubectl(args ...string) string {
+	s.T.Helper()
+	out, err := s.Run(s.Context(), s.Cluster.Kubectl(), "", append(args, "-n", s.Namespace)...)
+	s.Must(err)
+	return out
+}
+
+// CLI runs suture in the story's namespace.
+func (s *Story) CLI(args ...string) string {
+	s.T.Helper()
+	out, err := s.Suture(s.Context(), append(args, "-n", s.Namespace)...)
+	s.Must(err)
+	return out
+}
+
+// JSON runs suture with -o json, and decodes what it prints.
+func JSON[Document any](s *Story, args ...string) Document {
+	s.T.Helper()
+	var document Document
+	s.Must(json.Unmarshal([]byte(s.CLI(append(args, "-o", "json")...)), &document))
+	return document
+}
+
+// Says checks that a text holds each of some words.
+func (s *Story) Says(text string, words ...string) {
+	s.T.Helper()
+	for _, word := range words {
+		if !strings.Contains(text, word) {
+			s.T.Errorf("%q is missing from:\n%s", word, text)
+		}
+	}
+}

@@ -1,0 +1,101 @@
+// Package story lets a test on a lab cluster read as an incident: what breaks, what Suture says, and what it does.
+package story
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"testing"
+	"time"
+
+	"suture.dev/suture/internal/lab/cluster"
+	"suture.dev/suture/internal/lab/stage"
+)
+
+// Suite is the one cluster, and the one leading replica, that a package's stories share. A story that
+// disturbs either must not be parallel.
+type Suite struct {
+	*stage.Stage
+	Replica *stage.Replica
+	// Patience bounds each wait. It is there to end a broken test, so it is far more than any wait needs.
+	Patience time.Duration
+}
+
+// Main is the body of a TestMain. It calls each of before on the cluster, ahead of Suture's installation.
+func (s *Suite) Main(m *testing.M, kind cluster.Kind, before ...func(context.Context, *stage.Stage) error) {
+	// Stories mostly wait, so the number of cores is no reason to queue them.
+	if err := errors.Join(flag.Set("test.parallel", "64"), s.run(m, kind, before)); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func (s *Suite) run(m *testing.M, kind cluster.Kind, before []func(context.Context, *stage.Stage) error) (err error) {
+	ctx := context.Background()
+	dir, err := os.MkdirTemp("", "suture-test-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	program := filepath.Join(dir, "suture")
+	if err := build(ctx, program); err != nil {
+		return err
+	}
+	if s.Stage, err = stage.Open(ctx, program, cluster.Options{Nodes: 3, Kind: kind, Progress: os.Stderr}); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+
+	ctx, cancel := context.WithTimeout(ctx, s.Patience)
+	defer cancel()
+	for _, step := range before {
+		if err := step(ctx, s.Stage); err != nil {
+			return err
+		}
+	}
+	if err := s.Install(ctx); err != nil {
+		return err
+	}
+	if err := s.StartLeader(ctx); err != nil {
+		return err
+	}
+	m.Run()
+	return s.checkPermissionsSufficed()
+}
+
+// StartLeader starts the suite's replica, and waits until it leads.
+func (s *Suite) StartLeader(ctx context.Context, args ...string) (err error) {
+	if s.Replica, err = s.Start(ctx, args...); err != nil {
+		return err
+	}
+	return s.Replica.AwaitLeading(ctx, true)
+}
+
+// checkPermissionsSufficed fails the suite if the replica died, or if RBAC ever refused it.
+func (s *Suite) checkPermissionsSufficed() error {
+	if log := s.Replica.Log(); deniedByRBAC.MatchString(log) {
+		return fmt.Errorf("suture's account lacks a permission: %s", deniedByRBAC.FindString(log))
+	}
+	return s.Replica.Err()
+}
+
+var deniedByRBAC = regexp.MustCompile(`.*is forbidden: User .* cannot .*`)
+
+// build builds suture, with the race detector if the test has it.
+func build(ctx context.Context, program string) error {
+	args := []string{"build", "-o", program}
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	if out, err := exec.CommandContext(ctx, "go", append(args, "suture.dev/suture/cmd/suture")...).CombinedOutput(); err != nil {
+		return fmt.Errorf("building suture: %w\n%s", err, out)
+	}
+	return nil
+}

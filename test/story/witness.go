@@ -1,0 +1,109 @@
+package story
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+
+	eventsv1 "k8s.io/api/events/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/journal"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/lab/audit"
+	"suture.dev/suture/internal/lab/stage"
+)
+
+// Record waits until a record meets a condition.
+func (s *Story) Record(name string, met func(*v1alpha1.WorkloadHealth) bool) *v1alpha1.WorkloadHealth {
+	s.T.Helper()
+	record, err := s.AwaitRecord(s.Context(), s.Namespace, name, met)
+	s.Must(err)
+	return record
+}
+
+// Reason waits until a record's status gives a reason.
+func (s *Story) Reason(name string, reason model.Reason) v1alpha1.HealthStatus {
+	s.T.Helper()
+	return s.Record(name, func(h *v1alpha1.WorkloadHealth) bool { return h.Status.Reason == string(reason) }).Status
+}
+
+// Journal waits until a record's journal has so many entries with an outcome, and gives those.
+func (s *Story) Journal(name string, n int, outcome model.Outcome) (entries model.Journal) {
+	s.T.Helper()
+	s.Record(name, func(h *v1alpha1.WorkloadHealth) bool {
+		j, _ := journal.Decode(h.Annotations[v1alpha1.JournalAnnotation]) // one that is unreadable has no entries
+		entries = slices.DeleteFunc(j, func(e model.Entry) bool { return e.Outcome != outcome })
+		return len(entries) >= n
+	})
+	return entries
+}
+
+// Calls gives the requests that Suture has made in the story's namespace, of those that keep accepts.
+func (s *Story) Calls(keep func(audit.Entry) bool) audit.Log {
+	s.T.Helper()
+	log, err := s.Audit()
+	s.Must(err)
+	return log.Where(func(e audit.Entry) bool { return e.User == stage.User && e.Namespace == s.Namespace && keep(e) })
+}
+
+// Removed checks how many pods Suture has evicted or deleted, by the audit log, once it has had the chance to do more.
+func (s *Story) Removed(want int) audit.Log {
+	s.T.Helper()
+	s.Evaluations(2)
+	removals, err := s.Removals(s.Namespace)
+	s.Must(err)
+	if len(removals) != want {
+		s.T.Fatalf("Suture removed %d pods, not %d:\n%s", len(removals), want, removals)
+	}
+	return removals
+}
+
+var evaluationCount = regexp.MustCompile(`(?m)^suture_evaluation_duration_seconds_count (\d+)$`)
+
+// Evaluations waits until the leader has evaluated so many more times.
+func (s *Story) Evaluations(n int) {
+	s.T.Helper()
+	count := func() int {
+		metrics, err := s.Replica.Metrics(s.Context())
+		s.Must(err)
+		done, err := strconv.Atoi(evaluationCount.FindStringSubmatch(metrics)[1])
+		s.Must(err)
+		return done
+	}
+	goal := count() + n
+	s.Until("more evaluations", func() bool { return count() >= goal })
+}
+
+// GoesQuiet waits for a spell in which Suture writes nothing in the story's namespace.
+func (s *Story) GoesQuiet() {
+	s.T.Helper()
+	const spell = 7 * time.Second // longer than two evaluations, and than the pause between status writes
+	began := time.Now()
+	s.Until("Suture to stop writing", func() bool {
+		if time.Since(began) < spell {
+			return false
+		}
+		if writes := s.Calls(audit.Entry.IsWrite); len(writes) > 0 && writes[len(writes)-1].Time.After(began) {
+			began = writes[len(writes)-1].Time
+		}
+		return time.Since(began) >= spell
+	})
+}
+
+// Events gives the reasons of Suture's Events in the story's namespace, oldest first.
+func (s *Story) Events() []string {
+	s.T.Helper()
+	var list eventsv1.EventList
+	s.Must(s.Client().List(s.Context(), &list, client.InNamespace(s.Namespace)))
+	slices.SortFunc(list.Items, func(a, b eventsv1.Event) int { return a.EventTime.Compare(b.EventTime.Time) })
+	var reasons []string
+	for _, e := range list.Items {
+		if e.ReportingController == "suture.dev/suture" {
+			reasons = append(reasons, e.Reason)
+		}
+	}
+	return reasons
+}
