@@ -1,0 +1,69 @@
+package simulation
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/topology"
+)
+
+// app is a Deployment with the Recreate strategy, and its controllers.
+type app struct {
+	model.Subject
+	replicas int
+	// template adjusts each new pod.
+	template func(*corev1.Pod)
+	// warmUp is how long a container takes to turn Ready, and lifetime, if set, how long it lives.
+	warmUp, lifetime time.Duration
+	broken           map[string]bool // by revision
+	// stuck stops the controller from creating pods.
+	stuck bool
+
+	generation int64
+	rolledOut  bool
+	pods       []*pod
+	made       int
+}
+
+func (a *app) revision() string { return fmt.Sprintf("%s-r%d", a.Name, a.generation) }
+
+func (a *app) readyPods() int {
+	return len(slices.DeleteFunc(slices.Clone(a.pods), func(p *pod) bool { return !p.ready() }))
+}
+
+func (a *app) newPod() *pod {
+	a.made++
+	name := fmt.Sprintf("%s-%d", a.Name, a.made)
+	p := &pod{app: a, changed: true, retryAt: time.Now().Add(time.Second), Pod: corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: a.Namespace, Name: name, UID: types.UID(a.Namespace + "/" + name), CreationTimestamp: metav1.Now(),
+			OwnerReferences: []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: a.revision(), Controller: new(true)}},
+		},
+		Spec: corev1.PodSpec{NodeName: fmt.Sprint("node-", a.made%3), RestartPolicy: corev1.RestartPolicyAlways, Containers: []corev1.Container{{Name: "app"}}},
+		Status: corev1.PodStatus{
+			Phase: corev1.PodPending, StartTime: new(metav1.Now()),
+			Conditions:        []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.Now()}},
+			ContainerStatuses: []corev1.ContainerStatus{{Name: "app"}},
+		},
+	}}
+	if a.template != nil {
+		a.template(&p.Pod)
+	}
+	return p
+}
+
+// events describes the Deployment and its latest ReplicaSet.
+func (a *app) events() []topology.Event {
+	w := model.Workload{Ref: model.Ref{Subject: a.Subject}, Desired: a.replicas, ReadyPods: a.readyPods(), Number: a.generation, Rollout: model.RolloutProgressing}
+	if a.rolledOut {
+		w.Rollout = model.RolloutComplete
+	}
+	rs := model.Subject{Kind: model.KindReplicaSet, Namespace: a.Namespace, Name: a.revision()}
+	return []topology.Event{topology.WorkloadSeen{Workload: w}, topology.ReplicaSetSeen{ReplicaSet: rs, Owner: w.Ref, Number: a.generation}}
+}

@@ -1,0 +1,106 @@
+package simulation
+
+import (
+	"slices"
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/journal"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+	"suture.dev/suture/internal/kube/translate"
+	"suture.dev/suture/internal/pulse/window"
+)
+
+// witness is what the world has seen Suture do. The promises are checked against it at every write.
+type witness struct {
+	window    window.Window
+	lastWrite time.Time
+	evictions map[model.Subject][]time.Time
+	// latched holds the apps that Suture has given up on, until a person acts.
+	latched map[model.Subject]bool
+}
+
+func newWitness() witness {
+	return witness{evictions: map[model.Subject][]time.Time{}, latched: map[model.Subject]bool{}}
+}
+
+// checkRemoval holds a call to every promise, and says whether its pod is there to be removed.
+func (w *world) checkRemoval(a model.Action, p *pod) bool {
+	if p == nil {
+		w.t.Errorf("%s was repaired twice", a.Target.Name)
+		return false
+	}
+	attempt, _ := journal.OpenAttempt(w.record(p.app).Journal)
+	intended := slices.ContainsFunc(attempt.Targets, func(t model.Target) bool { return t.UID == a.Target.UID && t.Outcome == model.Intended })
+	for promise, kept := range map[string]bool{
+		"an intent is stored first":           intended && attempt.WindowEnd.Equal(w.window.Expires),
+		"it is inside a window that lists it": w.window.Permits(a, time.Now()),
+		"a Ready pod is left alone":           !p.ready(),
+		"a protected pod is left alone":       p.Annotations[v1alpha1.ExcludeMark] == "",
+		"a bad release is left alone":         !p.app.broken[p.revision()],
+		"a latched workload is left alone":    !w.latched[a.For],
+		"nothing is done during a pause":      !w.paused(),
+		"at most half of a workload goes":     w.evictedSince(a.For, time.Now()) < max(1, p.app.replicas/2),
+		"an earlier attempt is judged first":  !w.evictedLately(a.For),
+	} {
+		if !kept {
+			w.t.Errorf("the removal of %s breaks the promise that %s", p.Name, promise)
+		}
+	}
+	if !a.DryRun {
+		w.evictions[a.For] = append(w.evictions[a.For], time.Now())
+	}
+	return true
+}
+
+func (w *world) evictedSince(s model.Subject, since time.Time) int {
+	return len(slices.DeleteFunc(slices.Clone(w.evictions[s]), func(t time.Time) bool { return t.Before(since) }))
+}
+
+// evictedLately is true if a wave before this one is too recent for any pod of its to have looped, or proved itself.
+func (w *world) evictedLately(s model.Subject) bool {
+	return w.evictedSince(s, time.Now().Add(-policy.CrashLoopWait)) > w.evictedSince(s, time.Now())
+}
+
+// checkLatch runs after each write to a record. Only a person's override or release may end a latch, and those clear w.latched.
+func (w *world) checkLatch(s model.Subject) {
+	var r model.Record
+	if h := w.records[s]; h != nil {
+		r, _ = translate.Record(h)
+	}
+	if r.Unreadable != "" || len(r.Journal) > journal.MaxEntries {
+		w.t.Errorf("Suture stored a journal of %d entries for %s that is not sound: %s", len(r.Journal), s, r.Unreadable)
+	}
+	i := slices.IndexFunc(w.apps, func(a *app) bool { return a.Subject == s })
+	if i < 0 {
+		return
+	}
+	state := journal.Read(r.Journal, time.Now())
+	if w.latched[s] && !state.Latched {
+		w.t.Errorf("the latch on %s was lost", s)
+	}
+	w.latched[s] = state.Latched && !r.Override && state.Revision == w.apps[i].revision()
+}
+
+// checkAtRest is the promise for when the faults have ended: all is healed or escalated, and the writes have stopped.
+func (w *world) checkAtRest() {
+	w.t.Helper()
+	for _, a := range w.apps {
+		status := w.record(a).Status
+		well := a.readyPods() == a.replicas && (status.Phase == "" || status.Phase == v1alpha1.Healthy)
+		if !well && !model.Reason(status.Reason).NeedsPerson() {
+			w.t.Errorf("%s has %d of %d pods Ready, and is %s (%s)", a, a.readyPods(), a.replicas, status.Phase, status.Reason)
+		}
+	}
+	if quiet := time.Since(w.lastWrite); quiet < 5*time.Minute && !w.anyCrashing() {
+		w.t.Errorf("Suture still wrote %s ago", quiet)
+	}
+}
+
+// anyCrashing is true while a pod still loops. Each of its turns is evidence that a record may show.
+func (w *world) anyCrashing() bool {
+	return slices.ContainsFunc(w.apps, func(a *app) bool {
+		return a.lifetime > 0 || slices.ContainsFunc(a.pods, func(p *pod) bool { return p.crashing || a.broken[p.revision()] })
+	})
+}

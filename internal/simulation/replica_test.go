@@ -1,0 +1,195 @@
+package simulation
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/act/repair"
+	"suture.dev/suture/internal/core/journal"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+	"suture.dev/suture/internal/core/topology"
+	"suture.dev/suture/internal/evaluate"
+	"suture.dev/suture/internal/kube/translate"
+	"suture.dev/suture/internal/pulse/window"
+)
+
+type crashPoint int
+
+const (
+	survives crashPoint = iota
+	diesBefore
+	diesAfter
+	// losesReply is no crash: the write lands, and Suture sees an error.
+	losesReply
+)
+
+var (
+	errDead    = errors.New("this replica is dead")
+	errNoReply = errors.New("the reply was lost")
+)
+
+// replica is one life of Suture: the real loop and the real Repairer, with the world as their API server and Authority.
+type replica struct {
+	*world
+	view *evaluate.View
+	loop *evaluate.Loop
+}
+
+// startSuture is a cold start: the replica knows only what the API server holds.
+func (w *world) startSuture() {
+	r := &replica{world: w, view: evaluate.NewView()}
+	r.loop = &evaluate.Loop{View: r.view, Authority: r, Recorder: r, Teller: r, Repairer: &repair.Repairer{Cluster: r, Records: r}, Workers: 1}
+	w.suture = r
+	for _, a := range w.apps {
+		w.send(a.events()...)
+		for _, p := range a.pods {
+			w.send(topology.PodSeen{Pod: translate.Pod(&p.Pod)})
+		}
+	}
+	for _, h := range w.records {
+		w.announce(h)
+	}
+	for _, d := range w.directives {
+		w.send(topology.DirectiveSeen{Directive: d})
+	}
+	w.send(topology.Synced{})
+	w.note("Suture starts")
+}
+
+func (w *world) killSuture(downtime time.Duration) {
+	w.suture, w.restartAt = nil, time.Now().Add(downtime)
+	w.note("Suture dies")
+}
+
+func (w *world) announce(h *v1alpha1.WorkloadHealth) model.Record {
+	r, _ := translate.Record(h.DeepCopy())
+	w.send(topology.RecordSeen{Record: r})
+	return r
+}
+
+// write is every write that Suture makes, and so every place at which it can crash.
+func (r *replica) write(land func()) error {
+	if r.suture != r {
+		return errDead
+	}
+	point := r.crash()
+	if point != diesBefore {
+		land()
+		r.lastWrite = time.Now()
+	}
+	switch point {
+	case diesBefore, diesAfter:
+		r.killSuture(r.downtime())
+		return errDead
+	case losesReply:
+		return errNoReply
+	default:
+		return nil
+	}
+}
+
+// Write takes two writes for a journal and a status, as the API server does.
+func (r *replica) Write(_ context.Context, change model.RecordChange) (model.Record, error) {
+	record, subject := change.Record, change.Record.Subject
+	if h := r.records[subject]; (h == nil) != (record.Version == "") || (h != nil && h.ResourceVersion != record.Version) {
+		r.t.Errorf("Suture decided on a record of %s that had missed a write", subject)
+		return record, model.ErrStale
+	}
+	if change.Remove {
+		return record, r.write(func() {
+			delete(r.records, subject)
+			r.send(topology.RecordGone{Subject: subject, UID: record.UID})
+			r.checkLatch(subject)
+		})
+	}
+	var edits []func(*v1alpha1.WorkloadHealth)
+	if change.Journal != nil || record.Version == "" {
+		text, err := journal.Encode(append(model.Journal{}, change.Journal...))
+		if err != nil {
+			return record, err
+		}
+		edits = append(edits, func(h *v1alpha1.WorkloadHealth) { h.Annotations = map[string]string{v1alpha1.JournalAnnotation: text} })
+	}
+	if change.Status != nil {
+		edits = append(edits, func(h *v1alpha1.WorkloadHealth) { h.Status = *change.Status.DeepCopy() })
+	}
+	for _, edit := range edits {
+		var stored model.Record
+		if err := r.write(func() { stored = r.edit(subject, edit) }); err != nil {
+			return record, err
+		}
+		record = stored
+	}
+	return record, nil
+}
+
+func (w *world) edit(subject model.Subject, edit func(*v1alpha1.WorkloadHealth)) model.Record {
+	if w.records[subject] == nil {
+		w.records[subject] = &v1alpha1.WorkloadHealth{
+			ObjectMeta: metav1.ObjectMeta{Namespace: subject.Namespace, Name: subject.RecordName(), UID: types.UID(w.nextVersion()), CreationTimestamp: metav1.Now()},
+			Spec:       v1alpha1.WorkloadHealthSpec{Workload: v1alpha1.Reference{Kind: string(subject.Kind), Name: subject.Name}},
+		}
+	}
+	h := w.records[subject]
+	edit(h)
+	h.ResourceVersion = w.nextVersion()
+	w.checkLatch(subject)
+	return w.announce(h)
+}
+
+func (r *replica) Acknowledge(_ context.Context, d model.Directive) error {
+	return r.write(func() {
+		for key, stored := range r.directives {
+			if stored.Subject == d.Subject {
+				r.directives[key] = d
+			}
+		}
+		r.send(topology.DirectiveSeen{Directive: d})
+	})
+}
+
+func (r *replica) Lead(ctx context.Context) (context.Context, error) { return ctx, nil }
+
+func (r *replica) Grant(_ context.Context, actions []model.Action) (window.Window, error) {
+	r.window = window.For(actions, 1, time.Now().Add(policy.WindowLength))
+	return r.window, nil
+}
+
+func (r *replica) Paused(context.Context, string) (bool, error) { return r.paused(), nil }
+
+func (r *replica) Look(_ context.Context, ref model.Ref) (*model.Pod, string, error) {
+	if p := r.pod(ref.UID); p != nil {
+		return translate.Pod(&p.Pod), "", nil
+	}
+	return nil, "", repair.ErrGone
+}
+
+func (r *replica) Rehearse(context.Context, model.Ref) error { return nil }
+
+func (r *replica) Remove(_ context.Context, a model.Action, _ string) error {
+	return r.write(func() {
+		if p := r.pod(a.Target.UID); r.checkRemoval(a, p) && !a.DryRun {
+			r.remove(p)
+		}
+	})
+}
+
+func (r *replica) Tell(_ context.Context, n model.Notice) {
+	r.note("%s: %s: %s", n.About.Subject, n.Reason, n.Message)
+}
+
+func (r *replica) Failed(s model.Subject, err error) {
+	if !errors.Is(err, errDead) && !errors.Is(err, errNoReply) {
+		r.t.Errorf("%s: %v", s, err)
+	}
+}
+
+func (*replica) Leading(bool)                               {}
+func (*replica) Granted(int64, time.Time, []model.ActionID) {}
+func (*replica) Evaluated(model.Plan, time.Duration, int)   {}

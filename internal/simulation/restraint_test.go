@@ -1,0 +1,231 @@
+package simulation
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+	"suture.dev/suture/internal/core/topology"
+)
+
+func TestOneCanaryThenDoubleUpToHalfOfTheWorkload(t *testing.T) {
+	simulate(t, func(w *world) {
+		web := w.steady("web", 13)
+		web.wedgeAll()
+		w.pass(10 * time.Minute)
+		if waves := w.waves(web); !slices.Equal(waves, []int{1, 2, 4, 6}) {
+			t.Errorf("the waves were %v", waves)
+		}
+		w.expect(web, v1alpha1.Healthy, model.ReasonHealthy, 13)
+
+		w.policy("{workloads: {mode: Enforce, namespaceSelector: {}}, budgets: {workloadPercent: 25}}")
+		w.pass(time.Hour)
+		web.wedgeAll()
+		w.pass(10 * time.Minute)
+		if waves := w.waves(web)[4:]; !slices.Equal(waves, []int{1, 2, 3, 3, 3, 1}) {
+			t.Errorf("the next incident's waves were %v", waves)
+		}
+	})
+}
+
+func TestAFailureGoesBackToOneCanary(t *testing.T) {
+	simulate(t, func(w *world) {
+		web := w.steady("web", 10)
+		web.wedgeAll()
+		w.untilEviction(web)
+		w.untilEviction(web)
+		w.pass(10 * time.Second)
+		web.pods[len(web.pods)-1].crashing = true
+		w.untilEviction(web)
+		if waves := w.waves(web); !slices.Equal(waves, []int{1, 2, 1}) {
+			t.Errorf("the waves were %v", waves)
+		}
+	})
+}
+
+func TestRetriesBackOffUnlessTheRevisionIsNew(t *testing.T) {
+	simulate(t, func(w *world) {
+		web := w.steady("web", 4)
+		web.lifetime = time.Second
+		w.untilEviction(web)
+		for _, wait := range []time.Duration{30 * time.Second, time.Minute} {
+			w.passUntil("the attempt to fail", func() bool { return w.record(web).Status.Reason == string(model.ReasonBackOff) })
+			w.expectBetween("the retry", w.untilEviction(web), wait-time.Second, wait*12/10+time.Second)
+		}
+		w.pass(time.Minute)
+		w.expect(web, v1alpha1.DegradedStabilized, model.ReasonLatched, 3)
+
+		web.lifetime = 0
+		w.release(web, false)
+		w.pass(70 * time.Second)
+		w.expect(web, v1alpha1.Healthy, model.ReasonHealthy, 3)
+		web.pods[0].wedged = true
+		w.expectBetween("a repair on the new revision", w.untilEviction(web), 45*time.Second, 46*time.Second)
+	})
+}
+
+func TestOnlyAPersonEndsALatch(t *testing.T) {
+	simulate(t, func(w *world) {
+		web := w.steady("web", 4)
+		web.lifetime = time.Second
+		w.pass(10 * time.Minute)
+		web.lifetime = 0
+		w.pass(10 * time.Minute)
+		time.Sleep(2 * policy.Retention)
+		web.wedgeAll()
+		w.pass(5 * time.Minute)
+		w.expect(web, v1alpha1.DegradedStabilized, model.ReasonLatched, 3)
+
+		w.override(web)
+		w.pass(5 * time.Minute)
+		w.expect(web, v1alpha1.Healthy, model.ReasonHealthy, 7)
+		if waves := w.waves(web)[3:]; !slices.Equal(waves, []int{1, 2, 1}) {
+			t.Errorf("the override bought %v", waves)
+		}
+	})
+}
+
+func TestRepairsThatHelpOnlyForAWhileStopAtSixAnHour(t *testing.T) {
+	simulate(t, func(w *world) {
+		web := w.steady("web", 1)
+		for range 3 * 60 / 2 {
+			if web.pods[0].readyFor() > 61*time.Second {
+				web.pods[0].wedged = true
+			}
+			w.pass(2 * time.Minute)
+			if n := w.evictedSince(web.Subject, time.Now().Add(-time.Hour+time.Second)); n > policy.MaxFruitless {
+				t.Fatalf("%d evictions within an hour", n)
+			}
+		}
+		if n := len(w.evictions[web.Subject]); n <= 2*policy.MaxFruitless {
+			t.Errorf("only %d evictions in three hours", n)
+		}
+		w.expectOutcomes(web, model.Latched, 0)
+	})
+}
+
+func TestNoReplacementInFiveMinutesIsAFailure(t *testing.T) {
+	simulate(t, func(w *world) {
+		web := w.steady("web", 2)
+		web.stuck, web.pods[0].wedged = true, true
+		w.untilEviction(web)
+		w.pass(policy.ReplaceWithin - 5*time.Second)
+		w.expect(web, v1alpha1.Healing, model.ReasonAttemptOpen, 1)
+		w.pass(10 * time.Second)
+		w.expectOutcomes(web, model.Failed, 1)
+	})
+}
+
+func TestSharedBudgetsCountWhatIsInFlightAcrossRestarts(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.policy("{workloads: {mode: Enforce, namespaceSelector: {}}, budgets: {namespace: 2, cluster: 3}}")
+		for i := range 6 {
+			w.deploy([]string{"a", "b"}[i/3], fmt.Sprint("app", i), 2).warmUp = 30 * time.Second
+		}
+		w.pass(2 * time.Minute)
+		for _, a := range w.apps {
+			a.pods[0].wedged = true
+		}
+		w.pass(50 * time.Second)
+		w.killSuture(time.Second)
+		w.pass(15 * time.Second)
+		w.expect(w.apps[2], v1alpha1.Deferred, model.ReasonNamespaceBudget, 0)
+		w.expect(w.apps[3], v1alpha1.Healing, model.ReasonAttemptOpen, 1)
+		w.expect(w.apps[4], v1alpha1.Deferred, model.ReasonClusterBudget, 0)
+
+		w.pass(20 * time.Second) // the first three are Ready, though not yet judged
+		for _, a := range w.apps {
+			w.expect(a, v1alpha1.Healing, model.ReasonAttemptOpen, 1)
+		}
+	})
+}
+
+func TestAMassFailureStopsAllButExplainedRepairs(t *testing.T) {
+	simulate(t, func(w *world) {
+		for i := range 15 {
+			w.deploy("shop", fmt.Sprint("app", i), 1)
+		}
+		explained := w.steady("web", 2)
+		explained.pods[0].wedged = true
+		for _, a := range w.apps[:5] {
+			a.wedgeAll()
+		}
+		w.pass(5 * time.Minute)
+		w.expect(w.apps[0], v1alpha1.Deferred, model.ReasonMassStop, 0)
+		w.expect(explained, v1alpha1.Healthy, model.ReasonHealthy, 1)
+
+		w.apps[4].pods[0].wedged = false
+		w.pass(5 * time.Minute)
+		w.expect(w.apps[0], v1alpha1.Healthy, model.ReasonHealthy, 1)
+		w.expectOutcomes(w.apps[4], model.RecoveredByItself, 1)
+	})
+}
+
+func TestAMaintenanceWindowHoldsRepairsUntilItCloses(t *testing.T) {
+	simulate(t, func(w *world) {
+		// It is 19:00 on Friday in New York.
+		w.policy(`workloads: {mode: Enforce, namespaceSelector: {}, maintenanceWindows: [{days: [Fri], start: "18:30", duration: 40m, timeZone: America/New_York}]}`)
+		web := w.steady("web", 2)
+		web.pods[0].wedged = true
+		w.pass(5 * time.Minute)
+		w.expect(web, v1alpha1.Deferred, model.ReasonMaintenance, 0)
+		w.untilEviction(web)
+		w.expectBetween("the wait", time.Since(w.began), 10*time.Minute, 10*time.Minute+time.Second)
+		w.expectOutcomes(web, model.Deferred, 1)
+	})
+}
+
+func TestWithNoPolicyDryRunsThinOutAndFold(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.policy("{}")
+		web := w.steady("web", 2)
+		web.pods[0].wedged = true
+		w.pass(time.Hour)
+		w.expect(web, v1alpha1.Deferred, model.ReasonObserveMode, 0)
+		if j := w.record(web).Journal; len(j) != 1 || j[0].Repeats < 5 || j[0].Repeats > 10 {
+			t.Errorf("the journal is %+v", j)
+		}
+		w.policy("workloads: {mode: Enforce, namespaceSelector: {}}")
+		w.expectBetween("the first real eviction", w.untilEviction(web), 0, time.Second)
+	})
+}
+
+func TestAPodThatFlapsEverySecondCostsFewWrites(t *testing.T) {
+	simulate(t, func(w *world) {
+		web, writes := w.steady("web", 2), 0
+		w.crash = func() crashPoint { writes++; return survives }
+		for range 300 {
+			web.pods[0].wedged = !web.pods[0].wedged
+			w.pass(time.Second)
+		}
+		if most := 2 + int(300*time.Second/policy.StatusInterval); writes > most {
+			t.Errorf("%d writes, where %d would do", writes, most)
+		}
+	})
+}
+
+func TestARecordGoesAWeekAfterItsLastEntry(t *testing.T) {
+	simulate(t, func(w *world) {
+		healed, deleted := w.deploy("shop", "healed", 2), w.steady("deleted", 1)
+		healed.pods[0].wedged, deleted.lifetime = true, time.Second
+		w.pass(10 * time.Minute)
+		w.expect(deleted, v1alpha1.DegradedStabilized, model.ReasonLatched, 3)
+		w.apps = w.apps[:1]
+		w.remove(deleted.pods[0])
+		w.send(topology.WorkloadGone{Subject: deleted.Subject})
+		w.pass(time.Minute)
+
+		time.Sleep(policy.Retention - time.Hour)
+		w.pass(time.Second)
+		kept := len(w.records)
+		time.Sleep(time.Hour)
+		w.pass(time.Second)
+		if kept != 2 || len(w.records) != 0 {
+			t.Errorf("%d records were left before the week was out, and %d after", kept, len(w.records))
+		}
+	})
+}

@@ -1,0 +1,110 @@
+package simulation
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+)
+
+var seeds = flag.Uint64("seeds", 40, "how many random histories to play")
+
+// A failure prints its history. To play it alone: go test ./internal/simulation -seeds 1000 -run 'Random/seed=7$'
+func TestRandomHistoriesKeepThePromises(t *testing.T) {
+	for seed := range *seeds {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			t.Parallel()
+			simulate(t, func(w *world) { randomHistory(w, rand.New(rand.NewPCG(seed, 0))) })
+		})
+	}
+}
+
+func randomHistory(w *world, dice *rand.Rand) {
+	for i := range 3 {
+		w.deploy("shop", fmt.Sprint("app", i), pick(dice, []int{1, 1, 2, 3, 8})).warmUp = seconds(dice, 0, 20)
+	}
+	w.deploy("shop", "excluded", 2).template = func(p *corev1.Pod) { p.Annotations = map[string]string{v1alpha1.ExcludeMark: "true"} }
+	odds := pick(dice, []int{5, 20, 100})
+	w.downtime = func() time.Duration { return seconds(dice, 1, 90) }
+	w.crash = func() crashPoint {
+		if dice.IntN(odds) > 0 {
+			return survives
+		}
+		return pick(dice, []crashPoint{diesBefore, diesAfter, losesReply})
+	}
+	w.pass(2 * time.Minute)
+	for range 20 {
+		fault, a := pick(dice, faults), pick(dice, w.apps)
+		w.note("%s: %s", a, fault.name)
+		fault.strike(w, a, dice)
+		w.pass(seconds(dice, 1, 150))
+	}
+
+	w.note("the faults end")
+	w.crash = func() crashPoint { return survives }
+	w.pause(false)
+	for _, a := range w.apps {
+		a.lifetime = 0
+	}
+	w.pass(20 * time.Minute)
+	w.checkAtRest()
+}
+
+// eachCrash plays a story once for each write that Suture makes in it, and each way of failing at that write.
+func eachCrash(t *testing.T, story func(*world)) {
+	t.Helper()
+	writes := 0
+	simulate(t, func(w *world) {
+		w.crash = func() crashPoint { writes++; return survives }
+		story(w)
+	})
+	if writes == 0 {
+		t.Fatal("the story has no write")
+	}
+	for fatal := range writes {
+		for name, point := range map[string]crashPoint{"dies before": diesBefore, "dies after": diesAfter, "loses the reply to": losesReply} {
+			t.Run(fmt.Sprint(name, " write ", fatal), func(t *testing.T) {
+				t.Parallel()
+				simulate(t, func(w *world) {
+					write := -1
+					w.crash = func() crashPoint {
+						if write++; write == fatal {
+							return point
+						}
+						return survives
+					}
+					story(w)
+				})
+			})
+		}
+	}
+}
+
+func TestWhereverSutureCrashesAWedgedPodIsEvictedOnce(t *testing.T) {
+	eachCrash(t, func(w *world) {
+		web := w.steady("web", 3)
+		web.pods[0].wedged = true
+		w.pass(4 * time.Minute)
+		w.expect(web, v1alpha1.Healthy, model.ReasonHealthy, 1)
+		w.expectOutcomes(web, model.Succeeded, 1)
+	})
+}
+
+func TestWhereverSutureCrashesTheLatchComesAfterThreeAndHolds(t *testing.T) {
+	eachCrash(t, func(w *world) {
+		web := w.steady("web", 1)
+		web.lifetime = 12 * time.Second
+		w.pass(6 * time.Minute)
+		w.expect(web, v1alpha1.DegradedStabilized, model.ReasonLatched, 3)
+
+		w.override(web)
+		w.pass(2 * time.Minute)
+		w.expect(web, v1alpha1.DegradedStabilized, model.ReasonLatched, 4)
+	})
+}

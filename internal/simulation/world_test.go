@@ -1,0 +1,164 @@
+package simulation
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"sigs.k8s.io/yaml"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/topology"
+	"suture.dev/suture/internal/kube/translate"
+)
+
+// world is a cluster, one replica of Suture, and the witness of what Suture does.
+type world struct {
+	t          *testing.T
+	began      time.Time
+	apps       []*app
+	records    map[model.Subject]*v1alpha1.WorkloadHealth
+	directives map[string]model.Directive
+	version    int
+
+	// suture is nil while it is dead.
+	suture    *replica
+	restartAt time.Time
+	// crash is asked at each write, and says whether Suture dies just before or just after it.
+	crash    func() crashPoint
+	downtime func() time.Duration
+
+	witness
+	story []string
+}
+
+// simulate runs a story in virtual time, which begins at midnight UTC on Saturday 1 January 2000.
+func simulate(t *testing.T, story func(*world)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		w := &world{
+			t: t, began: time.Now(), records: map[model.Subject]*v1alpha1.WorkloadHealth{}, directives: map[string]model.Directive{},
+			crash: func() crashPoint { return survives }, downtime: func() time.Duration { return time.Second },
+			witness: newWitness(),
+		}
+		t.Cleanup(func() {
+			for _, line := range w.story {
+				if t.Failed() {
+					t.Log(line)
+				}
+			}
+		})
+		w.policy("workloads: {mode: Enforce, namespaceSelector: {}}")
+		story(w)
+	})
+}
+
+func (w *world) note(format string, args ...any) {
+	w.story = append(w.story, fmt.Sprintf("%8s ", time.Since(w.began))+fmt.Sprintf(format, args...))
+}
+
+func (w *world) nextVersion() string {
+	w.version++
+	return strconv.Itoa(w.version)
+}
+
+// send is the watch. A dead Suture misses what it brings.
+func (w *world) send(events ...topology.Event) {
+	for _, e := range events {
+		if w.suture != nil {
+			w.suture.view.Apply(e)
+		}
+	}
+}
+
+func (w *world) policy(spec string) {
+	w.t.Helper()
+	p := &v1alpha1.ClusterHealingPolicy{}
+	if err := yaml.UnmarshalStrict([]byte(spec), &p.Spec); err != nil {
+		w.t.Fatal(err)
+	}
+	p.Name = v1alpha1.ClusterPolicyName
+	w.direct("policy", translate.ClusterPolicy(p))
+}
+
+func (w *world) direct(key string, d model.Directive) {
+	d.Version, d.Generation = w.nextVersion(), int64(w.version)
+	w.directives[key] = d
+	w.send(topology.DirectiveSeen{Directive: d})
+}
+
+func (w *world) deploy(namespace, name string, replicas int) *app {
+	a := &app{Subject: model.Subject{Kind: model.KindDeployment, Namespace: namespace, Name: name}, replicas: replicas, generation: 1, broken: map[string]bool{}}
+	w.apps = append(w.apps, a)
+	return a
+}
+
+// pass lets time go by, a second at a time.
+func (w *world) pass(d time.Duration) {
+	for end := time.Now().Add(d); time.Now().Before(end); time.Sleep(time.Second) {
+		for _, a := range w.apps {
+			w.control(a)
+		}
+		if w.suture == nil && !time.Now().Before(w.restartAt) {
+			w.startSuture()
+		}
+		if w.suture != nil {
+			w.suture.loop.Evaluate(w.t.Context())
+		}
+		if w.t.Failed() {
+			w.t.FailNow()
+		}
+	}
+}
+
+// control does what an app's controllers and kubelets would do this second.
+func (w *world) control(a *app) {
+	for i, p := range slices.Backward(a.pods) {
+		if p.revision() != a.revision() || i >= a.replicas {
+			w.remove(p)
+		}
+	}
+	for _, p := range a.pods {
+		p.step()
+	}
+	for len(a.pods) < a.replicas && !a.stuck {
+		a.pods = append(a.pods, a.newPod())
+	}
+	a.rolledOut = a.rolledOut || a.readyPods() == a.replicas
+	w.send(a.events()...)
+	for _, p := range a.pods {
+		if p.changed {
+			w.send(topology.PodSeen{Pod: translate.Pod(&p.Pod)})
+		}
+		p.changed = false
+	}
+}
+
+func (w *world) remove(p *pod) {
+	p.app.pods = slices.DeleteFunc(p.app.pods, func(other *pod) bool { return other == p })
+	w.send(topology.PodGone{UID: string(p.UID)})
+}
+
+func (w *world) pod(uid string) *pod {
+	for _, a := range w.apps {
+		for _, p := range a.pods {
+			if string(p.UID) == uid {
+				return p
+			}
+		}
+	}
+	return nil
+}
+
+// record gives an app's record as it is stored. Of an app that has none, it is empty.
+func (w *world) record(a *app) model.Record {
+	if h := w.records[a.Subject]; h != nil {
+		r, _ := translate.Record(h)
+		return r
+	}
+	return model.Record{}
+}
