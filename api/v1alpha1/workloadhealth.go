@@ -43,6 +43,16 @@ type Reference struct {
 	Name string `json:"name"`
 }
 
+// Culprit is the object at fault.
+type Culprit struct {
+	Reference `json:",inline"`
+
+	// Namespace is the object's namespace, if it has one.
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+}
+
 // Phase is where a record's subject stands.
 //
 // +kubebuilder:validation:Enum=Healthy;Suspect;Deferred;Healing;Degraded-Stabilized
@@ -105,7 +115,7 @@ type HealthStatus struct {
 
 	// Culprit is the object at fault.
 	// +optional
-	Culprit Reference `json:"culprit,omitzero"`
+	Culprit Culprit `json:"culprit,omitzero"`
 
 	// Summary says in a sentence why that is the cause.
 	// +kubebuilder:validation:MaxLength=1024

@@ -177,6 +177,10 @@ spec:
                     maxLength: 317
                     minLength: 1
                     type: string
+                  namespace:
+                    description: Namespace is the object's namespace, if it has one.
+                    maxLength: 63
+                    type: string
                 required:
                 - kind
                 - name

@@ -3,10 +3,9 @@ package evaluate
 import (
 	"context"
 	"errors"
-	"sync/atomic"
+	"maps"
+	"slices"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"suture.dev/suture/internal/core/decide"
 	"suture.dev/suture/internal/core/journal"
@@ -15,88 +14,90 @@ import (
 	"suture.dev/suture/internal/pulse/window"
 )
 
-// evaluation carries out one Plan.
-type evaluation struct {
-	*Loop
-	workers  errgroup.Group
-	failures atomic.Int64
-}
-
-// Evaluate decides once and carries the Plan out, repairs first. It gives the time at which a wait next ends.
+// Evaluate decides once, and starts to carry the Plan out. It waits for no write, so a slow one
+// holds up only its own subject. It gives the time at which a wait next ends.
 func (l *Loop) Evaluate(term context.Context) time.Time {
 	began := time.Now()
-	plan := decide.Decide(l.View.Snapshot())
+	// The errands are read first: one that has ended by then has all its writes in the Snapshot.
+	running := l.errands.now()
+	snapshot := l.View.Snapshot(slices.DeleteFunc(slices.Collect(maps.Keys(running)), func(s model.Subject) bool { return running[s].Pods == 0 })...)
+	for i := range snapshot.Patients {
+		snapshot.Patients[i].Errand = running[snapshot.Patients[i].Subject]
+	}
+	plan := decide.Decide(snapshot)
 
-	// A plan goes stale. What cannot be begun within one window is left to the next evaluation.
-	ctx, cancel := context.WithTimeout(term, policy.WindowLength)
-	defer cancel()
-	e := &evaluation{Loop: l}
-	e.workers.SetLimit(l.Workers)
-	e.repair(ctx, plan.Decisions)
+	w, granted := l.grant(term, plan)
 	for _, d := range plan.Decisions {
-		if len(d.Actions) == 0 && !d.Change.Empty() {
-			e.change(ctx, d, func() (model.Record, error) { return l.Recorder.Write(ctx, d.Change) })
+		switch {
+		case len(d.Actions) > 0 && granted:
+			l.repair(term, d, w)
+		case len(d.Actions) == 0 && !d.Change.Empty():
+			l.write(term, d.Patient.Subject, func(ctx context.Context) error {
+				stored, err := l.Recorder.Write(ctx, d.Change)
+				l.tell(ctx, d, stored)
+				return err
+			})
 		}
 	}
 	for _, d := range plan.Directives {
-		e.start(ctx, d.Subject, func() error { return l.Recorder.Acknowledge(ctx, d) })
+		if !running[d.Subject].Running {
+			l.write(term, d.Subject, func(ctx context.Context) error { return l.Recorder.Acknowledge(ctx, d) })
+		}
 	}
-	_ = e.workers.Wait() // each worker reports its own error
-
-	l.Teller.Evaluated(plan, time.Since(began), int(e.failures.Load()))
+	l.Teller.Evaluated(plan, time.Since(began))
 	return plan.Next
 }
 
-func (e *evaluation) repair(ctx context.Context, decisions []model.Decision) {
-	w, granted := e.grant(ctx, decisions)
-	for _, d := range decisions {
-		if granted && len(d.Actions) > 0 {
-			e.change(ctx, d, func() (model.Record, error) { return e.Repairer.Repair(ctx, d, w) })
-		}
-	}
-}
-
-func (e *evaluation) grant(ctx context.Context, decisions []model.Decision) (window.Window, bool) {
+func (l *Loop) grant(term context.Context, plan model.Plan) (window.Window, bool) {
 	var actions []model.Action
-	for _, d := range decisions {
+	for _, d := range plan.Decisions {
 		actions = append(actions, d.Actions...)
 	}
-	if len(actions) == 0 {
-		return window.Window{}, false
+	ctx, cancel := context.WithTimeout(term, policy.WindowLength)
+	defer cancel()
+	w, err := l.Authority.Grant(ctx, actions)
+	if l.fail(model.Subject{}, err); err == nil && len(actions) > 0 {
+		l.Teller.Granted(w.Fence, w.Expires, w.Actions)
 	}
-	w, err := e.Authority.Grant(ctx, actions)
-	if err != nil {
-		e.fail(model.Subject{}, err)
-		return w, false
-	}
-	e.Teller.Granted(w.Fence, w.Expires, w.Actions)
-	return w, true
+	return w, err == nil
 }
 
-// change writes to a record, and tells of as much as was stored.
-func (e *evaluation) change(ctx context.Context, d model.Decision, write func() (model.Record, error)) {
-	e.start(ctx, d.Patient.Subject, func() error {
-		stored, err := write()
-		for _, notice := range journal.News(d.Patient, d.Change.Record, stored) {
-			e.Teller.Tell(ctx, notice)
-		}
-		return err
+func (l *Loop) repair(term context.Context, d model.Decision, w window.Window) {
+	pods := len(d.Actions)
+	if d.Actions[0].DryRun {
+		pods = 0
+	}
+	l.errands.start(l.Repairs, d.Patient.Subject, pods, func() {
+		stored, err := l.Repairer.Repair(term, d, w)
+		l.tell(term, d, stored)
+		l.settle(d.Patient.Subject, err)
 	})
 }
 
-// start runs one subject's work. Its failure stops no other's.
-func (e *evaluation) start(ctx context.Context, subject model.Subject, work func() error) {
-	e.workers.Go(func() error {
-		if ctx.Err() == nil {
-			e.fail(subject, work())
-		}
-		return nil
+func (l *Loop) write(term context.Context, subject model.Subject, work func(context.Context) error) {
+	l.errands.start(l.Writes, subject, 0, func() {
+		ctx, cancel := context.WithTimeout(term, policy.WindowLength)
+		defer cancel()
+		l.settle(subject, work(ctx))
 	})
 }
 
-func (e *evaluation) fail(subject model.Subject, err error) {
+// tell tells of as much of a decision as was stored.
+func (l *Loop) tell(ctx context.Context, d model.Decision, stored model.Record) {
+	for _, notice := range journal.News(d.Patient, d.Change.Record, stored) {
+		l.Teller.Tell(ctx, notice)
+	}
+}
+
+// settle ends an errand. One that went well has freed its subject and a hand, which is worth a look at once.
+func (l *Loop) settle(subject model.Subject, err error) {
+	if l.fail(subject, err); err == nil {
+		l.View.nudge()
+	}
+}
+
+func (l *Loop) fail(subject model.Subject, err error) {
 	if err != nil && !errors.Is(err, model.ErrStale) && !errors.Is(err, context.Canceled) {
-		e.failures.Add(1)
-		e.Teller.Failed(subject, err)
+		l.Teller.Failed(subject, err)
 	}
 }

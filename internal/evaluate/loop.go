@@ -17,6 +17,14 @@ type Authority interface {
 	Grant(context.Context, []model.Action) (window.Window, error)
 }
 
+// Watcher keeps the View level with the cluster.
+type Watcher interface {
+	// ReadRecords brings the records up to date at once.
+	ReadRecords(context.Context) error
+	// Lagging says why the View may be behind the cluster, if it may.
+	Lagging() error
+}
+
 // Repairer carries out a decision's actions, and gives the record as it was last stored.
 type Repairer interface {
 	Repair(context.Context, model.Decision, window.Window) (model.Record, error)
@@ -32,7 +40,7 @@ type Recorder interface {
 type Teller interface {
 	Leading(bool)
 	Granted(fence int64, expires time.Time, actions []model.ActionID)
-	Evaluated(plan model.Plan, took time.Duration, failures int)
+	Evaluated(plan model.Plan, took time.Duration)
 	Tell(context.Context, model.Notice)
 	// Failed reports an error about a subject, or about none.
 	Failed(model.Subject, error)
@@ -41,16 +49,17 @@ type Teller interface {
 // Loop evaluates for as long as this replica leads, and waits while it does not.
 type Loop struct {
 	View      *View
+	Watcher   Watcher
 	Authority Authority
 	Repairer  Repairer
 	Recorder  Recorder
 	Teller    Teller
-	// CatchUp brings the view's records level with the API server, at the start of each term.
-	CatchUp func(context.Context) error
+	// Repairs and Writes are apart, so that no flood of status writes keeps a repair waiting.
+	Repairs, Writes Crew
 	// Interval is the longest time between evaluations.
 	Interval time.Duration
-	// Workers is how many subjects are written to at one time.
-	Workers int
+
+	errands errands
 }
 
 // debounce lets a burst of events settle into one evaluation, and bounds their rate.
@@ -71,17 +80,24 @@ func (l *Loop) Run(ctx context.Context) error {
 }
 
 func (l *Loop) serve(term context.Context) {
-	for err := l.CatchUp(term); err != nil; err = l.CatchUp(term) {
-		if !sleep(term, l.Interval, nil) {
+	// The watch may not yet have brought the last leader's last writes.
+	for err := l.Watcher.ReadRecords(term); err != nil; err = l.Watcher.ReadRecords(term) {
+		if l.fail(model.Subject{}, err); !sleep(term, l.Interval, nil) {
 			return
 		}
-		l.Teller.Failed(model.Subject{}, err)
 	}
 	l.Teller.Leading(true)
+	defer l.errands.wait()
 	defer l.Teller.Leading(false)
 	for {
 		now := time.Now()
-		next := model.Sooner(now, now.Add(l.Interval), l.Evaluate(term))
+		next := now.Add(l.Interval)
+		// Timers run on while the watch is down, so a decision then would take silence for evidence.
+		if err := l.Watcher.Lagging(); err != nil {
+			l.fail(model.Subject{}, err)
+		} else {
+			next = model.Sooner(now, next, l.Evaluate(term))
+		}
 		if !sleep(term, time.Until(next)-debounce, l.View.urgent) || !sleep(term, debounce, nil) {
 			return
 		}

@@ -25,10 +25,15 @@ func (v *View) Apply(e topology.Event) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.graph.Apply(e, time.Now()) {
-		select {
-		case v.urgent <- struct{}{}:
-		default:
-		}
+		v.nudge()
+	}
+}
+
+// nudge asks for an evaluation before the next is due.
+func (v *View) nudge() {
+	select {
+	case v.urgent <- struct{}{}:
+	default:
 	}
 }
 

@@ -30,7 +30,8 @@ import (
 )
 
 const (
-	workers       = 16
+	repairers     = 32
+	writers       = 8
 	startTimeout  = 30 * time.Second
 	resignTimeout = 3 * time.Second
 )
@@ -71,9 +72,9 @@ func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 
 	records := &record.Store{Cluster: cluster, Sink: view.Apply}
 	loop := &evaluate.Loop{
-		View: view, Authority: authority, Recorder: records, Teller: teller,
+		View: view, Watcher: watcher, Authority: authority, Recorder: records, Teller: teller,
 		Repairer: &repair.Repairer{Cluster: repair.API{Cluster: cluster}, Records: records},
-		CatchUp:  watcher.ReadRecords, Interval: o.Interval, Workers: workers,
+		Repairs:  evaluate.NewCrew(repairers), Writes: evaluate.NewCrew(writers), Interval: o.Interval,
 	}
 	err = loop.Run(ctx)
 

@@ -31,7 +31,11 @@ func (w *world) checkRemoval(a model.Action, p *pod) bool {
 		w.t.Errorf("%s was repaired twice", a.Target.Name)
 		return false
 	}
-	attempt, _ := journal.OpenAttempt(w.record(p.app).Journal)
+	var attempt model.Entry
+	open := journal.OpenAttempts(w.record(p.app).Journal)
+	if len(open) == 1 {
+		attempt = open[0]
+	}
 	intended := slices.ContainsFunc(attempt.Targets, func(t model.Target) bool { return t.UID == a.Target.UID && t.Outcome == model.Intended })
 	for promise, kept := range map[string]bool{
 		"an intent is stored first":           intended && attempt.WindowEnd.Equal(w.window.Expires),

@@ -41,11 +41,17 @@ type replica struct {
 	loop *evaluate.Loop
 }
 
+// inline is a Crew of no goroutines, so that a history depends on its seed alone.
+func inline(work func()) bool {
+	work()
+	return true
+}
+
 // startSuture is a cold start: the replica knows only what the API server holds.
 func (w *world) startSuture() {
 	r := &replica{world: w, view: evaluate.NewView()}
-	r.loop = &evaluate.Loop{View: r.view, Authority: r, Recorder: r, Teller: r, Repairer: &repair.Repairer{Cluster: r, Records: r}, Workers: 1}
-	w.suture = r
+	r.loop = &evaluate.Loop{View: r.view, Authority: r, Recorder: r, Teller: r, Repairer: &repair.Repairer{Cluster: r, Records: r}, Repairs: inline, Writes: inline}
+	w.suture, w.due = r, time.Time{}
 	for _, a := range w.apps {
 		w.send(a.events()...)
 		for _, p := range a.pods {
@@ -69,6 +75,7 @@ func (w *world) killSuture(downtime time.Duration) {
 
 func (w *world) announce(h *v1alpha1.WorkloadHealth) model.Record {
 	r, _ := translate.Record(h.DeepCopy())
+	w.due = time.Time{}
 	w.send(topology.RecordSeen{Record: r})
 	return r
 }
@@ -192,4 +199,4 @@ func (r *replica) Failed(s model.Subject, err error) {
 
 func (*replica) Leading(bool)                               {}
 func (*replica) Granted(int64, time.Time, []model.ActionID) {}
-func (*replica) Evaluated(model.Plan, time.Duration, int)   {}
+func (*replica) Evaluated(model.Plan, time.Duration)        {}

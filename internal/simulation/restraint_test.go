@@ -53,6 +53,7 @@ func TestRetriesBackOffUnlessTheRevisionIsNew(t *testing.T) {
 		web.lifetime = time.Second
 		w.untilEviction(web)
 		for _, wait := range []time.Duration{30 * time.Second, time.Minute} {
+			w.pass(time.Second)
 			w.passUntil("the attempt to fail", func() bool { return w.record(web).Status.Reason == string(model.ReasonBackOff) })
 			w.expectBetween("the retry", w.untilEviction(web), wait-time.Second, wait*12/10+time.Second)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube/translate"
 )
@@ -28,6 +29,8 @@ type world struct {
 	// suture is nil while it is dead.
 	suture    *replica
 	restartAt time.Time
+	// due is when Suture next evaluates. News makes it zero.
+	due time.Time
 	// crash is asked at each write, and says whether Suture dies just before or just after it.
 	crash    func() crashPoint
 	downtime func() time.Duration
@@ -87,7 +90,7 @@ func (w *world) policy(spec string) {
 
 func (w *world) direct(key string, d model.Directive) {
 	d.Version, d.Generation = w.nextVersion(), int64(w.version)
-	w.directives[key] = d
+	w.directives[key], w.due = d, time.Time{}
 	w.send(topology.DirectiveSeen{Directive: d})
 }
 
@@ -106,8 +109,11 @@ func (w *world) pass(d time.Duration) {
 		if w.suture == nil && !time.Now().Before(w.restartAt) {
 			w.startSuture()
 		}
-		if w.suture != nil {
-			w.suture.loop.Evaluate(w.t.Context())
+		if now := time.Now(); w.suture != nil && !now.Before(w.due) {
+			w.due = now.Add(policy.Interval)
+			if next := w.suture.loop.Evaluate(w.t.Context()); !w.due.IsZero() {
+				w.due = model.Sooner(now, w.due, next)
+			}
 		}
 		if w.t.Failed() {
 			w.t.FailNow()
@@ -133,6 +139,7 @@ func (w *world) control(a *app) {
 	for _, p := range a.pods {
 		if p.changed {
 			w.send(topology.PodSeen{Pod: translate.Pod(&p.Pod)})
+			w.due = time.Time{}
 		}
 		p.changed = false
 	}

@@ -169,7 +169,7 @@ func TestABadReleaseIsNamedAndNotRestarted(t *testing.T) {
 	status := escalated(s, "deployment-web", model.ReasonBadRelease)
 	s.Says(s.CLI("explain", "web"), "Release", "Revision 2 ("+status.Culprit.Name+")", "no-such-command", "kubectl rollout undo")
 	findings := story.JSON[report.Diagnosis](s, "diagnose").Findings
-	want := report.Object{Kind: "ReplicaSet", Name: status.Culprit.Name}
+	want := report.Object{Kind: "ReplicaSet", Namespace: s.Namespace, Name: status.Culprit.Name}
 	if len(findings) != 1 || findings[0].Cause != "Release" || findings[0].Culprit != want || findings[0].Action != "NONE" {
 		t.Errorf("diagnose found %+v", findings)
 	}

@@ -149,7 +149,7 @@ func TestDiagnoseNeedsOnlyTheViewRoleAndWritesNothing(t *testing.T) {
 	}
 	f := d.Findings[0]
 	if f.Object != (report.Object{Kind: "Deployment", Namespace: s.Namespace, Name: "web"}) || f.Cause != "Pod" ||
-		f.Culprit != (report.Object{Kind: "Pod", Name: pods[0].Name}) || f.Action != "RESTART_POD" || f.Reason != "ObserveMode" {
+		f.Culprit != (report.Object{Kind: "Pod", Namespace: s.Namespace, Name: pods[0].Name}) || f.Action != "RESTART_POD" || f.Reason != "ObserveMode" {
 		t.Errorf("the finding is %+v", f)
 	}
 	s.Says(strings.Join(d.Unseen, "\n"), "pauses, which you may not list")

@@ -2,6 +2,7 @@ package repair
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ import (
 )
 
 // Rehearse creates the pod's replacement as a dry run. With an injector down or a policy tightened,
-// an eviction would leave the workload with no pod at all. No answer counts as a refusal.
+// an eviction would leave the workload with no pod at all.
 func (api API) Rehearse(ctx context.Context, ref model.Ref) error {
 	pod, err := api.livePod(ctx, ref)
 	if err != nil {
@@ -35,10 +36,15 @@ func (api API) Rehearse(ctx context.Context, ref model.Ref) error {
 		replacement.OwnerReferences = append(replacement.OwnerReferences, owner)
 	}
 	err = api.Cluster.Create(ctx, replacement, client.DryRunAll)
-	if err == nil || api.fitsOnceFreed(ctx, pod.Namespace, err) {
+	var answer apierrors.APIStatus
+	switch {
+	case err == nil || api.fitsOnceFreed(ctx, pod.Namespace, err):
 		return nil
+	case errors.As(err, &answer) && !apierrors.IsTooManyRequests(err):
+		return &Refusal{model.ReasonReplacementRefused, "a dry run of its replacement did not pass: " + err.Error()}
+	default:
+		return fmt.Errorf("rehearse its replacement: %w", err)
 	}
-	return &Refusal{model.ReasonReplacementRefused, "a dry run of its replacement did not pass: " + err.Error()}
 }
 
 // templateOf gives what the pod's controller would create. Where that is not known, the pod itself stands in.

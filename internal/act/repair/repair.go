@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"suture.dev/suture/internal/core/journal"
@@ -46,6 +47,9 @@ func (r *Refusal) Error() string { return r.Message }
 type Repairer struct {
 	Cluster Cluster
 	Records Records
+
+	// slow holds the rehearsals that passed only after their window had closed, by target UID, for a short while.
+	slow sync.Map
 }
 
 // Repair carries out a decision's actions, and gives the record as it was last stored. If it is
@@ -54,16 +58,17 @@ func (r *Repairer) Repair(ctx context.Context, d model.Decision, w window.Window
 	inWindow, cancel := context.WithDeadline(ctx, w.Expires)
 	defer cancel()
 
-	attempt, _ := journal.OpenAttempt(d.Change.Journal)
+	open := journal.OpenAttempts(d.Change.Journal)
+	attempt := open[len(open)-1]
 	attempt.WindowEnd = w.Expires
 	record, err := r.Records.Write(inWindow, model.RecordChange{Record: d.Change.Record, Journal: journal.Amend(d.Change.Journal, attempt, time.Now())})
 	if err != nil {
 		return record, fmt.Errorf("write the intent: %w", err)
 	}
 
-	s := surgery{cluster: r.Cluster, window: w, rehearsed: map[string]error{}}
+	s := surgery{Repairer: r, window: w, rehearsed: map[string]error{}}
 	for i, action := range d.Actions {
-		s.perform(inWindow, action, &attempt.Targets[i])
+		s.perform(ctx, action, &attempt.Targets[i])
 	}
 
 	// What was done is written down even if the window, or this replica's term, has ended since.

@@ -12,7 +12,7 @@ import (
 
 // surgery is the calls of one attempt.
 type surgery struct {
-	cluster   Cluster
+	*Repairer
 	window    window.Window
 	rehearsed map[string]error // by revision
 }
@@ -21,10 +21,16 @@ var errRecovered = errors.New("the pod is Ready")
 
 // perform carries out one action, and notes on its target what came of it.
 func (s *surgery) perform(ctx context.Context, a model.Action, t *model.Target) {
-	version, err := s.lookAgain(ctx, a, t.Revision)
+	err := s.rehearse(ctx, a.Target, t.Revision)
+	ctx, cancel := context.WithDeadline(ctx, s.window.Expires)
+	defer cancel()
+	var version string
+	if err == nil {
+		version, err = s.lookAgain(ctx, a)
+	}
 	called := err == nil
 	if called {
-		err = s.cluster.Remove(ctx, a, version)
+		err = s.Cluster.Remove(ctx, a, version)
 	}
 	verb := map[model.Op]string{model.Evict: "evicted", model.Delete: "deleted"}[a.Op]
 	var refusal *Refusal
@@ -45,17 +51,13 @@ func (s *surgery) perform(ctx context.Context, a model.Action, t *model.Target) 
 	}
 }
 
-// lookAgain checks with the API server what the decision took from a cache. The slow checks come
-// first, so that the look at the pod is the last thing before the call.
-func (s *surgery) lookAgain(ctx context.Context, a model.Action, revision string) (version string, err error) {
-	if err := s.rehearse(ctx, a.Target, revision); err != nil {
-		return "", err
-	}
-	paused, err := s.cluster.Paused(ctx, a.Target.Namespace)
+// lookAgain checks with the API server what the decision took from a cache. The look at the pod is the last thing before the call.
+func (s *surgery) lookAgain(ctx context.Context, a model.Action) (version string, err error) {
+	paused, err := s.Cluster.Paused(ctx, a.Target.Namespace)
 	if err != nil {
 		return "", err
 	}
-	pod, version, err := s.cluster.Look(ctx, a.Target)
+	pod, version, err := s.Cluster.Look(ctx, a.Target)
 	switch {
 	case err != nil:
 		return "", err
@@ -71,12 +73,27 @@ func (s *surgery) lookAgain(ctx context.Context, a model.Action, revision string
 	return version, nil
 }
 
-// rehearse asks once for each revision.
+// rehearseWithin is longer than the longest that the API server waits for a webhook.
+const rehearseWithin = 40 * time.Second
+
+// rehearse asks once for each revision. It changes nothing, so it may outlast the window, as when
+// admission waits for a dead webhook and then ignores it. The next attempt then takes its word.
 func (s *surgery) rehearse(ctx context.Context, pod model.Ref, revision string) error {
-	err, asked := s.rehearsed[revision]
-	if !asked || errors.Is(err, ErrGone) {
-		err = s.cluster.Rehearse(ctx, pod)
-		s.rehearsed[revision] = err
+	if err, asked := s.rehearsed[revision]; asked && !errors.Is(err, ErrGone) {
+		return err
 	}
+	if _, passed := s.slow.LoadAndDelete(pod.UID); passed {
+		s.rehearsed[revision] = nil
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, rehearseWithin)
+	defer cancel()
+	err := s.Cluster.Rehearse(ctx, pod)
+	if err == nil && time.Until(s.window.Expires) < time.Second {
+		s.slow.Store(pod.UID, true)
+		time.AfterFunc(rehearseWithin, func() { s.slow.Delete(pod.UID) })
+		err = errors.New("admission took up the whole window")
+	}
+	s.rehearsed[revision] = err
 	return err
 }

@@ -60,8 +60,15 @@ func (h *hearing) intent() model.Entry {
 }
 
 func (h *hearing) expired(phase v1alpha1.Phase) bool {
-	record := h.patient.Record
-	return record.Version != "" && (phase == v1alpha1.Healthy || h.patient.Gone()) && !h.now.Before(journal.Expiry(record))
+	record, expiry := h.patient.Record, journal.Expiry(h.patient.Record)
+	if record.Version == "" || h.now.Before(expiry) {
+		return false
+	}
+	if phase == v1alpha1.Healthy || h.patient.Presence == model.Deleted {
+		return true
+	}
+	// An owner that Suture does not watch may only be between pods, so it must stay away for as long again.
+	return h.patient.Gone() && record.Status.Reason == string(model.ReasonWorkloadGone) && h.now.Sub(record.Status.UpdatedAt.Time) >= policy.Retention
 }
 
 // statusDue lets news through at once, and spaces out every other change.

@@ -31,12 +31,17 @@ type hearing struct {
 func Decide(s *model.Snapshot) model.Plan {
 	book, ledger := policy.Open(s.Directives), gate.NewLedger(s.Workloads)
 	hearings := make([]hearing, len(s.Patients))
-	for i := range s.Patients {
-		hearings[i] = open(&s.Patients[i], book, ledger, s.Time)
+	for i, proposal := range diagnose.Propose(s, book) {
+		hearings[i] = open(proposal, &s.Patients[i], book, s.Time)
+		hearings[i].enter(ledger)
 	}
 	plan := model.Plan{Directives: acknowledge(s.Directives, book, s.Time)}
 	for i := range hearings {
 		h := &hearings[i]
+		if h.patient.Errand.Running { // its record is about to change, so a decision would be on stale facts
+			plan.Decisions = append(plan.Decisions, model.Decision{Patient: h.patient.Ref, Status: h.patient.Record.Status})
+			continue
+		}
 		h.runGates(book, ledger)
 		plan.Decisions = append(plan.Decisions, h.conclude())
 		plan.Next = model.Sooner(s.Time, plan.Next, h.Next)
@@ -44,23 +49,26 @@ func Decide(s *model.Snapshot) model.Plan {
 	return plan
 }
 
-// open hears the proposer, and enters the subject in the ledger. Every subject is entered before any meets a gate.
-func open(p *model.Patient, book *policy.Book, ledger *gate.Ledger, now time.Time) hearing {
-	h := hearing{patient: p, settings: book.For(p), now: now}
-	h.Proposal = diagnose.Propose(p, h.settings, now)
-	h.state = journal.Read(h.Journal, now)
-	ledger.Spend(p.Subject, h.state.InFlight)
-	if h.Finding != nil && h.Finding.Cause == v1alpha1.CauseUnknown && p.Presence == model.Watched {
+func open(proposal model.Proposal, p *model.Patient, book *policy.Book, now time.Time) hearing {
+	return hearing{Proposal: proposal, patient: p, settings: book.For(p), state: journal.Read(proposal.Journal, now), now: now}
+}
+
+// enter puts the subject in the ledger. Every subject is entered before any meets a gate.
+func (h *hearing) enter(ledger *gate.Ledger) {
+	ledger.Spend(h.patient.Subject, max(h.state.InFlight, h.patient.Errand.Pods))
+	// A lone pod's canary leaves no finding while it starts, and its workload is no better understood for that.
+	unknown := h.state.OpenCause == v1alpha1.CauseUnknown || (h.Finding != nil && h.Finding.Cause == v1alpha1.CauseUnknown)
+	if unknown && h.patient.Presence == model.Watched {
 		ledger.Unexplained++
 	}
-	return h
 }
 
 func (h *hearing) runGates(book *policy.Book, ledger *gate.Ledger) {
+	var taken []model.Ref
 	for i, action := range h.Actions {
 		verdicts := gate.Run(&gate.Case{
 			Action: action, Proposal: &h.Proposal, Patient: h.patient, Pod: h.patient.Pod(action.Target.UID),
-			State: h.state, Settings: h.settings, Book: book, Ledger: ledger, Taken: len(h.passed), Now: h.now,
+			State: h.state, Settings: h.settings, Book: book, Ledger: ledger, Taken: taken, Now: h.now,
 		})
 		held := gate.FirstHold(verdicts)
 		if i == 0 || (!held.Holds() && len(h.passed) == 0) {
@@ -70,7 +78,7 @@ func (h *hearing) runGates(book *policy.Book, ledger *gate.Ledger) {
 			h.Next = model.Sooner(h.now, h.Next, held.Until)
 			continue
 		}
-		h.passed = append(h.passed, action)
+		h.passed, taken = append(h.passed, action), append(taken, action.Target)
 		if !action.DryRun {
 			ledger.Spend(action.For, 1)
 		}

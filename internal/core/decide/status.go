@@ -25,7 +25,7 @@ func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.Heal
 		Message:            model.Line(word.Message),
 		NextAt:             second(word.Until),
 		Mode:               h.settings.Mode,
-		Policy:             reference(h.settings.Source),
+		Policy:             v1alpha1.Reference{Kind: string(h.settings.Source.Kind), Name: h.settings.Source.Name},
 		Revision:           h.patient.Latest,
 		RevisionSteady:     h.RevisionSteady,
 	}
@@ -33,12 +33,16 @@ func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.Heal
 		s.Revision, s.RevisionSteady = stored.Revision, stored.RevisionSteady
 	}
 	if f := h.Finding; f != nil {
-		s.Cause, s.Culprit, s.Summary, s.Evidence = f.Cause, reference(f.Culprit), model.Line(f.Summary), abridge(f.Evidence)
+		s.Cause, s.Culprit, s.Summary, s.Evidence = f.Cause, culprit(f.Culprit), model.Line(f.Summary), abridge(f.Evidence)
 		if phase != v1alpha1.Suspect && word.Reason != model.ReasonProtected {
 			s.Action = string(f.Step)
 		}
 	} else if phase != v1alpha1.Healthy { // the pod is gone or has rallied, and the incident goes on
 		s.Cause, s.Culprit, s.Summary, s.Evidence = stored.Cause, stored.Culprit, stored.Summary, stored.Evidence
+	}
+	if s.Cause == "" && word.Reason == model.ReasonJournalUnreadable { // its pods are well
+		s.Cause = v1alpha1.CauseUnknown
+		s.Culprit = culprit(model.Subject{Kind: model.KindRecord, Namespace: h.patient.Namespace, Name: h.patient.RecordName()})
 	}
 	if phase == v1alpha1.Healing {
 		s.Action = string(model.StepRestartPod)
@@ -107,8 +111,8 @@ func abridge(evidence []string) []string {
 	return lines
 }
 
-func reference(s model.Subject) v1alpha1.Reference {
-	return v1alpha1.Reference{Kind: string(s.Kind), Name: s.Name}
+func culprit(s model.Subject) v1alpha1.Culprit {
+	return v1alpha1.Culprit{Reference: v1alpha1.Reference{Kind: string(s.Kind), Name: s.Name}, Namespace: s.Namespace}
 }
 
 // second gives a time as the API server will store it.

@@ -83,8 +83,7 @@ type group struct {
 // lead picks the group that speaks for the workload: the first with a sick pod, or else the first.
 // One with a repair due goes ahead of one with none, except while a rollout may yet sweep its pods away.
 func (c *chart) lead() (group, bool) {
-	groups := c.groups()
-	if len(groups) == 0 {
+	if len(c.groups) == 0 {
 		return group{}, false
 	}
 	weight := func(g group) int {
@@ -98,31 +97,28 @@ func (c *chart) lead() (group, bool) {
 			return 0
 		}
 	}
-	return slices.MaxFunc(groups, func(a, b group) int { return weight(a) - weight(b) }), true
+	return slices.MaxFunc(c.groups, func(a, b group) int { return weight(a) - weight(b) }), true
 }
 
-func (c *chart) groups() []group {
-	unexplained := slices.SortedStableFunc(slices.Values(c.ailments), func(a, b ailment) int {
-		if a.sickAt.IsZero() || b.sickAt.IsZero() {
-			return b.sickAt.Compare(a.sickAt)
-		}
-		return a.sickAt.Compare(b.sickAt)
-	})
-	var groups []group
-	for _, r := range rows {
-		g := group{row: r}
-		unexplained = slices.DeleteFunc(unexplained, func(a ailment) bool {
-			fits := r.fits(c, a)
-			if fits {
-				g.ailments = append(g.ailments, a)
-			}
-			return fits
-		})
-		if len(g.ailments) > 0 {
-			groups = append(groups, g)
-		}
+func longestSickFirst(a, b ailment) int {
+	if a.sickAt.IsZero() || b.sickAt.IsZero() {
+		return b.sickAt.Compare(a.sickAt)
 	}
-	return groups
+	return a.sickAt.Compare(b.sickAt)
+}
+
+func (c *chart) explain(r row) {
+	g := group{row: r}
+	c.unexplained = slices.DeleteFunc(c.unexplained, func(a ailment) bool {
+		fits := r.fits(c, a)
+		if fits {
+			g.ailments = append(g.ailments, a)
+		}
+		return fits
+	})
+	if len(g.ailments) > 0 {
+		c.groups = append(c.groups, g)
+	}
 }
 
 func (c *chart) finding(g group) *model.Finding {

@@ -14,7 +14,7 @@ func (c *chart) followUp(settled bool) model.Journal {
 	if c.Record.Unreadable != "" {
 		return j
 	}
-	if attempt, open := journal.OpenAttempt(j); open {
+	for _, attempt := range journal.OpenAttempts(j) {
 		if judged := c.judge(attempt); !slices.EqualFunc(judged.Targets, attempt.Targets, sameTarget) {
 			j = journal.Amend(j, judged, c.now)
 		}

@@ -20,18 +20,44 @@ type chart struct {
 	now      time.Time
 
 	ailments []ailment
-	steady   int
+	// Each ailment moves from unexplained to the group of the first row that fits it.
+	unexplained []ailment
+	groups      []group
+	steady      int
 	// next is the earliest time at which a timer runs out.
 	next time.Time
 }
 
-// Propose says what is wrong with a workload, and what would mend it.
-func Propose(p *model.Patient, s policy.Settings, now time.Time) model.Proposal {
+// Propose says what is wrong with each patient of a Snapshot, in their order, and what would mend it.
+func Propose(s *model.Snapshot, book *policy.Book) []model.Proposal {
+	charts := make([]*chart, len(s.Patients))
+	for i := range s.Patients {
+		charts[i] = newChart(&s.Patients[i], book.For(&s.Patients[i]), s.Time)
+	}
+	// A row sees every workload before the next row sees any, since a cause may span them.
+	for _, r := range rows {
+		for _, c := range charts {
+			c.explain(r)
+		}
+	}
+	proposals := make([]model.Proposal, len(charts))
+	for i, c := range charts {
+		proposals[i] = c.propose()
+	}
+	return proposals
+}
+
+func newChart(p *model.Patient, s policy.Settings, now time.Time) *chart {
 	c := &chart{Patient: p, settings: s, now: now}
 	for i := range p.Pods {
 		c.note(examine(&p.Pods[i], s, now))
 	}
-	proposal := model.Proposal{Steady: c.steady, RevisionSteady: c.proven(p.Latest), Standing: c.standing()}
+	c.unexplained = slices.SortedStableFunc(slices.Values(c.ailments), longestSickFirst)
+	return c
+}
+
+func (c *chart) propose() model.Proposal {
+	proposal := model.Proposal{Steady: c.steady, RevisionSteady: c.proven(c.Latest), Standing: c.standing()}
 	if lead, found := c.lead(); found {
 		proposal.Finding, proposal.Actions = c.finding(lead), c.actions(lead)
 		proposal.Standing = c.standingOf(lead, proposal.Finding)
@@ -125,9 +151,15 @@ func (c *chart) actions(g group) []model.Action {
 	return actions
 }
 
-// worthReplacing is false for a bad revision's pod, unless it would come back on another.
+// worthReplacing is false for a bad revision's pod, unless it would come back on another; and for
+// a pod that would leave its own revision for one that is failing.
 func (c *chart) worthReplacing(cause v1alpha1.Cause, a ailment) bool {
-	return a.symptom.curable() && (cause != v1alpha1.CauseRelease || c.ReturnsOn(a.pod) != a.pod.Revision)
+	next := c.ReturnsOn(a.pod)
+	if next == a.pod.Revision {
+		return a.symptom.curable() && cause != v1alpha1.CauseRelease
+	}
+	failing := func(other ailment) bool { return other.pod.Revision == next && !c.proven(next) }
+	return a.symptom.curable() && !slices.ContainsFunc(c.ailments, failing)
 }
 
 func (c *chart) dueAt(a ailment) time.Time {

@@ -78,7 +78,7 @@ func crashLoop(p *model.Pod, s policy.Settings, now time.Time) ailment {
 		since, loops := loopingSince(c, s)
 		switch {
 		case !loops:
-		case c.Ready || (c.Running && now.Before(timersBegin(c))):
+		case c.Ready || (c.Running && !c.Timers.BeenReady && now.Before(timersBegin(c))):
 			found = ailment{pod: p, symptom: rallying, container: c}
 		case !p.Ready:
 			return ailment{pod: p, symptom: looping, container: c, sickAt: since}
@@ -99,10 +99,10 @@ func loopingSince(c model.Container, s policy.Settings) (since time.Time, loops 
 	return since, loops
 }
 
-// timersBegin is the end of a container's allowance, which it spends by turning Ready.
+// timersBegin is the end of a container's allowance, which it spends by turning Ready, or its last turn if that is later.
 func timersBegin(c model.Container) time.Time {
-	if c.Timers.BeenReady {
-		return c.Timers.Started
+	if c.Timers.BeenReady || c.Ready {
+		return later(c.Timers.Started, c.Timers.Since)
 	}
 	return c.Timers.Started.Add(c.Allowance)
 }
@@ -118,9 +118,7 @@ func unplaced(p *model.Pod, s policy.Settings) ailment {
 func starting(p *model.Pod, s policy.Settings, now time.Time) ailment {
 	a, begin := ailment{pod: p}, p.Timers.Scheduled
 	for _, c := range p.Containers {
-		if c.Running && !c.Ready {
-			begin = later(begin, timersBegin(c))
-		}
+		begin = later(begin, timersBegin(c))
 		if !c.Ready && a.symptom == none && (c.Waiting != "" || c.LastExit != nil) {
 			a.symptom, a.container = neverReady, c
 		}

@@ -22,8 +22,8 @@ type Case struct {
 	Settings policy.Settings
 	Book     *policy.Book
 	Ledger   *Ledger
-	// Taken counts the subject's actions that have already passed in this evaluation.
-	Taken int
+	// Taken are the targets of the subject's actions that have already passed in this evaluation.
+	Taken []model.Ref
 	Now   time.Time
 }
 
@@ -47,7 +47,6 @@ var gates = []Gate{
 	{"local_data", removals, localData},
 	{"rollout", removals, rollout},
 	{"mass_stop", unexplained, massStop},
-	{"replacement_admitted", removals, replacementAdmitted},
 	{"disruption_budget", evictions, disruptionBudget},
 	{"fruitless_limit", removals, fruitlessLimit},
 	{"back_off", removals, backOff},

@@ -3,6 +3,7 @@ package gate
 import (
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -38,14 +39,14 @@ func AttemptOpen(s journal.State, settings policy.Settings) model.Verdict {
 }
 
 func pace(c *Case) model.Verdict {
-	if c.Taken < c.State.Pace {
+	if len(c.Taken) < c.State.Pace {
 		return pass
 	}
 	return hold(model.ReasonPace, "This attempt has its %d. The next may take twice as many if it succeeds.", c.State.Pace)
 }
 
 func fruitlessLimit(c *Case) model.Verdict {
-	times := c.State.Fruitless(c.Pod.UID)
+	times := c.State.Fruitless(slices.Concat(c.Taken, []model.Ref{c.Action.Target})...)
 	if len(times) < policy.MaxFruitless {
 		return pass
 	}

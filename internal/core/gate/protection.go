@@ -77,11 +77,3 @@ func rollout(c *Case) model.Verdict {
 		return pass
 	}
 }
-
-// replacementAdmitted reads what the controller has already met. Repair asks the API server again before it acts.
-func replacementAdmitted(c *Case) model.Verdict {
-	if c.Patient.CreateFailure == "" {
-		return pass
-	}
-	return hold(model.ReasonReplacementRefused, "Pod %s would not be replaced: %s", c.Pod.Name, c.Patient.CreateFailure)
-}

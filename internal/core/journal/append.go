@@ -11,6 +11,10 @@ import (
 // Append gives the journal with one more entry, made now. The journal that it was given stays as it is.
 func Append(j model.Journal, e model.Entry, now time.Time) model.Journal {
 	e.Version, e.Time, e.Message = Version, stamp(now), model.Line(e.Message)
+	for _, earlier := range j {
+		e.ID = max(e.ID, earlier.ID)
+	}
+	e.ID++
 	return trim(append(slices.Clone(j), e), now)
 }
 

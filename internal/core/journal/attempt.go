@@ -37,20 +37,21 @@ func removed(t model.Target) bool {
 	return slices.Contains([]model.Outcome{model.Replacing, model.Failed, model.Succeeded, model.Superseded}, t.Outcome)
 }
 
-// OpenAttempt gives a copy, free to be changed, of the attempt that is not yet judged.
-func OpenAttempt(j model.Journal) (model.Entry, bool) {
-	i := slices.IndexFunc(j, isOpen)
-	if i < 0 {
-		return model.Entry{}, false
+// OpenAttempts gives copies, free to be changed, of the attempts that are not yet judged, oldest first.
+func OpenAttempts(j model.Journal) []model.Entry {
+	var open []model.Entry
+	for _, e := range j {
+		if isOpen(e) {
+			e.Targets = slices.Clone(e.Targets)
+			open = append(open, e)
+		}
 	}
-	attempt := j[i]
-	attempt.Targets = slices.Clone(attempt.Targets)
-	return attempt, true
+	return open
 }
 
-// Amend puts a changed copy in the place of the open attempt, and closes it if every target is judged.
+// Amend puts a changed copy in the place of an open attempt, and closes it if every target is judged.
 func Amend(j model.Journal, attempt model.Entry, now time.Time) model.Journal {
-	i := slices.IndexFunc(j, isOpen)
+	i := slices.IndexFunc(j, func(e model.Entry) bool { return isOpen(e) && e.ID == attempt.ID })
 	j = slices.Clone(j)
 	lead := weightiest(attempt.Targets)
 	attempt.Outcome, attempt.Reason, attempt.Message = lead.Outcome, lead.Reason, lead.Message

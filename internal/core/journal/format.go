@@ -55,8 +55,8 @@ func Decode(text string) (model.Journal, error) {
 func check(e model.Entry) error {
 	unjudged := func(t model.Target) bool { return t.UID == "" || !slices.Contains(byWeight, t.Outcome) }
 	switch {
-	case e.Version != Version:
-		return fmt.Errorf("has version %d, and this release reads version %d", e.Version, Version)
+	case e.Version < 1 || e.Version > Version:
+		return fmt.Errorf("has version %d, and the latest that this release reads is %d", e.Version, Version)
 	case e.Time.IsZero():
 		return errors.New("has no time")
 	case !slices.Contains(outcomesOf[e.Action], e.Outcome):

@@ -37,11 +37,10 @@ func LatchAdvice(s model.Subject) string {
 // was folded is no news, and neither is a restart of Suture.
 func News(about model.Ref, before, after model.Record) []model.Notice {
 	type turn struct {
-		at      int64
-		action  model.Step
+		id      int
 		outcome model.Outcome
 	}
-	turnOf := func(e model.Entry) turn { return turn{e.Time.UnixMilli(), e.Action, e.Outcome} }
+	turnOf := func(e model.Entry) turn { return turn{e.ID, e.Outcome} }
 	told := map[turn]bool{}
 	for _, e := range before.Journal {
 		told[turnOf(e)] = true

@@ -5,9 +5,13 @@ import (
 	"slices"
 	"time"
 
+	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
+
+// maxRebuffs is past the count at which any back-off has reached its cap. To count on would keep entries that change nothing.
+const maxRebuffs = 12
 
 // State is what a journal means at one time.
 type State struct {
@@ -20,6 +24,8 @@ type State struct {
 
 	// Open is true while an attempt is not yet judged.
 	Open bool
+	// OpenCause is the cause that the latest such attempt was made for.
+	OpenCause v1alpha1.Cause
 	// InFlight counts its replacements that have neither turned Ready nor failed.
 	InFlight int
 	// Pace is how many pods the next attempt may take.
@@ -90,7 +96,7 @@ func (s *State) attempt(e model.Entry) {
 		s.target(t, e.Time)
 	}
 	if isOpen(e) {
-		s.Open = true
+		s.Open, s.OpenCause = true, e.Cause
 		return
 	}
 	if e.Outcome != s.Rebuff.Outcome {
@@ -98,7 +104,7 @@ func (s *State) attempt(e model.Entry) {
 	}
 	switch {
 	case isRebuff(e):
-		s.Rebuff, s.Rebuffs = e, s.Rebuffs+1+e.Repeats
+		s.Rebuff, s.Rebuffs = e, min(s.Rebuffs+1+e.Repeats, maxRebuffs)
 	case e.Outcome == model.Failed:
 		s.Failures, s.Pace, s.Repaired, s.TrialFailed = append(s.Failures, e.Ended), 1, false, s.OnTrial
 	case e.Outcome == model.Succeeded:
@@ -126,11 +132,13 @@ func (s *State) target(t model.Target, at time.Time) {
 }
 
 // Fruitless gives the times, oldest first, of the recent evictions that cured nothing, or that
-// will have cured nothing if this pod goes too.
-func (s State) Fruitless(podUID string) []time.Time {
+// will have cured nothing if these pods go too.
+func (s State) Fruitless(pods ...model.Ref) []time.Time {
 	times := slices.Clone(s.fruitless)
-	if evicted, replaced := s.replacements[podUID]; replaced {
-		times = append(times, evicted)
+	for _, p := range pods {
+		if evicted, replaced := s.replacements[p.UID]; replaced {
+			times = append(times, evicted)
+		}
 	}
 	slices.SortFunc(times, time.Time.Compare)
 	return times

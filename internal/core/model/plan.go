@@ -39,7 +39,7 @@ type Action struct {
 
 // ID names the action. A dry run has another ID than the real thing, so that leave for one is not leave for the other.
 func (a Action) ID() ActionID {
-	id := string(a.Op) + ":" + a.Target.UID
+	id := a.For.String() + ":" + string(a.Op) + ":" + a.Target.UID
 	if a.DryRun {
 		id += ":dry-run"
 	}

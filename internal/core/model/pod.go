@@ -37,7 +37,9 @@ type Pod struct {
 type PodTimers struct {
 	Scheduled time.Time `json:"scheduled,omitzero"`
 	// Since is when the pod last turned Ready or unready.
-	Since     time.Time `json:"since,omitzero"`
+	Since time.Time `json:"since,omitzero"`
+	// Reported is the time that the pod's status gave for that turn, by its node's clock.
+	Reported  time.Time `json:"reported,omitzero"`
 	BeenReady bool      `json:"beenReady,omitempty"`
 	// LongestReady is the longest spell of readiness that has ended.
 	LongestReady time.Duration `json:"longestReady,omitempty"`
@@ -88,6 +90,8 @@ type Exit struct {
 // ContainerTimers follow the same clock as PodTimers.
 type ContainerTimers struct {
 	Started time.Time `json:"started,omitzero"`
+	// Since is when it last turned Ready or unready.
+	Since time.Time `json:"since,omitzero"`
 	// BeenReady is true once it has been Ready in its present run.
 	BeenReady bool `json:"beenReady,omitempty"`
 	// Crashes are its latest failing exits, oldest first.

@@ -28,7 +28,9 @@ type Journal []Entry
 
 // Entry is one attempt at a repair, or one other turn in a subject's history.
 type Entry struct {
-	Version  int            `json:"v"`
+	Version int `json:"v"`
+	// ID is unique in its journal, and rises with each entry.
+	ID       int            `json:"id"`
 	Time     time.Time      `json:"time"`
 	Action   Step           `json:"action"`
 	Outcome  Outcome        `json:"outcome"`

@@ -25,6 +25,7 @@ const (
 
 	KindPolicy        Kind = "HealingPolicy"
 	KindClusterPolicy Kind = "ClusterHealingPolicy"
+	KindRecord        Kind = "WorkloadHealth"
 	KindPause         Kind = "Pause"
 )
 

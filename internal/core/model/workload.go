@@ -105,6 +105,14 @@ type Patient struct {
 	Revisions []Revision `json:"revisions,omitempty"`
 	// Record has no Version until the workload's first trouble is written down.
 	Record Record `json:"record,omitzero"`
+	Errand Errand `json:"errand,omitzero"`
+}
+
+// Errand is the carrying out of an earlier decision, which the record may not show yet.
+type Errand struct {
+	Running bool `json:"running,omitempty"`
+	// Pods counts those that it may remove.
+	Pods int `json:"pods,omitempty"`
 }
 
 // Gone is true when nothing is left of the workload.

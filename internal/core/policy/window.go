@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"time"
-	_ "time/tzdata" // the answer must not depend on the zones that an image happens to hold
+	_ "time/tzdata" // for an image that has no zone files
 
 	"suture.dev/suture/api/v1alpha1"
 )

@@ -63,17 +63,13 @@ type Finding struct {
 }
 
 func findingOf(subject model.Subject, s v1alpha1.HealthStatus) Finding {
-	f := Finding{
+	return Finding{
 		Object: ObjectOf(subject), Phase: string(s.Phase), Cause: string(s.Cause),
-		Culprit: Object{Kind: s.Culprit.Kind, Name: s.Culprit.Name}, Summary: s.Summary, Evidence: s.Evidence, Revision: s.Revision,
+		Culprit: Object{Kind: s.Culprit.Kind, Namespace: s.Culprit.Namespace, Name: s.Culprit.Name}, Summary: s.Summary, Evidence: s.Evidence, Revision: s.Revision,
 		Action: s.Action, Reason: s.Reason, Message: s.Message, NextAt: s.NextAt.UTC(),
 		NeedsPerson: meta.IsStatusConditionTrue(s.Conditions, v1alpha1.ConditionStalled),
 		Mode:        string(s.Mode), Policy: Object{Kind: s.Policy.Kind, Name: s.Policy.Name},
 	}
-	if s.Reason == string(model.ReasonJournalUnreadable) && s.Cause == "" { // its pods are well
-		f.Cause, f.Culprit = string(v1alpha1.CauseUnknown), Object{Kind: "WorkloadHealth", Name: subject.RecordName()}
-	}
-	return f
 }
 
 // urgentFirst puts what needs a person ahead of what does not.

@@ -114,5 +114,11 @@ func (g *Graph) establish() {
 
 func (g *Graph) rollingOut(subject model.Subject, revision string) bool {
 	w := g.workloads[subject]
-	return w != nil && w.Rollout != model.RolloutUnreported && w.Rollout != model.RolloutComplete && g.latest(w) == revision
+	if w == nil || g.latest(w) != revision {
+		return false
+	}
+	if w.Ordinals != nil {
+		return w.Ordinals.Current != revision
+	}
+	return w.Rollout != model.RolloutUnreported && w.Rollout != model.RolloutComplete
 }

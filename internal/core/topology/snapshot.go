@@ -90,7 +90,8 @@ func (g *Graph) patient(subject model.Subject, now time.Time) model.Patient {
 		Record:          g.records[subject].record,
 	}
 	p.Subject, p.Record.Subject = subject, subject
-	if p.Presence == model.Deleted {
+	// A ReplicaSet that has been adopted is part of its new owner, and no patient beside it.
+	if link, linked := g.replicaSets[subject]; p.Presence == model.Deleted || (linked && link.Owner.Subject != subject) {
 		return p
 	}
 	g.gather(&p, subject, now)
@@ -141,18 +142,22 @@ func (g *Graph) budgetsOf(pod *model.Pod) []model.DisruptionBudget {
 	return budgets
 }
 
-// latest names a workload's latest revision. Where that takes a ReplicaSet that is unseen, it gives
-// none: to name an older one would pass for a new release, and end a latch.
+// latest names a workload's latest revision. Where the workload and its ReplicaSets do not yet
+// agree, it gives none: to name an older one would pass for a new release, and end a latch.
 func (g *Graph) latest(w *model.Workload) string {
 	if w.Number == 0 {
 		return w.Latest
 	}
+	var highest ReplicaSetSeen
 	for rs := range g.replicaSetsOf[w.Subject] {
-		if link := g.replicaSets[rs]; link.Number == w.Number && link.Owner.UID == w.UID {
-			return rs.Name
+		if link := g.replicaSets[rs]; link.Owner.UID == w.UID && link.Number > highest.Number {
+			highest = link
 		}
 	}
-	return ""
+	if highest.Number != w.Number {
+		return ""
+	}
+	return highest.ReplicaSet.Name
 }
 
 // infer describes a workload whose own object Suture does not watch, from its pods.

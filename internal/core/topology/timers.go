@@ -21,11 +21,13 @@ func startTimers(p *model.Pod, now time.Time, warm bool) {
 			*t = now
 		}
 	}
+	p.Timers.Reported = p.Timers.Since
 	adopt(&p.Timers.Scheduled)
 	adopt(&p.Timers.Since)
 	for i := range p.Containers {
 		timers := &p.Containers[i].Timers
 		adopt(&timers.Started)
+		adopt(&timers.Since)
 		for c := range timers.Crashes {
 			adopt(&timers.Crashes[c].At)
 		}
@@ -58,6 +60,7 @@ func seedCrashes(c *model.Container, p *model.Pod) {
 
 // advanceTimers carries the timers over to a pod's new state, and says whether it turned or crashed.
 func advanceTimers(old, p *model.Pod, now time.Time) (turned bool) {
+	reported := p.Timers.Since
 	p.Timers = old.Timers
 	if p.Timers.Scheduled.IsZero() && p.Node != "" {
 		p.Timers.Scheduled = now
@@ -67,7 +70,11 @@ func advanceTimers(old, p *model.Pod, now time.Time) (turned bool) {
 	var spell time.Duration
 	if turned {
 		spell = old.ReadyFor(now)
-		p.Timers.Since = now
+		// After a gap in the watch, the news is late. The status tells, to a second, how long the spell really was.
+		if told := reported.Sub(old.Timers.Reported); !p.Ready && told >= 0 {
+			spell = min(spell, told+time.Second)
+		}
+		p.Timers.Since, p.Timers.Reported = now, reported
 		p.Timers.LongestReady = max(p.Timers.LongestReady, spell)
 	}
 	p.Timers.BeenReady = p.Timers.BeenReady || p.Ready
@@ -83,6 +90,9 @@ func advanceContainer(old model.Container, c *model.Container, spell time.Durati
 	c.Timers.Calm = max(c.Timers.Calm, spell)
 	if c.Run != old.Run {
 		c.Timers.Started, c.Timers.BeenReady = now, false
+	}
+	if c.Ready != old.Ready {
+		c.Timers.Since = now
 	}
 	c.Timers.BeenReady = c.Timers.BeenReady || c.Ready
 	if c.LastExit == nil || (old.LastExit != nil && c.LastExit.Run == old.LastExit.Run) {

@@ -38,9 +38,18 @@ func container(p *corev1.Pod, pod *model.Pod, spec corev1.Container, status core
 	if exit != nil && (exit.ExitCode != 0 || !mayFinish) {
 		c.LastExit = failingExit(exit, exitRun, pod.Created)
 	}
+	if exit != nil {
+		c.Timers.Started = exit.StartedAt.UTC()
+	}
 	if c.Running {
 		c.Timers.Started = status.State.Running.StartedAt.UTC()
 		c.Timers.BeenReady = c.Ready || (pod.Timers.BeenReady && pod.Timers.Since.Sub(c.Timers.Started) > time.Second)
+	}
+	switch { // no status says when a container turned Ready, so it is taken to have done so as late as it could
+	case c.Ready && c.Running:
+		c.Timers.Since = c.Timers.Started.Add(c.Allowance)
+	case c.Ready && exit != nil:
+		c.Timers.Since = exit.FinishedAt.UTC()
 	}
 	return c
 }

@@ -14,9 +14,15 @@ import (
 // criticalPriority is the least priority of Kubernetes' own system-critical classes.
 const criticalPriority = 2_000_000_000
 
-// Live is false for a pod that has finished, or is on its way out.
+// Live is false for a pod that has finished, or is on its way out. One whose work has ended is
+// unready for a moment before its phase says so, and that is no trouble.
 func Live(p *corev1.Pod) bool {
-	return p.DeletionTimestamp == nil && p.Status.Phase != corev1.PodSucceeded && p.Status.Phase != corev1.PodFailed
+	ended := func(c corev1.ContainerStatus) bool {
+		exit, restarts := c.State.Terminated, p.Spec.RestartPolicy
+		return exit != nil && (restarts == corev1.RestartPolicyNever || (restarts == corev1.RestartPolicyOnFailure && exit.ExitCode == 0))
+	}
+	return p.DeletionTimestamp == nil && p.Status.Phase != corev1.PodSucceeded && p.Status.Phase != corev1.PodFailed &&
+		!slices.ContainsFunc(p.Status.ContainerStatuses, ended)
 }
 
 // Pod gives the small pod, with its timers as its status tells them.

@@ -57,6 +57,8 @@ func StatefulSet(s *appsv1.StatefulSet) model.Workload {
 	w.Ordinals = &model.Ordinals{Current: s.Status.CurrentRevision, OnDelete: s.Spec.UpdateStrategy.Type == appsv1.OnDeleteStatefulSetStrategyType}
 	if update := s.Spec.UpdateStrategy.RollingUpdate; update != nil {
 		w.Ordinals.Partition = int(ptr.Deref(update.Partition, 0))
+	} else if !w.Ordinals.OnDelete { // the controller then goes by its count of pods on the current revision, less the one that left
+		w.Ordinals.Partition = max(0, int(s.Status.CurrentReplicas)-1)
 	}
 	if s.Spec.Ordinals != nil {
 		w.Ordinals.Partition += int(s.Spec.Ordinals.Start)

@@ -76,6 +76,9 @@ func (a *Authority) Lead(ctx context.Context) (context.Context, error) {
 
 // Grant reads the Lease afresh, and gives a window only if it will close before another replica could take the Lease.
 func (a *Authority) Grant(ctx context.Context, actions []model.Action) (window.Window, error) {
+	if len(actions) == 0 {
+		return window.Window{}, nil
+	}
 	expires := time.Now().Add(policy.WindowLength)
 	held, _, err := a.lock().Get(ctx)
 	switch {

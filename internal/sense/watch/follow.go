@@ -24,18 +24,22 @@ const (
 func (w *Watcher) Follow(ctx context.Context) error {
 	var synced []cache.InformerSynced
 	for _, f := range w.feeds(sources...) {
-		informer := w.informer(f)
+		line := &line{resource: f.Plural}
+		informer := w.informer(f, line)
 		switch err := f.probe(ctx); {
 		case err == nil:
 			go informer.RunWithContext(ctx)
 			synced = append(synced, informer.HasSynced)
+			if f.need != addOn { // an add-on may be removed, and its workloads go with it
+				w.lines = append(w.lines, line)
+			}
 		case f.need == addOn && refused(err):
 			go f.runOnceServed(ctx, informer)
 		default:
 			return w.Cluster.Explain("list", f.Resource, err)
 		}
 	}
-	if !cache.WaitForCacheSync(ctx.Done(), synced...) {
+	if !cache.WaitForCacheSync(ctx.Done(), append(synced, func() bool { return w.Lagging() == nil })...) {
 		return ctx.Err()
 	}
 	w.Sink(topology.Synced{})
@@ -57,13 +61,15 @@ func (f feed) runOnceServed(ctx context.Context, informer cache.Controller) {
 	}
 }
 
-func (w *Watcher) informer(f feed) cache.Controller {
+func (w *Watcher) informer(f feed, line *line) cache.Controller {
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
 		ObjectType: f.object,
 		ListerWatcher: &cache.ListWatch{
 			ListWithContextFunc: f.page,
 			WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
-				return f.cluster.Watch(ctx, f.newList(), &client.ListOptions{Namespace: f.namespace, Raw: &options})
+				return line.open(func() (apiwatch.Interface, error) {
+					return f.cluster.Watch(ctx, f.newList(), &client.ListOptions{Namespace: f.namespace, Raw: &options})
+				})
 			},
 		},
 		Transform: f.shrink,

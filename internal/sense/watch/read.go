@@ -24,6 +24,8 @@ type Watcher struct {
 	Namespaces []string
 	// Sink is called from several goroutines at once.
 	Sink func(topology.Event)
+
+	lines []*line
 }
 
 // feed is a source in one namespace, or in all.
@@ -69,7 +71,7 @@ func (w *Watcher) ReadOwn(ctx context.Context) (unseen []string, err error) {
 	return w.read(ctx, w.feeds(own[1:]...), essential)
 }
 
-// ReadRecords lists the records. A new leader does so, since its watch may not yet have brought its predecessor's last writes.
+// ReadRecords lists the records.
 func (w *Watcher) ReadRecords(ctx context.Context) error {
 	_, err := w.read(ctx, w.feeds(records), helpful)
 	return err

@@ -17,13 +17,13 @@ import (
 
 // Metrics have no label that names a user's object, so their number does not grow with the cluster.
 type Metrics struct {
-	registry    *prometheus.Registry
-	leader      prometheus.Gauge
-	evaluations *prometheus.CounterVec
-	duration    prometheus.Histogram
-	repairs     *prometheus.CounterVec
-	deferrals   *prometheus.CounterVec
-	trouble     *census
+	registry  *prometheus.Registry
+	leader    prometheus.Gauge
+	errors    prometheus.Counter
+	duration  prometheus.Histogram
+	repairs   *prometheus.CounterVec
+	deferrals *prometheus.CounterVec
+	trouble   *census
 }
 
 // NewMetrics gives a replica's metrics, in a registry of their own.
@@ -38,11 +38,9 @@ func NewMetrics() *Metrics {
 		registry: registry,
 		trouble:  trouble,
 		leader:   add.NewGauge(prometheus.GaugeOpts{Name: "suture_ring_leader", Help: "1 on the replica that may act."}),
-		evaluations: add.NewCounterVec(prometheus.CounterOpts{
-			Name: "suture_evaluations_total", Help: "Evaluations, by whether all of their calls succeeded.",
-		}, []string{"result"}),
+		errors:   add.NewCounter(prometheus.CounterOpts{Name: "suture_errors_total", Help: "Calls that failed, and evaluations that were skipped as the watch was down."}),
 		duration: add.NewHistogram(prometheus.HistogramOpts{
-			Name: "suture_evaluation_duration_seconds", Help: "Time to decide, and to carry the decisions out.",
+			Name: "suture_evaluation_duration_seconds", Help: "Time to take a Snapshot, decide, and hand the decisions over.",
 			Buckets: prometheus.ExponentialBuckets(0.001, 4, 8),
 		}),
 		repairs: add.NewCounterVec(prometheus.CounterOpts{
@@ -60,16 +58,11 @@ func (m *Metrics) Handler() http.Handler {
 }
 
 // Evaluated counts an evaluation, and the trouble that it found.
-func (m *Metrics) Evaluated(plan model.Plan, took time.Duration, failures int) {
-	result := "success"
-	if failures > 0 {
-		result = "error"
-	}
-	m.evaluations.WithLabelValues(result).Inc()
+func (m *Metrics) Evaluated(plan model.Plan, took time.Duration) {
 	m.duration.Observe(took.Seconds())
 	counts := map[standing]int{}
 	for _, d := range plan.Decisions {
-		if d.Status.Phase != v1alpha1.Healthy {
+		if d.Status.Phase != v1alpha1.Healthy && d.Status.Phase != "" {
 			counts[standing{d.Status.Phase, d.Status.Cause, d.Status.Reason}]++
 		}
 	}

@@ -43,6 +43,7 @@ func (t *Teller) Granted(fence int64, expires time.Time, actions []model.ActionI
 
 // Failed reports an error that the next evaluation will try to get past.
 func (t *Teller) Failed(s model.Subject, err error) {
+	t.errors.Inc()
 	t.about(s).Error("will try again", "error", model.Line(err.Error()))
 }
 

@@ -1,0 +1,57 @@
+package evaluate
+
+import (
+	"maps"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"suture.dev/suture/internal/core/model"
+)
+
+// Crew starts work if it has a hand free, and says whether it had.
+type Crew func(work func()) bool
+
+// NewCrew gives a Crew of so many goroutines.
+func NewCrew(size int) Crew {
+	var hands errgroup.Group
+	hands.SetLimit(size)
+	return func(work func()) bool {
+		return hands.TryGo(func() error { work(); return nil })
+	}
+}
+
+// errands are the decisions that are still being carried out, one for a subject at most.
+type errands struct {
+	mu      sync.Mutex
+	running map[model.Subject]model.Errand
+	done    sync.WaitGroup
+}
+
+// start hands a subject's work to a crew. If none is free, the next evaluation decides on it again.
+func (e *errands) start(crew Crew, subject model.Subject, pods int, work func()) {
+	e.mu.Lock()
+	if e.running == nil {
+		e.running = map[model.Subject]model.Errand{}
+	}
+	e.running[subject] = model.Errand{Running: true, Pods: pods}
+	e.mu.Unlock()
+	e.done.Add(1)
+	end := func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		delete(e.running, subject)
+		e.done.Done()
+	}
+	if !crew(func() { defer end(); work() }) {
+		end()
+	}
+}
+
+func (e *errands) now() map[model.Subject]model.Errand {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return maps.Clone(e.running)
+}
+
+func (e *errands) wait() { e.done.Wait() }
