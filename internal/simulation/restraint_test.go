@@ -230,3 +230,29 @@ func TestARecordGoesAWeekAfterItsLastEntry(t *testing.T) {
 		}
 	})
 }
+
+func TestOneWaveCannotPassTheLimitOnFruitlessEvictions(t *testing.T) {
+	simulate(t, func(w *world) {
+		web := w.steady("web", 16)
+		for range 2 {
+			web.wedgeAll()
+			w.pass(15 * time.Minute)
+		}
+		w.expect(web, v1alpha1.Deferred, model.ReasonFruitless, 16+policy.MaxFruitless-1)
+	})
+}
+
+func TestCanariesUnderWayCountTowardAMassStop(t *testing.T) {
+	simulate(t, func(w *world) {
+		for i := range 6 {
+			w.deploy("shop", fmt.Sprint("app", i), 1)
+		}
+		w.pass(70 * time.Second)
+		for _, a := range w.apps[:5] { // each one's canary is starting before the next one fails
+			a.warmUp = time.Hour
+			a.wedgeAll()
+			w.pass(50 * time.Second)
+		}
+		w.expect(w.apps[4], v1alpha1.Deferred, model.ReasonMassStop, 0)
+	})
+}

@@ -99,6 +99,7 @@ func TestAStatefulSetPodGoesOnlyIfItWouldReturnOnAnotherRevision(t *testing.T) {
 		evictions int
 	}{
 		"rolling":   {reason: model.ReasonHealthy, evictions: 1},
+		"by type":   {strategy: appsv1.StatefulSetUpdateStrategy{Type: appsv1.RollingUpdateStatefulSetStrategyType}, reason: model.ReasonHealthy, evictions: 1},
 		"partition": {strategy: partitioned, reason: model.ReasonBadRelease},
 		"on delete": {strategy: appsv1.StatefulSetUpdateStrategy{Type: appsv1.OnDeleteStatefulSetStrategyType}, reason: model.ReasonManualUpdate},
 	} {

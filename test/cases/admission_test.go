@@ -199,6 +199,26 @@ func TestAnEvictionToldToRetryNeverLandsAfterItsWindow(t *testing.T) {
 	}
 }
 
+func TestAdmissionThatIsSlowerThanAWindowStopsNoHealing(t *testing.T) {
+	s := begin(t)
+	s.Policy(enforce)
+	web := s.Deployment("web", 2)
+	pods := s.Launch(web, 2, steady)
+	webhook(s, func(r *admissionv1.AdmissionRequest) *metav1.Status {
+		if r.SubResource == "" {
+			time.Sleep(policy.WindowLength + time.Second)
+		}
+		return nil
+	})
+
+	s.Must(web.Wedge(pods[0]))
+
+	attempt := s.Journal("deployment-web", 1, model.Succeeded)[0]
+	if eviction := s.Removed(1)[0]; eviction.Time.After(attempt.WindowEnd) {
+		t.Errorf("the window closed at %v, before %s", attempt.WindowEnd, eviction)
+	}
+}
+
 func TestSuturesAccountCanCreateNoRealPodAndReadNoSecret(t *testing.T) {
 	s := begin(t)
 	as := func(args ...string) error {

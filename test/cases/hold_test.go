@@ -15,6 +15,7 @@ import (
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/report"
 	"suture.dev/suture/internal/lab/app"
+	"suture.dev/suture/internal/lab/audit"
 	"suture.dev/suture/internal/lab/cluster"
 	"suture.dev/suture/test/story"
 )
@@ -206,4 +207,36 @@ func TestAnUnreadableJournalIsKeptAndStopsNoOtherHealing(t *testing.T) {
 
 	s.Kubectl("annotate", "workloadhealth/deployment-web", v1alpha1.JournalAnnotation+"-")
 	s.Journal("deployment-web", 1, model.Succeeded)
+}
+
+func TestABadStatefulSetReleaseIsNotSpreadToAWedgedPod(t *testing.T) {
+	s := begin(t)
+	s.Policy(enforce + ", optInKinds: [StatefulSet]")
+	db := app.StatefulSet(s.Cluster, s.Namespace, "db", 3)
+	pods := s.Launch(db, 3, steady)
+	s.Must(db.Release(s.Context(), app.ExitsAtOnce))
+	s.Reason("statefulset-db", model.ReasonBadRelease)
+
+	s.Must(db.Wedge(pods[0]))
+
+	s.Record("statefulset-db", func(h *v1alpha1.WorkloadHealth) bool { return len(h.Status.Evidence) == 2 })
+	s.GoesQuiet()
+	s.Removed(0)
+}
+
+func TestJobsAndRolloutsThatGoWellLeaveNoRecord(t *testing.T) {
+	s := begin(t)
+	s.Policy(enforce)
+	web := s.Deployment("web", 3)
+	s.Launch(web, 3, steady)
+
+	s.Kubectl("create", "job", "report", "--image=lab.test/busybox:1", "--", "sleep", "3")
+	s.Kubectl("rollout", "restart", "deployment/web")
+	s.Kubectl("wait", "job/report", "--for=condition=Complete", "--timeout=2m")
+	s.Kubectl("rollout", "status", "deployment/web", "--timeout=2m")
+
+	s.Evaluations(2)
+	if writes := s.Calls(func(e audit.Entry) bool { return e.IsWrite() && e.Resource != "healingpolicies" }); len(writes) > 0 {
+		t.Errorf("Suture wrote:\n%s", writes)
+	}
 }

@@ -35,6 +35,8 @@ func TestAWellClusterSeesNoWriteButLeases(t *testing.T) {
 	began := time.Now()
 	web := s.Deployment("web", 3)
 	s.Launch(web, 3, 0)
+	s.Kubectl("create", "job", "report", "--image=lab.test/busybox:1", "--", "sleep", "3")
+	s.Kubectl("wait", "job/report", "--for=condition=Complete", "--timeout=5m")
 	s.Kubectl("rollout", "restart", "deployment/web")
 	s.Kubectl("rollout", "status", "deployment/web")
 	s.Ready(web, 3, steady)
@@ -45,7 +47,7 @@ func TestAWellClusterSeesNoWriteButLeases(t *testing.T) {
 	if others := writes.Where(func(e audit.Entry) bool { return e.Resource != "leases" }); len(others) > 0 || len(writes) == 0 {
 		t.Errorf("of %d writes, these were not to a Lease:\n%s", len(writes), others)
 	}
-	t.Logf("measured: %d writes in %s, through a launch and a rollout", len(writes), model.Span(time.Since(began)))
+	t.Logf("measured: %d writes in %s, through a launch, a Job and a rollout", len(writes), model.Span(time.Since(began)))
 }
 
 func TestReplacementsThatKeepDyingAreLatched(t *testing.T) {
