@@ -1,10 +1,32 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-CONTROLLER_GEN = go tool -modfile=tools/go.mod controller-gen
+# Flags for `go test`, such as -race, or -run NAME.
+TESTFLAGS ?=
 
-.PHONY: build demo test e2e measure lint generate
+.PHONY: build demo test e2e lint generate
 
-build: ## bin/suture and bin/suture-lab
+# bin/suture and bin/suture-lab.
+build:
 	go build -ldflags '-X suture.dev/suture/internal/kube.Version=$(VERSION)' -o bin/ ./cmd/...
 
-generate: ## CRDs and deep-copy functions, from api/
-	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=deploy/crds
+# Suture at work on a cluster of simulated nodes. It needs no Docker and no root.
+demo: build
+	bin/suture-lab demo
+
+# Unit tests and the simulation; then the stories on a real control plane, with the machine to themselves.
+# Those build suture, which go test's cache would not notice.
+test:
+	go test $(TESTFLAGS) ./api/... ./cmd/... ./internal/...
+	go run ./cmd/suture-lab fetch
+	go test -count=1 -timeout 15m $(TESTFLAGS) ./test/cases
+
+# The scenarios on real nodes, one cluster at a time. It needs Linux and root: see docs/lab.md.
+e2e:
+	go run ./cmd/suture-lab fetch --real
+	go test -count=1 -timeout 40m -tags e2e -p 1 -v $(TESTFLAGS) ./test/e2e ./internal/lab
+
+lint:
+	golangci-lint run
+
+# CRDs and deep-copy functions, from api/.
+generate:
+	go tool -modfile=tools/go.mod controller-gen object crd paths=./api/... output:crd:dir=deploy/crds

@@ -20,7 +20,7 @@ func run() int {
 		Short:        "Run throwaway Kubernetes clusters in which to try Suture",
 		SilenceUsage: true,
 	}
-	root.AddCommand(upCommand(), fetchCommand())
+	root.AddCommand(demoCommand(), upCommand(), fetchCommand())
 	if err := root.ExecuteContext(ctx); err != nil {
 		return 1
 	}

@@ -119,7 +119,7 @@ func (c *chart) standingOf(lead group, f *model.Finding) model.Verdict {
 	case !f.Sick:
 		return c.wait(lead.ailments[0])
 	case lead.cause == v1alpha1.CauseRelease && f.Step == model.StepNone:
-		return model.Verdict{Reason: model.ReasonBadRelease, Message: f.Summary + " A new pod would fail in the same way, so Suture replaces none. " + c.rollBack()}
+		return model.Verdict{Reason: model.ReasonBadRelease, Message: "A new pod of " + f.Culprit.Name + " would fail in the same way, so Suture replaces none. " + c.rollBack()}
 	default:
 		return model.Verdict{Reason: model.ReasonNoCure, Message: "A new pod would do no better: " + f.Evidence[0]}
 	}

@@ -58,7 +58,7 @@ func (p *page) when(t time.Time) string {
 	if distance.Abs() >= 12*time.Hour {
 		layout = time.DateTime + " MST"
 	}
-	if distance < 0 {
+	if distance <= 0 {
 		return fmt.Sprintf("%s ago (%s)", model.Span(-distance), t.UTC().Format(layout))
 	}
 	return fmt.Sprintf("in %s (%s)", model.Span(distance), t.UTC().Format(layout))

@@ -1,0 +1,74 @@
+version: "2"
+run:
+  build-tags: [e2e]
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [suture.dev/suture]
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, forbidigo, funlen, gocritic, misspell, nilerr, noctx, nolintlint, revive, unconvert, unparam]
+  exclusions:
+    rules:
+      - {linters: [forbidigo], path-except: ^internal/core/}
+      - {linters: [forbidigo, funlen], path: _test\.go$}
+  settings:
+    funlen: {lines: 60, statements: 40}
+    nolintlint: {require-explanation: true, require-specific: true}
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - {pattern: '^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$', msg: core is given the time}
+        - {pattern: '^v1\.(Now|NowMicro)$', msg: core is given the time}
+        - {pattern: '^(fmt\.Print.*|print|println)$', msg: core does no I/O}
+    # These rules are the architecture. docs/architecture.md says why.
+    depguard:
+      rules:
+        api:
+          files: ["**/api/**"]
+          list-mode: strict
+          allow: [$gostd, k8s.io/apimachinery]
+        core:
+          files: ["**/internal/core/**", "!$test"]
+          list-mode: strict
+          allow: [bytes, cmp, crypto/sha256, encoding, errors, fmt, hash, maps, math$, path$, reflect, slices, strconv, strings, text, time, unicode,
+            k8s.io/apimachinery, suture.dev/suture/api, suture.dev/suture/internal/core]
+        proposers:
+          files: ["**/internal/core/diagnose/**"]
+          deny:
+            - {pkg: suture.dev/suture/internal/core/gate, desc: a proposer does not judge its own proposals}
+        kube:
+          files: ["**/internal/kube/**"]
+          list-mode: lax
+          deny: &project [{pkg: suture.dev/suture, desc: "a group imports itself, core, api and kube; only operator, install and cli join groups"}]
+          allow: [suture.dev/suture/api, suture.dev/suture/internal/core, suture.dev/suture/internal/kube]
+        sense:
+          files: ["**/internal/sense/**"]
+          list-mode: lax
+          deny: *project
+          allow: [suture.dev/suture/api, suture.dev/suture/internal/core, suture.dev/suture/internal/kube, suture.dev/suture/internal/sense]
+        pulse:
+          files: ["**/internal/pulse/**"]
+          list-mode: lax
+          deny: *project
+          allow: [suture.dev/suture/api, suture.dev/suture/internal/core, suture.dev/suture/internal/kube, suture.dev/suture/internal/pulse]
+        act:
+          files: ["**/internal/act/**"]
+          list-mode: lax
+          deny: *project
+          allow: [suture.dev/suture/api, suture.dev/suture/internal/core, suture.dev/suture/internal/kube, suture.dev/suture/internal/act,
+            suture.dev/suture/internal/pulse/window]
+        tell:
+          files: ["**/internal/tell/**"]
+          list-mode: lax
+          deny: *project
+          allow: [suture.dev/suture/api, suture.dev/suture/internal/core, suture.dev/suture/internal/kube, suture.dev/suture/internal/tell]
+        evaluate:
+          files: ["**/internal/evaluate/**"]
+          list-mode: strict
+          allow: [$gostd, golang.org/x/sync, suture.dev/suture/internal/core, suture.dev/suture/internal/evaluate, suture.dev/suture/internal/pulse/window]
+        product:
+          files: [$all, "!**/internal/lab/**", "!**/cmd/suture-lab/**", "!**/test/cases/**", "!**/test/e2e/**", "!**/test/story/**"]
+          deny:
+            - {pkg: suture.dev/suture/internal/lab, desc: the lab is no part of the product}

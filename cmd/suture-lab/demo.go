@@ -1,0 +1,27 @@
+package main
+
+import (
+	"fmt"
+	"os/exec"
+
+	"github.com/spf13/cobra"
+
+	"suture.dev/suture/internal/lab/demo"
+)
+
+func demoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Watch Suture heal a wedged pod, and hold back from a bad release",
+		Args:  cobra.NoArgs,
+	}
+	program := cmd.Flags().String("suture", "bin/suture", "the suture program")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		path, err := exec.LookPath(*program)
+		if err != nil {
+			return fmt.Errorf("%w; run make build, or pass --suture", err)
+		}
+		return demo.Run(cmd.Context(), path, cmd.OutOrStdout())
+	}
+	return cmd
+}

@@ -1,0 +1,132 @@
+// Package demo shows Suture at work on a cluster of simulated nodes, with its default thresholds.
+// All that it says of Suture it has read from the cluster, and it fails if an outcome does not show.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+	"suture.dev/suture/internal/lab/app"
+	"suture.dev/suture/internal/lab/cluster"
+	"suture.dev/suture/internal/lab/stage"
+)
+
+const (
+	namespace = "shop"
+	// limit counts from the cluster's start, and leaves time to clean up within five minutes.
+	limit = 270 * time.Second
+
+	enforce = `{apiVersion: suture.dev/v1alpha1, kind: HealingPolicy, metadata: {name: all, namespace: shop}, spec: {mode: Enforce, selector: {}}}`
+)
+
+type show struct {
+	*stage.Stage
+	narrator
+	web, checkout app.Of[*appsv1.Deployment]
+	webPods       []*corev1.Pod
+	steadyAt      time.Time
+}
+
+// Run plays the demo with the suture program at a path, and cleans up.
+func Run(ctx context.Context, program string, out io.Writer) (err error) {
+	st, err := stage.Open(ctx, program, cluster.Options{Nodes: 3, Progress: out})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, st.Close()) }()
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+
+	s := &show{Stage: st, narrator: narrator{out: out, began: time.Now(), told: map[string]string{}}}
+	for _, act := range []func(context.Context) error{s.setUp, s.badRelease, s.wedgedPod, s.account} {
+		if err := act(ctx); err != nil {
+			return fmt.Errorf("the demo did not go as it should: %w", err)
+		}
+	}
+	return nil
+}
+
+func (s *show) setUp(ctx context.Context) (err error) {
+	s.title("A shop with two services, and Suture")
+	s.web, s.checkout = app.Deployment(s, namespace, "web", 3), app.Deployment(s, namespace, "checkout", 2)
+	if err := errors.Join(s.web.Create(ctx), s.checkout.Create(ctx), s.Install(ctx)); err != nil {
+		return err
+	}
+	if s.webPods, err = s.web.AwaitReady(ctx, 3); err != nil {
+		return err
+	}
+	s.steadyAt = time.Now().Add(policy.Defaults().SteadyAfter)
+	if _, err := s.checkout.AwaitReady(ctx, 2); err != nil {
+		return err
+	}
+	s.sayf("web has 3 Ready pods, and checkout has 2.")
+	if err := s.Apply(ctx, []byte(enforce)); err != nil {
+		return err
+	}
+	replica, err := s.Start(ctx)
+	if err != nil {
+		return err
+	}
+	s.sayf("Suture runs as its own service account, and a HealingPolicy says Enforce.")
+	s.sayf("To look around in another terminal: export KUBECONFIG=%s", s.Kubeconfig())
+	return replica.AwaitLeading(ctx, true)
+}
+
+func (s *show) badRelease(ctx context.Context) error {
+	s.title("A bad release: a restart would not help")
+	s.sayf("Someone releases a revision of checkout that can never start.")
+	if err := s.checkout.Release(ctx, app.ExitsAtOnce); err != nil {
+		return err
+	}
+	if err := s.follow(ctx, "checkout", model.ReasonBadRelease); err != nil {
+		return err
+	}
+	return s.command(ctx, "explain", "-n", namespace, "checkout")
+}
+
+func (s *show) wedgedPod(ctx context.Context) error {
+	s.title("A wedged pod: a restart will help")
+	s.sayf("First web's pods must be steady, which is Ready for %s.", model.Span(policy.Defaults().SteadyAfter))
+	select {
+	case <-time.After(time.Until(s.steadyAt)):
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	s.sayf("Pod %s turns unready. It has no liveness probe, so Kubernetes will leave it that way.", s.webPods[0].Name)
+	if err := s.web.Wedge(s.webPods[0]); err != nil {
+		return err
+	}
+	if err := s.follow(ctx, "web", model.ReasonAttemptOpen); err != nil {
+		return err
+	}
+	if _, err := s.web.AwaitReady(ctx, 3); err != nil {
+		return err
+	}
+	s.sayf("web has 3 Ready pods again.")
+	if err := s.follow(ctx, "web", model.ReasonHealthy); err != nil {
+		return err
+	}
+	return s.command(ctx, "journal", "-n", namespace, "web")
+}
+
+// account holds the story to the API server's own record of it.
+func (s *show) account(ctx context.Context) error {
+	s.title("What Suture did, by the API server's audit log")
+	removals, err := s.Removals(namespace)
+	if err != nil {
+		return err
+	}
+	if len(removals) != 1 || removals[0].Name != s.webPods[0].Name {
+		return fmt.Errorf("it should show one eviction, of %s, and shows %d:\n%s", s.webPods[0].Name, len(removals), removals)
+	}
+	s.sayf("One eviction, of %s. None for checkout, whose release is for a person to mend.", removals[0].Name)
+	return s.command(ctx, "status", "-A")
+}
