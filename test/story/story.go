@@ -109,7 +109,7 @@ func (s *Story) Ready(w Workload, replicas int, readyFor time.Duration) []*corev
 // Kubectl runs kubectl in the story's namespace.
 func (s *Story) Kubectl(args ...string) string {
 	s.T.Helper()
-	out, err := s.Run(s.Context(), s.Cluster.Kubectl(), "", append(args, "-n", s.Namespace)...)
+	out, err := s.Run(s.Context(), s.Cluster.Kubectl(), "", append([]string{"-n", s.Namespace}, args...)...)
 	s.Must(err)
 	return out
 }
