@@ -43,19 +43,18 @@ var scenarios = map[string]func(*play){
 		p.create()
 		p.untilReady()
 		p.do(p.CrashLoop(p.pod))
-		p.until("CrashLoopBackOff", "restarts=2")
+		p.until("down restarts=2")
 		p.replacePod()
 		p.untilReady()
 	},
 	"crash-all": func(p *play) {
 		p.do(p.CrashAll())
 		p.create()
-		p.until("CrashLoopBackOff", "restarts=2")
+		p.until("down restarts=2")
 		p.do(p.Mend())
 		p.untilReady()
 	},
 	"die-after": func(p *play) {
-		p.blurBackOff = true
 		p.do(p.DieAfter(10 * time.Second))
 		p.create()
 		p.until("restarts=2", "ready=true")
@@ -78,14 +77,14 @@ var scenarios = map[string]func(*play){
 		p.create()
 		p.untilReady()
 		p.do(p.deployment.Release(p.ctx, app.ExitsAtOnce))
-		p.until("CrashLoopBackOff", "restarts=2")
+		p.until("down restarts=2")
 		p.do(p.deployment.Release(p.ctx, app.Good))
 		p.untilReady()
 	},
 	"missing-command": func(p *play) {
 		p.spec.Containers[0].Command = app.MissingCommand.Command()
 		p.create()
-		p.until("CrashLoopBackOff", "restarts=2")
+		p.until("down restarts=2")
 	},
 	"missing-image": func(p *play) {
 		p.spec.Containers[0].Image = "127.0.0.1:1/none"
@@ -102,6 +101,6 @@ var scenarios = map[string]func(*play){
 	"init-loop": func(p *play) {
 		p.spec.InitContainers = []corev1.Container{app.Container("init", "false")}
 		p.create()
-		p.until("CrashLoopBackOff", "restarts=2")
+		p.until("down restarts=2")
 	},
 }

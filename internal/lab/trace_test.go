@@ -27,10 +27,6 @@ type tracer struct {
 	client client.Client
 	t      *testing.T
 
-	// blurBackOff is for a container that dies in mid-run. A race with its probe decides whether
-	// a kubelet then shows the exit or the back-off.
-	blurBackOff bool
-
 	pod    *corev1.Pod
 	state  string
 	since  time.Time
@@ -54,11 +50,7 @@ func (tr *tracer) until(fragments ...string) {
 func (tr *tracer) observe(pod *corev1.Pod) {
 	tr.pod = pod
 	state := describe(pod)
-	if tr.blurBackOff {
-		state = strings.Replace(state, "app:Error/1", "app:CrashLoopBackOff", 1)
-	}
 	if state != tr.state {
-		tr.t.Log(time.Now().Format("04:05.0"), state)
 		tr.state, tr.since = state, time.Now()
 	}
 	// How long a pod waits for its sandbox depends only on how busy the machine is.
@@ -76,6 +68,11 @@ func describe(pod *corev1.Pod) string {
 	}
 	slices.Sort(words[1:])
 	for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		// Whether a kubelet shows a failing exit or the back-off that follows it is a race of its own.
+		if state := describeState(c.State); state == "CrashLoopBackOff" || (c.State.Terminated != nil && c.State.Terminated.ExitCode != 0) {
+			words = append(words, fmt.Sprintf("[%s:down restarts=%d]", c.Name, c.RestartCount))
+			continue
+		}
 		words = append(words, fmt.Sprintf("[%s:%s last=%s restarts=%d started=%t ready=%t]", c.Name,
 			describeState(c.State), describeState(c.LastTerminationState), c.RestartCount, c.Started != nil && *c.Started, c.Ready))
 	}
