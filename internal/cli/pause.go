@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,15 +60,28 @@ func pause(ctx context.Context, cluster *kube.Cluster, spec v1alpha1.PauseSpec) 
 			return nil, err
 		}
 	}
-	if _, err := controllerutil.CreateOrPatch(ctx, cluster, p, func() error { p.Spec = spec; return nil }); err != nil {
+	// A pause may be someone else's, so it is lengthened and never cut short.
+	lead := "Repairs are"
+	_, err := controllerutil.CreateOrPatch(ctx, cluster, p, func() error {
+		if p.UID != "" && spec.Until != nil && (p.Spec.Until == nil || spec.Until.Before(p.Spec.Until)) {
+			lead = "An earlier pause lasts longer, and stays: repairs are"
+			return nil
+		}
+		if p.UID != "" && !policy.Expired(&p.Spec, time.Now()) {
+			spec.Reason = cmp.Or(spec.Reason, p.Spec.Reason)
+		}
+		p.Spec = spec
+		return nil
+	})
+	if err != nil {
 		return nil, cluster.Explain("get, create and patch", kube.Pauses, err)
 	}
 	until := "you resume"
-	if spec.Until != nil {
-		until = spec.Until.UTC().Format(time.RFC3339)
+	if p.Spec.Until != nil {
+		until = p.Spec.Until.UTC().Format(time.RFC3339)
 	}
 	return receipt([]report.Object{{Kind: kube.Pauses.Kind, Name: p.Name}},
-		fmt.Sprintf("Repairs are paused in %s until %s.", report.PauseOf(p.Name, &spec).Scope(), until)), nil
+		fmt.Sprintf("%s paused in %s until %s.", lead, report.PauseOf(p.Name, &p.Spec).Scope(), until)), nil
 }
 
 func (a *app) resume() *cobra.Command {

@@ -51,8 +51,13 @@ the workload is latched again. Every other gate still applies.`,
 			if err := cluster.Patch(ctx, h, client.MergeFrom(before)); err != nil {
 				return nil, cluster.Explain("patch", kube.Records, err)
 			}
-			message := fmt.Sprintf("Overrode the latch on %s. It may have one canary, and is latched again if that fails.", r.Subject)
-			if !journal.Read(r.Journal, time.Now()).Latched {
+			var message string
+			switch state := journal.Read(r.Journal, time.Now()); {
+			case state.Latched && state.Incident:
+				message = fmt.Sprintf("Overrode the latch on %s. It may have one canary, and is latched again if that fails.", r.Subject)
+			case state.Latched:
+				message = fmt.Sprintf("Overrode the latch on %s. It is well now, and starts with a clean slate.", r.Subject)
+			default:
 				message = fmt.Sprintf("%s was not latched. The override clears its count of failures and its back-off.", r.Subject)
 			}
 			return receipt([]report.Object{{Kind: kube.Records.Kind, Namespace: h.Namespace, Name: h.Name}}, message), nil

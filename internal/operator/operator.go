@@ -58,7 +58,7 @@ func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 
 	view := evaluate.NewView()
 	watcher := &watch.Watcher{Cluster: cluster, Namespaces: o.Namespaces, Sink: view.Apply}
-	if err := prepare(ctx, cluster, o.Namespaces); err != nil {
+	if err := prepare(ctx, watcher, o.Log); err != nil {
 		return err
 	}
 	if err := watcher.Follow(ctx); err != nil {
@@ -92,12 +92,21 @@ func replicaName() string {
 	return host + "_" + strings.ToLower(rand.Text()[:8])
 }
 
-// prepare checks the permissions, and makes Suture's namespace if there is none.
-func prepare(ctx context.Context, cluster *kube.Cluster, namespaces []string) error {
+// prepare checks the permissions and the CRDs, and only then makes Suture's namespace if there is none.
+func prepare(ctx context.Context, watcher *watch.Watcher, log *slog.Logger) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	if err := install.CheckPermissions(ctx, cluster, namespaces); err != nil {
+	cluster := watcher.Cluster
+	if err := install.CheckPermissions(ctx, cluster, watcher.Namespaces); err != nil {
 		return err
+	}
+	if err := watcher.ReadRecords(ctx); err != nil {
+		return err
+	}
+	for _, name := range watcher.Namespaces {
+		if apierrors.IsNotFound(cluster.Get(ctx, client.ObjectKey{Name: name}, &corev1.Namespace{})) {
+			log.Warn("a namespace to watch does not exist yet", "namespace", name)
+		}
 	}
 	own := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.SystemNamespace}}
 	if err := cluster.Get(ctx, client.ObjectKeyFromObject(own), own); !apierrors.IsNotFound(err) {

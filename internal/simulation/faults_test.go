@@ -22,7 +22,7 @@ var faults = []struct {
 	{"pods die young", func(_ *world, a *app, dice *rand.Rand) { a.lifetime = seconds(dice, 1, 50) }},
 	{"pods live again", func(_ *world, a *app, _ *rand.Rand) { a.lifetime = 0 }},
 	{"a release", func(w *world, a *app, dice *rand.Rand) { w.release(a, dice.IntN(2) == 0) }},
-	{"it is scaled", func(_ *world, a *app, dice *rand.Rand) { a.replicas = max(len(a.pods), 1+dice.IntN(8)) }},
+	{"it is scaled", func(_ *world, a *app, dice *rand.Rand) { a.replicas = 1 + dice.IntN(8) }},
 	{"a person deletes a pod", func(w *world, a *app, dice *rand.Rand) { w.remove(pick(dice, a.pods)) }},
 	{"a person overrides", func(w *world, a *app, _ *rand.Rand) { w.override(a) }},
 	{"a person pauses or resumes", func(w *world, _ *app, dice *rand.Rand) { w.pause(dice.IntN(3) == 0) }},

@@ -13,6 +13,8 @@ type pod struct {
 	app *app
 
 	wedged, crashing bool
+	// faltered is true once it has exited, or lost its readiness.
+	faltered bool
 	// retryAt is when the kubelet starts the container, while it does not run.
 	retryAt time.Time
 	backOff time.Duration
@@ -70,7 +72,7 @@ func (p *pod) exit(age time.Duration) {
 	p.retryAt = time.Now().Add(p.backOff)
 	p.backOff = min(max(2*p.backOff, 10*time.Second), 5*time.Minute)
 	p.setReady(false)
-	p.changed = true
+	p.changed, p.faltered = true, true
 }
 
 func (p *pod) setReady(ready bool) {
@@ -79,5 +81,5 @@ func (p *pod) setReady(ready bool) {
 	}
 	status := map[bool]corev1.ConditionStatus{true: corev1.ConditionTrue, false: corev1.ConditionFalse}[ready]
 	p.Status.Conditions[0] = corev1.PodCondition{Type: corev1.PodReady, Status: status, LastTransitionTime: metav1.Now()}
-	p.container().Ready, p.changed = ready, true
+	p.container().Ready, p.changed, p.faltered = ready, true, p.faltered || !ready
 }

@@ -46,7 +46,7 @@ func (w *world) checkRemoval(a model.Action, p *pod) bool {
 		"a latched workload is left alone":    !w.latched[a.For],
 		"nothing is done during a pause":      !w.paused(),
 		"at most half of a workload goes":     w.evictedSince(a.For, time.Now()) < max(1, p.app.replicas/2),
-		"an earlier attempt is judged first":  !w.evictedLately(a.For),
+		"an earlier attempt is judged first":  !w.onTrial(p.app),
 	} {
 		if !kept {
 			w.t.Errorf("the removal of %s breaks the promise that %s", p.Name, promise)
@@ -62,9 +62,13 @@ func (w *world) evictedSince(s model.Subject, since time.Time) int {
 	return len(slices.DeleteFunc(slices.Clone(w.evictions[s]), func(t time.Time) bool { return t.Before(since) }))
 }
 
-// evictedLately is true if a wave before this one is too recent for any pod of its to have looped, or proved itself.
-func (w *world) evictedLately(s model.Subject) bool {
-	return w.evictedSince(s, time.Now().Add(-policy.CrashLoopWait)) > w.evictedSince(s, time.Now())
+// onTrial is true if the pods that were made for an earlier wave have all yet to falter, or to prove themselves.
+func (w *world) onTrial(a *app) bool {
+	born := slices.DeleteFunc(slices.Clone(a.pods), func(p *pod) bool {
+		return !slices.ContainsFunc(w.evictions[a.Subject], p.CreationTimestamp.Add(-time.Second).Equal)
+	})
+	born = slices.DeleteFunc(born, func(p *pod) bool { return time.Since(p.CreationTimestamp.Time) >= policy.Defaults().SteadyAfter })
+	return len(born) > 0 && !slices.ContainsFunc(born, func(p *pod) bool { return p.faltered })
 }
 
 // checkLatch runs after each write to a record. Only a person's override or release may end a latch, and those clear w.latched.

@@ -256,3 +256,18 @@ func TestCanariesUnderWayCountTowardAMassStop(t *testing.T) {
 		w.expect(w.apps[4], v1alpha1.Deferred, model.ReasonMassStop, 0)
 	})
 }
+
+func TestAScaleDownThatTakesTheReplacementIsNoFailure(t *testing.T) {
+	simulate(t, func(w *world) {
+		web := w.steady("web", 3)
+		web.pods[0].wedged = true
+		w.untilEviction(web)
+		w.pass(10 * time.Second)
+		if judged := time.Until(w.record(web).Status.NextAt.Time); judged < 50*time.Second || judged > time.Minute {
+			t.Errorf("the status says that the attempt is judged in %v", judged)
+		}
+		web.replicas, web.pods[0].wedged = 2, true
+		w.expectBetween("the next repair", w.untilEviction(web), 45*time.Second, 46*time.Second)
+		w.expectOutcomes(web, model.Superseded, 1)
+	})
+}

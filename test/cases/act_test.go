@@ -150,7 +150,7 @@ func TestTheClusterPolicyCoversANamespaceByItsLabels(t *testing.T) {
 	s.Given(`{apiVersion: suture.dev/v1alpha1, kind: ClusterHealingPolicy, metadata: {name: cluster},
   spec: {workloads: {namespaceSelector: {matchLabels: {team: payments}}, ` + enforce + `}}}`)
 	s.Must(web.Wedge(pods[0]))
-	if status := s.Reason("deployment-web", model.ReasonNotSickYet); status.Mode != v1alpha1.Observe {
+	if status := s.Reason("deployment-web", model.ReasonObserveMode); status.Mode != v1alpha1.Observe {
 		t.Errorf("before the label, the mode is %s", status.Mode)
 	}
 

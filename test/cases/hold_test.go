@@ -91,7 +91,7 @@ func TestAttemptsOnAPinnedPodCountAcrossItsNames(t *testing.T) {
 	}
 
 	s.Must(web.Mend())
-	s.Says(s.CLI("override", "web"), "one canary")
+	s.Says(s.CLI("override", "web"), "Overrode the latch")
 	s.Reason("deployment-web", model.ReasonHealthy)
 }
 

@@ -19,7 +19,8 @@ const (
 	// quick are thresholds that let a story run in seconds. None of them makes a slow machine look like a fault.
 	quick   = "thresholds: {unreadyFor: 3s, steadyAfter: 3s, retryAfter: 2s}"
 	enforce = "mode: Enforce, " + quick
-	steady  = 5 * time.Second
+	// steady is how long a story lets its pods be Ready: steadyAfter, and a wide margin for a slow watch.
+	steady = 9 * time.Second
 )
 
 func TestMain(m *testing.M) {

@@ -114,8 +114,9 @@ func TestAFollowerTakesOverAndHealsOnlyItsNamespaces(t *testing.T) {
 	s.Policy(enforce)
 	web, unwatched := s.Deployment("web", 2), elsewhere.Deployment("web", 2)
 	pods, unwatchedPods := s.Launch(web, 2, 0), elsewhere.Launch(unwatched, 2, steady)
-	follower, err := s.Start(s.Context(), "--namespaces", s.Namespace+", default", "--interval", "1s")
+	follower, err := s.Start(s.Context(), "--namespaces", s.Namespace+", shpo", "--interval", "1s")
 	s.Must(err)
+	s.Says(follower.Log(), `does not exist yet" namespace=shpo`)
 	s.Must(follower.AwaitLeading(s.Context(), false))
 	first := story.JSON[report.Status](s, "status").Leader
 
@@ -137,6 +138,7 @@ func TestAFollowerTakesOverAndHealsOnlyItsNamespaces(t *testing.T) {
 	s.Reason("deployment-web", model.ReasonHealthy)
 
 	t.Run("and then nothing is written but Leases", func(t *testing.T) {
+		s.GoesQuiet()
 		settled := time.Now()
 		s.Evaluations(3)
 		log, err := s.Audit()
@@ -160,8 +162,10 @@ func TestAPauseOfOneNamespaceEndsByItself(t *testing.T) {
 	if until := s.Reason("deployment-web", model.ReasonPaused).NextAt; time.Until(until.Time).Round(time.Hour) != time.Hour {
 		t.Errorf("the pause ends at %v", until)
 	}
+	s.Says(s.CLI("pause", "--for", "2s"), "An earlier pause lasts longer")
 	s.Removed(0)
-	s.CLI("pause", "--for", "2s")
+	soon := time.Now().Add(3 * time.Second).UTC().Format(time.RFC3339)
+	s.Kubectl("patch", "pause/namespace-"+s.Namespace, "--type=merge", "-p", `{"spec":{"until":"`+soon+`"}}`)
 	s.Journal("deployment-web", 1, model.Succeeded)
 	s.Kubectl("wait", "pause/namespace-"+s.Namespace, `--for=jsonpath={.status.conditions[?(@.type=="Ready")].reason}=Expired`, "--timeout=2m")
 }

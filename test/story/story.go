@@ -33,7 +33,7 @@ func (s *Suite) Begin(t *testing.T) *Story {
 	story := &Story{Suite: s, T: t, Namespace: fmt.Sprintf("%.40s%x", name, crc32.ChecksumIEEE([]byte(name)))}
 	story.Must(s.EnsureNamespace(story.Context(), story.Namespace))
 	t.Cleanup(func() {
-		for line := range strings.Lines(s.Replica.Log()) {
+		for line := range strings.Lines(s.Logs()) {
 			if t.Failed() && strings.Contains(line, story.Namespace) {
 				t.Log(strings.TrimSpace(line))
 			}

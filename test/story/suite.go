@@ -80,7 +80,7 @@ func (s *Suite) StartLeader(ctx context.Context, args ...string) (err error) {
 
 // checkPermissionsSufficed fails the suite if the replica died, or if RBAC ever refused it.
 func (s *Suite) checkPermissionsSufficed() error {
-	if log := s.Replica.Log(); deniedByRBAC.MatchString(log) {
+	if log := s.Logs(); deniedByRBAC.MatchString(log) {
 		return fmt.Errorf("suture's account lacks a permission: %s", deniedByRBAC.FindString(log))
 	}
 	return s.Replica.Err()

@@ -104,7 +104,7 @@ func (s *Store) explain(ctx context.Context, r model.Record, err error) error {
 			return model.ErrStale
 		}
 		if current, genuine := translate.Record(h); readErr == nil && genuine {
-			s.Sink(topology.RecordSeen{Record: current})
+			s.Sink(topology.RecordSeen{Record: current, Instead: r.Version})
 			return model.ErrStale
 		}
 	}

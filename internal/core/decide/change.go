@@ -61,8 +61,10 @@ func (h *hearing) intent() model.Entry {
 
 func (h *hearing) expired(phase v1alpha1.Phase) bool {
 	record, expiry := h.patient.Record, journal.Expiry(h.patient.Record)
-	if record.Version == "" || h.now.Before(expiry) {
-		return false
+	// Jobs and bare pods come and go under ever new names, and are never repaired, so there is nothing to remember.
+	fleeting := h.patient.Gone() && record.Unreadable == "" && (h.patient.Kind == model.KindJob || h.patient.Kind == model.KindPod)
+	if record.Version == "" || fleeting || h.now.Before(expiry) {
+		return record.Version != "" && fleeting
 	}
 	if phase == v1alpha1.Healthy || h.patient.Presence == model.Deleted {
 		return true

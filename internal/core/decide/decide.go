@@ -56,9 +56,10 @@ func open(proposal model.Proposal, p *model.Patient, book *policy.Book, now time
 // enter puts the subject in the ledger. Every subject is entered before any meets a gate.
 func (h *hearing) enter(ledger *gate.Ledger) {
 	ledger.Spend(h.patient.Subject, max(h.state.InFlight, h.patient.Errand.Pods))
-	// A lone pod's canary leaves no finding while it starts, and its workload is no better understood for that.
-	unknown := h.state.OpenCause == v1alpha1.CauseUnknown || (h.Finding != nil && h.Finding.Cause == v1alpha1.CauseUnknown)
-	if unknown && h.patient.Presence == model.Watched {
+	// A workload counts from the first sign that would lead to a repair, so that the front of a wave is not evicted
+	// before the rest is sick. It still counts while its canary starts, when it may have no finding.
+	failing := h.Finding != nil && h.Finding.Cause == v1alpha1.CauseUnknown && h.Finding.Step == model.StepRestartPod
+	if (failing || h.state.OpenCause == v1alpha1.CauseUnknown) && h.patient.Presence == model.Watched {
 		ledger.Unexplained++
 	}
 }
@@ -93,7 +94,7 @@ func (h *hearing) conclude() model.Decision {
 
 // standing gives the subject's phase, and the one reason that is shown for it everywhere.
 func (h *hearing) standing() (v1alpha1.Phase, model.Verdict) {
-	latch, attempt, held := gate.Latch(h.patient.Record, h.state), gate.AttemptOpen(h.state, h.settings), gate.FirstHold(h.verdicts)
+	latch, attempt, held := gate.Latch(h.patient.Record, h.state), gate.AttemptOpen(h.state, h.settings, h.JudgedBy), gate.FirstHold(h.verdicts)
 	// A pod that rallies between crashes is still the same incident.
 	sick := h.Finding != nil && (h.Finding.Sick || h.state.Incident)
 	switch {

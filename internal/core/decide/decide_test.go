@@ -54,6 +54,12 @@ func TestOneFactHoldsARepairThatWouldOtherwiseGoAhead(t *testing.T) {
 		"a stalled rollout":  {func(w *model.Patient, _ *model.Pod) { w.Latest, w.Rollout = "r2", model.RolloutStalled }, model.ReasonRepairDue},
 		"a readiness gate":   {func(_ *model.Patient, p *model.Pod) { p.Containers[0].Ready = true }, model.ReasonNoCure},
 		"no node":            {func(_ *model.Patient, p *model.Pod) { p.Node, p.Trouble = "", "Unschedulable" }, model.ReasonNoCure},
+		"a missing ConfigMap": {func(_ *model.Patient, p *model.Pod) {
+			p.Timers.BeenReady, p.Containers[0] = false, model.Container{Waiting: "CreateContainerConfigError: not found"}
+		}, model.ReasonNoCure},
+		"a Healthy record from before it was steady": {func(w *model.Patient, _ *model.Pod) {
+			w.Pods, w.Record.Status = w.Pods[:1], v1alpha1.HealthStatus{Phase: v1alpha1.Healthy, Revision: "r1"}
+		}, model.ReasonRepairDue},
 		"a budget that is met": {func(_ *model.Patient, p *model.Pod) {
 			p.Budgets = []model.DisruptionBudget{{CurrentHealthy: 1, DesiredHealthy: 1}}
 		}, model.ReasonRepairDue},
@@ -117,5 +123,27 @@ func TestALatchOutlastsAnUnwatchedOwnersSpellWithoutPods(t *testing.T) {
 	p.Record.Status, s.Time = *change.Status, now.Add(policy.Retention)
 	if !decide.Decide(s).Decisions[0].Change.Remove {
 		t.Error("the record is kept for ever")
+	}
+}
+
+func TestPodsThatWaitForRoomMakeNoMassStop(t *testing.T) {
+	s := wedged()
+	s.Patients[0].Pods = s.Patients[0].Pods[:1]
+	for i := range 7 {
+		waiting := wedged().Patients[0]
+		waiting.Name, waiting.Pods = fmt.Sprint("waiting-", i), []model.Pod{{Trouble: "Unschedulable"}}
+		s.Patients = append(s.Patients, waiting)
+	}
+	if d := decide.Decide(s).Decisions[0]; len(d.Actions) != 1 {
+		t.Errorf("the wedged pod is held: %s", d.Status.Reason)
+	}
+}
+
+func TestAJobsRecordGoesWithItsPods(t *testing.T) {
+	s := wedged()
+	p := &s.Patients[0]
+	p.Kind, p.Presence, p.Pods, p.Desired, p.Record.Version, p.Record.Created = model.KindJob, model.Inferred, nil, 0, "1", now
+	if change := decide.Decide(s).Decisions[0].Change; !change.Remove {
+		t.Errorf("the change is %+v", change)
 	}
 }

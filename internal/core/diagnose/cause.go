@@ -35,8 +35,10 @@ func (c *chart) proven(name string) bool {
 	switch {
 	case revision.LongestReady >= c.settings.SteadyAfter:
 		return true
-	case recorded.Phase != "" && recorded.Revision == name:
-		return recorded.RevisionSteady
+	case recorded.Revision == name && recorded.RevisionSteady:
+		return true
+	case recorded.Revision == name && recorded.Phase != "" && recorded.Phase != v1alpha1.Healthy: // a Healthy record is not kept up
+		return false
 	default:
 		return revision.Established
 	}

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
@@ -28,7 +29,7 @@ func (c *chart) closeIntent(attempt model.Entry, t *model.Target) {
 	expiry := attempt.WindowEnd.Add(policy.WindowSlack)
 	switch {
 	case c.now.Before(expiry):
-		c.wakeAt(expiry)
+		c.judgeAt(expiry)
 	case t.DryRun || c.Pod(t.UID) != nil:
 		t.Conclude(model.NotDone, model.ReasonNotDone, fmt.Sprintf("The window closed with pod %s still in place.", t.Name))
 	default:
@@ -55,6 +56,10 @@ func (c *chart) judgeReplacement(attempt model.Entry, t *model.Target) {
 		t.Conclude(model.Failed, model.ReasonRepairFailed, which+" turned Ready and did not stay so.")
 	case a.sick(c.now):
 		t.Conclude(model.Failed, model.ReasonRepairFailed, which+" is sick too: "+a.describe())
+	case p.Ready:
+		c.judgeAt(p.Timers.Since.Add(c.settings.SteadyAfter))
+	default:
+		c.judgeAt(a.sickAt)
 	}
 }
 
@@ -73,15 +78,29 @@ func (c *chart) overtaken(attempt model.Entry) string {
 }
 
 func (c *chart) awaitReplacement(attempt model.Entry, t *model.Target) {
-	deadline := attempt.Time.Add(policy.ReplaceWithin)
-	switch {
-	case c.now.Before(deadline):
-		c.wakeAt(deadline)
-	case c.Presence == model.Watched && c.ReadyPods >= c.Desired:
-		t.Conclude(model.Superseded, model.ReasonSuperseded, fmt.Sprintf("Pod %s needed no replacement.", t.Name))
-	default:
-		t.Conclude(model.Failed, model.ReasonRepairFailed, fmt.Sprintf("No replacement for pod %s was scheduled within %s.", t.Name, model.Span(policy.ReplaceWithin)))
+	scheduled, surging := 0, false
+	for _, p := range c.Pods {
+		if p.Node != "" && p.UID != t.UID {
+			scheduled++
+		}
+		surging = surging || p.Revision != t.Revision
 	}
+	whole, deadline := c.Presence == model.Watched && scheduled >= c.Desired, attempt.Time.Add(policy.ReplaceWithin)
+	switch overdue := !c.now.Before(deadline); {
+	// In a rollout there are pods to spare, so their number says nothing of a replacement that is yet to come.
+	case whole && (overdue || !surging || t.Replacement != nil):
+		t.Conclude(model.Superseded, model.ReasonSuperseded, fmt.Sprintf("The repair of pod %s cannot be judged: the workload no longer needs its replacement.", t.Name))
+	case overdue:
+		t.Conclude(model.Failed, model.ReasonRepairFailed, fmt.Sprintf("No replacement for pod %s was in place after %s.", t.Name, model.Span(policy.ReplaceWithin)))
+	default:
+		c.judgeAt(deadline)
+	}
+}
+
+// judgeAt notes a time at which a target will be judged, if nothing settles it before.
+func (c *chart) judgeAt(t time.Time) {
+	c.judgedBy = later(c.judgedBy, t)
+	c.wakeAt(t)
 }
 
 // replacement finds the scheduled pod that took a target's place. Kubernetes does not say which

@@ -26,6 +26,8 @@ type chart struct {
 	steady      int
 	// next is the earliest time at which a timer runs out.
 	next time.Time
+	// judgedBy is when the open attempts will be judged, if nothing changes.
+	judgedBy time.Time
 }
 
 // Propose says what is wrong with each patient of a Snapshot, in their order, and what would mend it.
@@ -66,7 +68,7 @@ func (c *chart) propose() model.Proposal {
 		proposal.Standing = model.Verdict{Reason: model.ReasonNoCure, Message: "There is no pod to replace. " + finding.Evidence[0]}
 	}
 	proposal.Journal = c.followUp(proposal.Finding == nil && c.settled())
-	proposal.Next = c.next
+	proposal.Next, proposal.JudgedBy = c.next, c.judgedBy
 	return proposal
 }
 

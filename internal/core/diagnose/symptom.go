@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"suture.dev/suture/internal/core/model"
@@ -19,7 +20,7 @@ const (
 	rallying                   // as looping, but running for the moment
 	neverReady                 // scheduled, and not once Ready
 	wedged                     // a running container is unready, and the pod has been Ready
-	down                       // a container has stopped, and it is for the kubelet to start it
+	down                       // a container does not run, and it is for the kubelet to start it
 	heldOut                    // its containers are Ready, and a readiness gate or its node keeps it unready
 	unscheduled                // no node takes it
 )
@@ -125,6 +126,9 @@ func starting(p *model.Pod, s policy.Settings, now time.Time) ailment {
 	}
 	if a.sickAt = begin.Add(s.StartWithin); a.sick(now) {
 		a.symptom = neverReady
+	}
+	if strings.HasPrefix(a.container.Waiting, "CreateContainerConfigError") { // a new pod would lack the same thing
+		a.symptom = down
 	}
 	return a
 }

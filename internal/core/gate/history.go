@@ -28,14 +28,14 @@ func Latch(r model.Record, s journal.State) model.Verdict {
 	}
 }
 
-func attemptOpen(c *Case) model.Verdict { return AttemptOpen(c.State, c.Settings) }
+func attemptOpen(c *Case) model.Verdict { return AttemptOpen(c.State, c.Settings, c.Proposal.JudgedBy) }
 
 // AttemptOpen holds while an attempt is not yet judged. It is shown whether or not another is proposed.
-func AttemptOpen(s journal.State, settings policy.Settings) model.Verdict {
+func AttemptOpen(s journal.State, settings policy.Settings, judgedBy time.Time) model.Verdict {
 	if !s.Open {
 		return pass
 	}
-	return hold(model.ReasonAttemptOpen, "A repair is under way. It succeeds if the replacement stays Ready for %s, and no other begins before it is judged.", model.Span(settings.SteadyAfter))
+	return holdUntil(judgedBy, model.ReasonAttemptOpen, "A repair is under way. It succeeds if the replacement stays Ready for %s, and no other begins before it is judged.", model.Span(settings.SteadyAfter))
 }
 
 func pace(c *Case) model.Verdict {

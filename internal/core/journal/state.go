@@ -107,6 +107,8 @@ func (s *State) attempt(e model.Entry) {
 		s.Rebuff, s.Rebuffs = e, min(s.Rebuffs+1+e.Repeats, maxRebuffs)
 	case e.Outcome == model.Failed:
 		s.Failures, s.Pace, s.Repaired, s.TrialFailed = append(s.Failures, e.Ended), 1, false, s.OnTrial
+	case e.Outcome == model.Superseded: // it proved nothing
+		s.Pace = 1
 	case e.Outcome == model.Succeeded:
 		s.Failures, s.Pace, s.Repaired = nil, min(2*count(e, model.Succeeded), policy.MaxPace), true
 	}

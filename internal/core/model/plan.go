@@ -72,6 +72,8 @@ type Proposal struct {
 	Steady int
 	// Next is the earliest time at which one of the proposer's timers runs out.
 	Next time.Time
+	// JudgedBy is when the open attempts will be judged, if nothing changes.
+	JudgedBy time.Time
 }
 
 // Verdict is a reason, a sentence for people, and when to look again. The zero Verdict lets an action pass.

@@ -32,7 +32,7 @@ func (h History) Text() string {
 	for _, e := range h.Entries {
 		outcome := string(e.Outcome)
 		if e.Repeats > 0 {
-			outcome += fmt.Sprintf(" x%d", e.Repeats+1)
+			outcome += fmt.Sprintf(" x%d, last at %s", e.Repeats+1, e.Ended.UTC().Format(time.TimeOnly))
 		}
 		p.row(e.Time.UTC().Format(time.DateTime), string(e.Action), outcome, cmp.Or(string(e.Cause), "-"), cmp.Or(e.Message, "The call may be under way."))
 		for _, t := range e.Targets {

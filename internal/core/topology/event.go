@@ -58,7 +58,11 @@ type (
 	DirectiveGone struct{ Subject model.Subject }
 
 	// RecordSeen is a record, from the watch or from the reply to Suture's own write.
-	RecordSeen struct{ Record model.Record }
+	RecordSeen struct {
+		Record model.Record
+		// Instead is a version that the API server has disowned. It gives way even to an earlier one, as after a restore of etcd.
+		Instead string
+	}
 	// RecordGone is a deleted record.
 	RecordGone struct {
 		Subject model.Subject

@@ -87,7 +87,7 @@ func (g *Graph) Apply(event Event, now time.Time) (urgent bool) {
 		delete(g.directives, e.Subject)
 		return true
 	case RecordSeen:
-		return g.seeRecord(e.Record, now)
+		return g.seeRecord(e, now)
 	case RecordGone:
 		if g.records[e.Subject].record.UID == e.UID {
 			delete(g.records, e.Subject)
@@ -134,8 +134,9 @@ func (g *Graph) unlinkReplicaSet(rs model.Subject) {
 
 // seeRecord never goes back to an earlier version. The reply to each of Suture's writes comes here
 // ahead of the watch, so no decision is made on a record that has missed one.
-func (g *Graph) seeRecord(r model.Record, now time.Time) (urgent bool) {
-	if old, known := g.records[r.Subject]; known && !newer(r.Version, old.record.Version) {
+func (g *Graph) seeRecord(e RecordSeen, now time.Time) (urgent bool) {
+	r := e.Record
+	if old, known := g.records[r.Subject]; known && old.record.Version != e.Instead && !newer(r.Version, old.record.Version) {
 		return false
 	}
 	f := filed{record: r}

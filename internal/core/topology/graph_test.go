@@ -135,3 +135,11 @@ func TestTheWatchNeverUndoesOurOwnWrite(t *testing.T) {
 		t.Errorf("the record has version %q", got)
 	}
 }
+
+func TestAVersionThatTheAPIServerDisownsGivesWay(t *testing.T) {
+	record := func(version string) model.Record { return model.Record{Subject: web.Subject, Version: version} }
+	g := graphOf(topology.RecordSeen{Record: record("100")}, topology.RecordSeen{Record: record("7"), Instead: "100"})
+	if got := g.Snapshot(epoch, web.Subject).Patients[0].Record.Version; got != "7" {
+		t.Errorf("the record has version %q", got)
+	}
+}

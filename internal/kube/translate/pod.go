@@ -55,6 +55,11 @@ func Pod(p *corev1.Pod) *model.Pod {
 	for _, c := range p.Spec.Containers {
 		out.Containers = append(out.Containers, container(p, out, c, statusOf(p.Status.ContainerStatuses, c.Name), false))
 	}
+	for _, c := range out.Containers { // a quick restart does not move the Ready condition
+		if out.Ready && c.Running && c.Timers.Started.After(out.Timers.Since) {
+			out.Timers.Since = c.Timers.Started
+		}
+	}
 	return out
 }
 

@@ -63,6 +63,17 @@ func TestAnExitHasOneNumberThroughTheWholeLoop(t *testing.T) {
 	}
 }
 
+func TestAPodHasBeenReadyNoLongerThanItsContainersHaveRun(t *testing.T) {
+	p := translate.Pod(pod(t, `
+spec: {containers: [{name: app}]}
+status:
+  conditions: [{type: Ready, status: "True", lastTransitionTime: "2030-01-01T00:00:00Z"}]
+  containerStatuses: [{name: app, ready: true, restartCount: 4, state: {running: {startedAt: "2030-01-01T00:02:20Z"}}}]`))
+	if ready := p.ReadyFor(time.Date(2030, 1, 1, 0, 2, 30, 0, time.UTC)); ready != 10*time.Second {
+		t.Errorf("it has been Ready for %v", ready)
+	}
+}
+
 func TestAPodWhoseWorkHasEndedIsNotLive(t *testing.T) {
 	for _, c := range []struct {
 		restartPolicy, code string

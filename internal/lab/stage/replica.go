@@ -2,10 +2,12 @@ package stage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -97,10 +99,23 @@ func (r *Replica) Err() error { return r.process.Err() }
 // Kill is kill -9.
 func (r *Replica) Kill() { r.process.Stop() }
 
-// Terminate sends SIGTERM, and waits for the replica to exit.
+// Terminate sends SIGTERM, and waits for the replica to exit with code 0.
 func (r *Replica) Terminate(ctx context.Context) error {
 	if err := r.process.Signal(syscall.SIGTERM); err != nil {
 		return err
 	}
-	return wait.PollUntilContextCancel(ctx, pollInterval, true, func(context.Context) (bool, error) { return r.Err() != nil, nil })
+	err := wait.PollUntilContextCancel(ctx, pollInterval, true, func(context.Context) (bool, error) { return r.Err() != nil, nil })
+	if _, unclean := errors.AsType[*exec.ExitError](r.Err()); unclean {
+		return r.Err()
+	}
+	return err
+}
+
+// Logs gives what every replica has logged, dead or alive.
+func (s *Stage) Logs() string {
+	var all strings.Builder
+	for _, r := range s.replicas {
+		all.WriteString(r.Log())
+	}
+	return all.String()
 }

@@ -15,7 +15,7 @@ import (
 	"suture.dev/suture/internal/kube"
 )
 
-const eventTimeout = 2 * time.Second
+const eventTimeout = 5 * time.Second
 
 // Teller is the evaluator's voice.
 type Teller struct {
