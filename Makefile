@@ -1,6 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 # Flags for `go test`, such as -race, or -run NAME.
 TESTFLAGS ?=
+E2E_PACKAGES ?= ./test/e2e ./internal/lab
 
 .PHONY: build demo test e2e lint generate
 
@@ -22,7 +23,7 @@ test:
 # The scenarios on real nodes, one cluster at a time. It needs Linux and root: see docs/lab.md.
 e2e:
 	go run ./cmd/suture-lab fetch --real
-	go test -count=1 -timeout 40m -tags e2e -p 1 -v $(TESTFLAGS) ./test/e2e ./internal/lab
+	go test -count=1 -timeout 40m -tags e2e -p 1 -v $(TESTFLAGS) $(E2E_PACKAGES)
 
 lint:
 	golangci-lint run
