@@ -3,11 +3,9 @@ package audit
 
 import (
 	_ "embed" // for the policy
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -30,6 +28,8 @@ type Entry struct {
 	Code int
 	// DryRun is set whether the query or the body asked for one.
 	DryRun bool
+	// Cached is set on a read that names a resourceVersion, and so lets the API server answer from its cache.
+	Cached bool
 }
 
 // String describes the request in one line.
@@ -60,22 +60,9 @@ type event struct {
 	}
 }
 
-// Read parses a log that may still be growing: a last line that is cut short is left out.
-func Read(r io.Reader) (Log, error) {
-	var log Log
-	for decoder := json.NewDecoder(r); ; {
-		var e event
-		switch err := decoder.Decode(&e); {
-		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-			return log, nil
-		case err != nil:
-			return nil, fmt.Errorf("reading entry %d of the audit log: %w", len(log)+1, err)
-		}
-		log = append(log, e.entry())
-	}
-}
-
 func (e event) entry() Entry {
+	_, rawQuery, _ := strings.Cut(e.RequestURI, "?")
+	query, _ := url.ParseQuery(rawQuery) // the API server, too, skips what it cannot parse
 	return Entry{
 		Time:        e.RequestReceivedTimestamp,
 		User:        e.User.Username,
@@ -87,14 +74,7 @@ func (e event) entry() Entry {
 		Namespace:   e.ObjectRef.Namespace,
 		Name:        e.ObjectRef.Name,
 		Code:        e.ResponseStatus.Code,
-		DryRun:      e.dryRun(),
+		DryRun:      query.Has("dryRun") || len(e.RequestObject.DryRun) > 0 || len(e.RequestObject.DeleteOptions.DryRun) > 0,
+		Cached:      query.Get("resourceVersion") != "",
 	}
-}
-
-func (e event) dryRun() bool {
-	if len(e.RequestObject.DryRun) > 0 || len(e.RequestObject.DeleteOptions.DryRun) > 0 {
-		return true
-	}
-	uri, err := url.ParseRequestURI(e.RequestURI)
-	return err == nil && uri.Query().Has("dryRun")
 }

@@ -26,7 +26,7 @@ func TestOnlyRealRemovalsCount(t *testing.T) {
 		"a read is neither of two": {`"verb":"get","objectRef":{"resource":"pods","namespace":"shop"}` + accepted, 0, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			log, err := Read(strings.NewReader(`{"user":{"username":"u"},` + test.fields + "}\n" + `{"user":{"userna`))
+			log, err := new(Tail).Read(strings.NewReader(`{"user":{"username":"u"},` + test.fields + "}\n" + `{"user":{"userna`))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -34,5 +34,16 @@ func TestOnlyRealRemovalsCount(t *testing.T) {
 				t.Errorf("got %d removals and %d writes, want %d and %d", removals, writes, test.removals, test.writes)
 			}
 		})
+	}
+}
+
+func TestAGrowingLogGivesEachEntryOnce(t *testing.T) {
+	const text = `{"verb":"get"}` + "\n" + `{"verb":"list"}` + "\n" + `{"verb":"patch"}` + "\n"
+	var tail Tail
+	for written := range len(text) + 1 {
+		log, err := tail.Read(strings.NewReader(text[:written]))
+		if want := strings.Count(text[:written], "}"); err != nil || len(log) != want {
+			t.Fatalf("%q gave %d entries, not %d: %v", text[:written], len(log), want, err)
+		}
 	}
 }

@@ -17,7 +17,13 @@ func ServiceAccount(namespace, name string) string {
 
 // Where returns the entries that keep accepts.
 func (l Log) Where(keep func(Entry) bool) Log {
-	return slices.DeleteFunc(slices.Clone(l), func(e Entry) bool { return !keep(e) })
+	var kept Log
+	for _, e := range l {
+		if keep(e) {
+			kept = append(kept, e)
+		}
+	}
+	return kept
 }
 
 // Removals returns the evictions and deletions of pods that user really carried out in a

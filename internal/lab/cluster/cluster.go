@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"suture.dev/suture/internal/lab/audit"
 	"suture.dev/suture/internal/lab/pki"
 	"suture.dev/suture/internal/lab/process"
 	"suture.dev/suture/internal/lab/programs"
@@ -69,6 +70,7 @@ type Cluster struct {
 	config     *rest.Config
 	client     client.Client
 
+	audit     audit.Tail
 	apiServer *process.Process
 	children  []*process.Process
 	// undo holds what Stop does, last first.

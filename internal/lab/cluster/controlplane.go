@@ -154,6 +154,6 @@ func (c *Cluster) Audit() (audit.Log, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the audit log: %w", err)
 	}
-	log, err := audit.Read(file)
+	log, err := c.audit.Read(file)
 	return log, errors.Join(err, file.Close())
 }
