@@ -51,3 +51,11 @@ type PauseList struct {
 
 	Items []Pause `json:"items"`
 }
+
+// PauseName names the Pause that `suture pause` writes for a namespace or, given none, for the whole cluster.
+func PauseName(namespace string) string {
+	if namespace == "" {
+		return "cluster"
+	}
+	return "namespace-" + namespace
+}

@@ -50,6 +50,8 @@ rules:
   - {apiGroups: [apps], resources: [replicasets, statefulsets], verbs: [get]}
   - {apiGroups: [""], resources: [pods], verbs: [create]}
   - {apiGroups: [""], resources: [resourcequotas], verbs: [list]}
+  # To look for a pause just before a repair.
+  - {apiGroups: [suture.dev], resources: [pauses], verbs: [get]}
   # To repair.
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   # To follow policies, and to keep records.

@@ -53,9 +53,8 @@ diagnosing and recording. A pause needs no live replica, and outlasts restarts a
 }
 
 func pause(ctx context.Context, cluster *kube.Cluster, spec v1alpha1.PauseSpec) (document, error) {
-	p := &v1alpha1.Pause{ObjectMeta: metav1.ObjectMeta{Name: "cluster"}}
+	p := &v1alpha1.Pause{ObjectMeta: metav1.ObjectMeta{Name: v1alpha1.PauseName(spec.Namespace)}}
 	if spec.Namespace != "" {
-		p.Name = "namespace-" + spec.Namespace
 		if err := errors.Join(checkNamespaces(spec.Namespace), checkExist(ctx, cluster, spec.Namespace)); err != nil {
 			return nil, err
 		}

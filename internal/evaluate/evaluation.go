@@ -34,7 +34,7 @@ func (l *Loop) Evaluate(term context.Context) time.Time {
 		case len(d.Actions) == 0 && !d.Change.Empty():
 			l.write(term, d.Patient.Subject, func(ctx context.Context) error {
 				stored, err := l.Recorder.Write(ctx, d.Change)
-				l.tell(ctx, d, stored)
+				l.tell(d, stored)
 				return err
 			})
 		}
@@ -69,7 +69,7 @@ func (l *Loop) repair(term context.Context, d model.Decision, w window.Window) {
 	}
 	l.errands.start(l.Repairs, d.Patient.Subject, pods, func() {
 		stored, err := l.Repairer.Repair(term, d, w)
-		l.tell(term, d, stored)
+		l.tell(d, stored)
 		l.settle(d.Patient.Subject, err)
 	})
 }
@@ -83,9 +83,9 @@ func (l *Loop) write(term context.Context, subject model.Subject, work func(cont
 }
 
 // tell tells of as much of a decision as was stored.
-func (l *Loop) tell(ctx context.Context, d model.Decision, stored model.Record) {
+func (l *Loop) tell(d model.Decision, stored model.Record) {
 	for _, notice := range journal.News(d.Patient, d.Change.Record, stored) {
-		l.Teller.Tell(ctx, notice)
+		l.Teller.Tell(notice)
 	}
 }
 

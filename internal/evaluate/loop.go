@@ -36,12 +36,12 @@ type Recorder interface {
 	Acknowledge(context.Context, model.Directive) error
 }
 
-// Teller lets people know. It is called from several goroutines at once.
+// Teller lets people know. It is called from several goroutines at once, and never waits.
 type Teller interface {
 	Leading(bool)
 	Granted(fence int64, expires time.Time, actions []model.ActionID)
 	Evaluated(plan model.Plan, took time.Duration)
-	Tell(context.Context, model.Notice)
+	Tell(model.Notice)
 	// Failed reports an error about a subject, or about none.
 	Failed(model.Subject, error)
 }

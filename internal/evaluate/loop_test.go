@@ -46,7 +46,7 @@ func (*surroundings) Acknowledge(context.Context, model.Directive) error { retur
 func (*surroundings) Leading(bool)                                       {}
 func (*surroundings) Granted(int64, time.Time, []model.ActionID)         {}
 func (*surroundings) Evaluated(model.Plan, time.Duration)                {}
-func (*surroundings) Tell(context.Context, model.Notice)                 {}
+func (*surroundings) Tell(model.Notice)                                  {}
 func (*surroundings) Failed(model.Subject, error)                        {}
 
 func (*surroundings) Grant(context.Context, []model.Action) (window.Window, error) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -52,6 +53,12 @@ func Connect(config *rest.Config) (*Cluster, error) {
 		return nil, fmt.Errorf("connect to %s: %w", config.Host, err)
 	}
 	return &Cluster{WithWatch: objects, Core: core.RESTClient(), Config: config}, nil
+}
+
+// FromCache lets the API server answer a list from its cache. Flow control may price a list from storage above all
+// the seats that service accounts have: it then waits for every call in flight, and every later call waits for it.
+func FromCache() client.ListOption {
+	return &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}
 }
 
 func newScheme() *runtime.Scheme {

@@ -32,3 +32,8 @@ func (c *Cluster) Explain(verb string, r Resource, err error) error {
 		return fmt.Errorf("%s %s: %w", verb, r.Plural, err)
 	}
 }
+
+// Busy is true of an answer that is about the API server's load, and says nothing of the request.
+func Busy(err error) bool {
+	return apierrors.IsTooManyRequests(err) || apierrors.IsServiceUnavailable(err) || apierrors.IsTimeout(err) || apierrors.IsServerTimeout(err)
+}

@@ -30,10 +30,10 @@ import (
 )
 
 const (
-	repairers     = 32
-	writers       = 8
-	startTimeout  = 30 * time.Second
-	resignTimeout = 3 * time.Second
+	repairers    = 32
+	writers      = 8
+	startTimeout = 30 * time.Second
+	leaveTimeout = 3 * time.Second
 )
 
 // Options are a replica's flags.
@@ -49,7 +49,9 @@ type Options struct {
 func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	teller := &telemetry.Teller{Metrics: telemetry.NewMetrics(), Log: o.Log, Cluster: cluster, Replica: replicaName()}
+	events := telemetry.SendEvents(ctx, cluster, o.Log)
+	defer onLeaving(ctx, events.Close)
+	teller := &telemetry.Teller{Metrics: telemetry.NewMetrics(), Log: o.Log, Events: events, Replica: replicaName()}
 	server, err := serveMetrics(ctx, o.MetricsAddress, teller)
 	if err != nil {
 		return err
@@ -76,14 +78,19 @@ func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 		Repairer: &repair.Repairer{Cluster: repair.API{Cluster: cluster}, Records: records},
 		Repairs:  evaluate.NewCrew(repairers), Writes: evaluate.NewCrew(writers), Interval: o.Interval,
 	}
-	err = loop.Run(ctx)
+	defer onLeaving(ctx, func(ctx context.Context) {
+		if err := authority.Resign(ctx); err != nil {
+			o.Log.Warn("a successor must wait for the Lease to run out", "error", err)
+		}
+	})
+	return loop.Run(ctx)
+}
 
-	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), resignTimeout)
+// onLeaving gives a last duty a short time of its own, since the replica's context has ended.
+func onLeaving(ctx context.Context, duty func(context.Context)) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaveTimeout)
 	defer cancel()
-	if err := authority.Resign(leaving); err != nil {
-		o.Log.Warn("a successor must wait for the Lease to run out", "error", err)
-	}
-	return err
+	duty(ctx)
 }
 
 // replicaName is new for each process, so that a restarted replica is not taken for the one that died.

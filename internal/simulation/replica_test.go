@@ -187,7 +187,7 @@ func (r *replica) Remove(_ context.Context, a model.Action, _ string) error {
 	})
 }
 
-func (r *replica) Tell(_ context.Context, n model.Notice) {
+func (r *replica) Tell(n model.Notice) {
 	r.note("%s: %s: %s", n.About.Subject, n.Reason, n.Message)
 }
 

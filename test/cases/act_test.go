@@ -32,11 +32,8 @@ func TestAPodThatLoopsBesideAReadyTwinIsReplaced(t *testing.T) {
 	if status := s.Reason("deployment-web", model.ReasonHealthy); !meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionReady) || status.Cause != "" {
 		t.Errorf("the healed workload's status is %+v", status)
 	}
-	s.GoesQuiet()
+	s.Told("Evicted", "RepairSucceeded", "Healed")
 	s.Removed(1)
-	if got, want := s.Events(), []string{"Evicted", "RepairSucceeded", "Healed"}; !slices.Equal(got, want) {
-		t.Errorf("the Events are %v, not %v", got, want)
-	}
 	s.Says(s.CLI("journal", "deploy/web"), "RESTART_POD", "Succeeded", landed.Name+" on "+landed.Spec.NodeName, "Healed")
 	s.Says(s.Kubectl("get", "workloadhealth"), "PHASE", "deployment-web", "Healthy", "Enforce")
 	s.Says(s.Replica.Log(), "kind=Deployment namespace="+s.Namespace+" name=web cause=Pod action=RESTART_POD outcome=Succeeded")

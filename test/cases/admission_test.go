@@ -1,18 +1,13 @@
 package cases_test
 
 import (
-	"net/http"
 	"strings"
-	"sync/atomic"
 	"testing"
-	"time"
 
-	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
-	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/lab/audit"
 	"suture.dev/suture/test/story"
 )
@@ -99,13 +94,9 @@ func TestNothingIsEvictedWhileNoPodCanBeCreated(t *testing.T) {
 		words   string
 	}{
 		"injector down": {
-			breakIt: func(s *story.Story) {
-				webhook(s, func(*admissionv1.AdmissionRequest) *metav1.Status { return nil }).Close()
-				// A real injector has no interest in evictions.
-				s.Kubectl("patch", "mutatingwebhookconfiguration", s.Namespace, "--type=json", "-p", `[{"op":"remove","path":"/webhooks/0/rules/0/resources/1"}]`)
-			},
-			mend:  func(s *story.Story) { s.Kubectl("delete", "mutatingwebhookconfiguration", s.Namespace) },
-			words: "injector.example.test",
+			breakIt: func(s *story.Story) { webhook(s, rehearsals, func() *metav1.Status { return nil }).Close() },
+			mend:    func(s *story.Story) { s.Kubectl("delete", "mutatingwebhookconfiguration", s.Namespace) },
+			words:   "injector.example.test",
 		},
 		"pod security tightened": {
 			breakIt: func(s *story.Story) {
@@ -172,51 +163,6 @@ func TestObserveModeReportsWhatEnforceWouldMeet(t *testing.T) {
 
 	s.Policy(enforce)
 	s.Journal("deployment-web", 1, model.Succeeded)
-}
-
-func TestAnEvictionToldToRetryNeverLandsAfterItsWindow(t *testing.T) {
-	s := begin(t)
-	s.Policy("mode: Enforce, thresholds: {unreadyFor: 3s, steadyAfter: 3s, retryAfter: 10m}")
-	web := s.Deployment("web", 2)
-	pods := s.Launch(web, 2, steady)
-	// Only the first call is refused, so a client that honoured Retry-After would land the second.
-	var calls atomic.Int32
-	retryAfter := policy.WindowLength / 4
-	webhook(s, func(r *admissionv1.AdmissionRequest) *metav1.Status {
-		if r.SubResource != "eviction" || calls.Add(1) > 1 {
-			return nil
-		}
-		return &metav1.Status{Code: http.StatusTooManyRequests, Message: "not now", Details: &metav1.StatusDetails{RetryAfterSeconds: int32(retryAfter.Seconds())}}
-	})
-
-	s.Must(web.Wedge(pods[0]))
-
-	attempt := s.Journal("deployment-web", 1, model.Blocked)[0]
-	s.Until("the window to be long closed", func() bool { return time.Since(attempt.WindowEnd) > 2*retryAfter })
-	s.Removed(0)
-	if attempt.Reason != model.ReasonThrottled || calls.Load() != 1 {
-		t.Errorf("after %d calls the journal says %+v", calls.Load(), attempt)
-	}
-}
-
-func TestAdmissionThatIsSlowerThanAWindowStopsNoHealing(t *testing.T) {
-	s := begin(t)
-	s.Policy(enforce)
-	web := s.Deployment("web", 2)
-	pods := s.Launch(web, 2, steady)
-	webhook(s, func(r *admissionv1.AdmissionRequest) *metav1.Status {
-		if r.SubResource == "" {
-			time.Sleep(policy.WindowLength + time.Second)
-		}
-		return nil
-	})
-
-	s.Must(web.Wedge(pods[0]))
-
-	attempt := s.Journal("deployment-web", 1, model.Succeeded)[0]
-	if eviction := s.Removed(1)[0]; eviction.Time.After(attempt.WindowEnd) {
-		t.Errorf("the window closed at %v, before %s", attempt.WindowEnd, eviction)
-	}
 }
 
 func TestSuturesAccountCanCreateNoRealPodAndReadNoSecret(t *testing.T) {

@@ -2,7 +2,6 @@ package cases_test
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -38,11 +37,8 @@ func TestABarePodIsNeverRemoved(t *testing.T) {
 	s.Must(bare.CrashLoop(pods[0]))
 
 	s.Says(escalated(s, "pod-bare", model.ReasonProtected).Message, "no controller")
-	s.GoesQuiet()
+	s.Told(model.ReasonProtected)
 	s.Removed(0)
-	if events := s.Events(); !slices.Equal(events, []string{"Protected"}) {
-		t.Errorf("the Events are %v, not one", events)
-	}
 }
 
 func TestAMirrorPodIsNeverRemoved(t *testing.T) {
@@ -58,11 +54,8 @@ func TestAMirrorPodIsNeverRemoved(t *testing.T) {
 	s.Must(mirror.Wedge(pods[0]))
 
 	s.Says(escalated(s, "pod-static", model.ReasonProtected).Message, "static pod")
-	s.GoesQuiet()
+	s.Told(model.ReasonProtected)
 	s.Removed(0)
-	if events := s.Events(); !slices.Equal(events, []string{"Protected"}) {
-		t.Errorf("the Events are %v, not one", events)
-	}
 }
 
 func TestAttemptsOnAPinnedPodCountAcrossItsNames(t *testing.T) {

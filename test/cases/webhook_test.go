@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"sync/atomic"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -19,9 +20,16 @@ import (
 	"suture.dev/suture/test/story"
 )
 
-// webhook has the API server call a function whenever Suture creates a pod (its rehearsal) or an
-// eviction in the story's namespace. The function gives a refusal, or nil. Everyone else is let in.
-func webhook(s *story.Story, judge func(*admissionv1.AdmissionRequest) *metav1.Status) *httptest.Server {
+// The objects that Suture creates, as a webhook's rules name them.
+const (
+	rehearsals = "pods"
+	evictions  = "pods/eviction"
+	events     = "events"
+)
+
+// webhook has the API server call a function whenever Suture creates one kind of object in the story's namespace.
+// The function gives a refusal, or nil. Everyone else is let in, and every new pod passes through it.
+func webhook(s *story.Story, resource string, judge func() *metav1.Status) *httptest.Server {
 	s.T.Helper()
 	var heard atomic.Bool
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -31,8 +39,8 @@ func webhook(s *story.Story, judge func(*admissionv1.AdmissionRequest) *metav1.S
 		}
 		heard.Store(true)
 		review.Response = &admissionv1.AdmissionResponse{UID: review.Request.UID}
-		if review.Request.UserInfo.Username == stage.User {
-			review.Response.Result = judge(review.Request)
+		if r := review.Request; r.UserInfo.Username == stage.User && path.Join(r.Resource.Resource, r.SubResource) == resource {
+			review.Response.Result = judge()
 		}
 		review.Response.Allowed = review.Response.Result == nil
 		_ = json.NewEncoder(w).Encode(review) // the caller may have been killed by now
@@ -46,11 +54,13 @@ metadata: {name: NAMESPACE}
 webhooks:
   - name: injector.example.test
     clientConfig: {url: %q, caBundle: %s}
-    rules: [{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods, pods/eviction]}]
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+      - {apiGroups: ["*"], apiVersions: [v1], operations: [CREATE], resources: [%s]}
     namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NAMESPACE}}
     admissionReviewVersions: [v1]
     sideEffects: None
-    timeoutSeconds: 30`, server.URL, base64.StdEncoding.EncodeToString(authority)))
+    timeoutSeconds: 30`, server.URL, base64.StdEncoding.EncodeToString(authority), resource))
 	s.Until("the webhook to be called", func() bool {
 		probe := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: "probe"}, Spec: corev1.PodSpec{Containers: []corev1.Container{app.Container("probe")}}}
 		return s.Client().Create(s.Context(), probe, client.DryRunAll) == nil && heard.Load()
@@ -63,8 +73,8 @@ func betweenIntentAndEviction(s *story.Story, strike func()) (struck <-chan stru
 	s.T.Helper()
 	done := make(chan struct{})
 	var once atomic.Bool
-	webhook(s, func(r *admissionv1.AdmissionRequest) *metav1.Status {
-		if r.SubResource == "" && once.CompareAndSwap(false, true) {
+	webhook(s, rehearsals, func() *metav1.Status {
+		if once.CompareAndSwap(false, true) {
 			strike()
 			close(done)
 		}

@@ -1,6 +1,7 @@
 package story
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -93,17 +94,35 @@ func (s *Story) GoesQuiet() {
 	})
 }
 
-// Events gives the reasons of Suture's Events in the story's namespace, oldest first.
-func (s *Story) Events() []string {
+// Told checks the reasons of Suture's Events in the story's namespace, oldest first, once it has gone quiet.
+func (s *Story) Told(want ...model.Reason) {
+	s.T.Helper()
+	s.Until(fmt.Sprint("the Events ", want), func() bool { return len(s.events()) >= len(want) })
+	s.GoesQuiet()
+	if got := s.events(); !slices.Equal(got, want) {
+		s.T.Errorf("the Events are %v, not %v", got, want)
+	}
+}
+
+func (s *Story) events() []model.Reason {
 	s.T.Helper()
 	var list eventsv1.EventList
 	s.Must(s.Client().List(s.Context(), &list, client.InNamespace(s.Namespace)))
 	slices.SortFunc(list.Items, func(a, b eventsv1.Event) int { return a.EventTime.Compare(b.EventTime.Time) })
-	var reasons []string
+	var reasons []model.Reason
 	for _, e := range list.Items {
 		if e.ReportingController == "suture.dev/suture" {
-			reasons = append(reasons, e.Reason)
+			reasons = append(reasons, model.Reason(e.Reason))
 		}
 	}
 	return reasons
+}
+
+// NeverEscalated checks that none of Suture's Events in the story's namespace has asked for a person.
+func (s *Story) NeverEscalated() {
+	s.T.Helper()
+	s.GoesQuiet()
+	if got := s.events(); len(got) == 0 || slices.ContainsFunc(got, model.Reason.NeedsPerson) {
+		s.T.Errorf("the Events are %v", got)
+	}
 }

@@ -25,11 +25,20 @@ import (
 // API is the Cluster of a real API server.
 type API struct{ Cluster *kube.Cluster }
 
-// Paused is true if a Pause holds the namespace now.
+// Paused is true if a Pause holds the namespace now. Those of `suture pause` are also read by name,
+// from storage, so that the emergency stop works even where the API server's cache lags.
 func (api API) Paused(ctx context.Context, namespace string) (bool, error) {
 	var list v1alpha1.PauseList
-	if err := api.Cluster.List(ctx, &list); err != nil {
+	if err := api.Cluster.List(ctx, &list, kube.FromCache()); err != nil {
 		return false, fmt.Errorf("list pauses: %w", err)
+	}
+	for _, scope := range []string{metav1.NamespaceAll, namespace} {
+		var p v1alpha1.Pause
+		if err := api.Cluster.Get(ctx, client.ObjectKey{Name: v1alpha1.PauseName(scope)}, &p); err == nil {
+			list.Items = append(list.Items, p)
+		} else if !apierrors.IsNotFound(err) {
+			return false, fmt.Errorf("read pause %s: %w", v1alpha1.PauseName(scope), err)
+		}
 	}
 	var pauses []model.Directive
 	for i := range list.Items {

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/kube"
 	"suture.dev/suture/internal/kube/translate"
 )
 
@@ -40,7 +41,7 @@ func (api API) Rehearse(ctx context.Context, ref model.Ref) error {
 	switch {
 	case err == nil || api.fitsOnceFreed(ctx, pod.Namespace, err):
 		return nil
-	case errors.As(err, &answer) && !apierrors.IsTooManyRequests(err):
+	case errors.As(err, &answer) && !kube.Busy(err):
 		return &Refusal{model.ReasonReplacementRefused, "a dry run of its replacement did not pass: " + err.Error()}
 	default:
 		return fmt.Errorf("rehearse its replacement: %w", err)
@@ -84,7 +85,7 @@ func withClaims(set appsv1.StatefulSet) corev1.PodTemplateSpec {
 func (api API) fitsOnceFreed(ctx context.Context, namespace string, refusal error) bool {
 	var quotas corev1.ResourceQuotaList
 	if !apierrors.IsForbidden(refusal) || !strings.Contains(refusal.Error(), "exceeded quota") ||
-		api.Cluster.List(ctx, &quotas, client.InNamespace(namespace)) != nil {
+		api.Cluster.List(ctx, &quotas, kube.FromCache(), client.InNamespace(namespace)) != nil {
 		return false
 	}
 	for _, q := range quotas.Items {

@@ -1,0 +1,128 @@
+package cases_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/journal"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+	"suture.dev/suture/internal/lab/app"
+	"suture.dev/suture/internal/lab/audit"
+	"suture.dev/suture/internal/lab/stage"
+)
+
+// The stories here meet an API server that is slow, or that sheds load.
+
+func TestAnEvictionToldToRetryNeverLandsAfterItsWindow(t *testing.T) {
+	s := begin(t)
+	s.Policy(enforce)
+	web := s.Deployment("web", 2)
+	pods := s.Launch(web, 2, steady)
+	// Only the first call is refused, so a client that honoured Retry-After would land the second and hear of no refusal.
+	var refused atomic.Bool
+	webhook(s, evictions, func() *metav1.Status {
+		if refused.Swap(true) {
+			return nil
+		}
+		return &metav1.Status{Code: http.StatusTooManyRequests, Message: "not now", Details: &metav1.StatusDetails{RetryAfterSeconds: 1}}
+	})
+
+	s.Must(web.Wedge(pods[0]))
+
+	second := s.Journal("deployment-web", 1, model.Succeeded)[0]
+	j, err := journal.Decode(s.Record("deployment-web", always).Annotations[v1alpha1.JournalAnnotation])
+	s.Must(err)
+	if !slices.ContainsFunc(j, func(e model.Entry) bool {
+		return e.Outcome == model.Blocked && e.Reason == model.ReasonThrottled && strings.Contains(e.Message, "not now")
+	}) {
+		t.Errorf("the refusal is not in the journal: %+v", j)
+	}
+	if eviction := s.Removed(1)[0]; eviction.Time.Before(second.Time) || eviction.Time.After(second.WindowEnd) {
+		t.Errorf("the second window was from %v to %v, and Suture made %s", second.Time, second.WindowEnd, eviction)
+	}
+}
+
+func TestAdmissionThatIsSlowerThanAWindowStopsNoHealing(t *testing.T) {
+	s := begin(t)
+	s.Policy(enforce)
+	web := s.Deployment("web", 2)
+	pods := s.Launch(web, 2, steady)
+	webhook(s, rehearsals, func() *metav1.Status {
+		time.Sleep(policy.WindowLength + time.Second)
+		return nil
+	})
+
+	s.Must(web.Wedge(pods[0]))
+
+	attempt := s.Journal("deployment-web", 1, model.Succeeded)[0]
+	if eviction := s.Removed(1)[0]; eviction.Time.After(attempt.WindowEnd) {
+		t.Errorf("the window closed at %v, before %s", attempt.WindowEnd, eviction)
+	}
+}
+
+func TestAnEventThatIsTurnedAwayIsSentAgain(t *testing.T) {
+	s := begin(t)
+	s.Policy(enforce)
+	bare := app.Pod(s.Cluster, s.Namespace, "bare")
+	pods := s.Launch(bare, 1, steady)
+	answers := []*metav1.Status{{Code: http.StatusTooManyRequests}, {Code: http.StatusGatewayTimeout}, nil}
+	var calls atomic.Int32
+	webhook(s, events, func() *metav1.Status { return answers[min(int(calls.Add(1)), len(answers))-1] })
+
+	s.Must(bare.Wedge(pods[0]))
+
+	s.Told(model.ReasonProtected)
+	if int(calls.Load()) < len(answers) {
+		t.Errorf("admission was asked only %d times", calls.Load())
+	}
+}
+
+func TestARehearsalThatTimesOutIsNoRefusal(t *testing.T) {
+	s := begin(t)
+	s.Policy(enforce)
+	web := s.Deployment("web", 2)
+	pods := s.Launch(web, 2, steady)
+	var timedOut atomic.Bool
+	webhook(s, rehearsals, func() *metav1.Status {
+		if timedOut.Swap(true) {
+			return nil
+		}
+		return &metav1.Status{Code: http.StatusGatewayTimeout}
+	})
+
+	s.Must(web.Wedge(pods[0]))
+
+	s.Journal("deployment-web", 1, model.Succeeded)
+	s.Journal("deployment-web", 1, model.NotDone)
+	s.NeverEscalated()
+	s.Removed(1)
+}
+
+func TestARepairListsNothingFromStorage(t *testing.T) {
+	s := begin(t)
+	s.Policy(enforce)
+	web := s.Deployment("web", 2)
+	pods := s.Launch(web, 2, steady)
+	quota(s, "2")
+	began := time.Now()
+
+	s.Must(web.Wedge(pods[0]))
+
+	s.Journal("deployment-web", 1, model.Succeeded)
+	log, err := s.Audit()
+	s.Must(err)
+	lists := log.Where(func(e audit.Entry) bool {
+		return e.User == stage.User && strings.HasPrefix(e.UserAgent, "suture/") && e.Verb == "list" && e.Time.After(began)
+	})
+	if dear := lists.Where(func(e audit.Entry) bool { return !e.Cached }); len(dear) > 0 || len(lists) == 0 {
+		t.Errorf("of %d lists, these were from storage:\n%s", len(lists), dear)
+	}
+}
