@@ -23,42 +23,6 @@ var rows = []row{
 	{v1alpha1.CauseUnknown, func(*chart, ailment) bool { return true }, blameWorkload},
 }
 
-func onUnprovenRevision(c *chart, a ailment) bool {
-	released := c.Kind != model.KindPod && c.Kind != model.KindJob
-	return released && a.symptom != unscheduled && !c.proven(a.pod.Revision)
-}
-
-// proven is true of a revision that has been steady anywhere. What the record says of it counts
-// for more than its having been rolled out before Suture's last start.
-func (c *chart) proven(name string) bool {
-	revision, recorded := c.Revision(name), c.Record.Status
-	switch {
-	case revision.LongestReady >= c.settings.SteadyAfter:
-		return true
-	case recorded.Revision == name && recorded.RevisionSteady:
-		return true
-	case recorded.Revision == name && recorded.Phase != "" && recorded.Phase != v1alpha1.Healthy: // a Healthy record is not kept up
-		return false
-	default:
-		return revision.Established
-	}
-}
-
-func blameRevision(c *chart, a ailment) (model.Subject, string) {
-	revision := c.Revision(a.pod.Revision)
-	if revision.Name == "" {
-		return c.Subject, "None of its pods has ever been steady."
-	}
-	culprit, name := model.Subject{Kind: model.KindControllerRevision, Namespace: c.Namespace, Name: revision.Name}, revision.Name
-	if a.pod.Owner.Kind == model.KindReplicaSet {
-		culprit.Kind = model.KindReplicaSet
-	}
-	if revision.Number > 0 {
-		name = fmt.Sprintf("%d (%s)", revision.Number, revision.Name)
-	}
-	return culprit, fmt.Sprintf("Revision %s has never been steady anywhere.", name)
-}
-
 func besideSteadySibling(c *chart, a ailment) bool { return c.steady > 0 && a.symptom.curable() }
 
 func blamePod(_ *chart, a ailment) (model.Subject, string) {

@@ -121,18 +121,10 @@ func (c *chart) standingOf(lead group, f *model.Finding) model.Verdict {
 	case !f.Sick:
 		return c.wait(lead.ailments[0])
 	case lead.cause == v1alpha1.CauseRelease && f.Step == model.StepNone:
-		return model.Verdict{Reason: model.ReasonBadRelease, Message: "A new pod of " + f.Culprit.Name + " would fail in the same way, so Suture replaces none. " + c.rollBack()}
+		return c.judgeRelease(lead.ailments[0].pod.Revision, f.Culprit)
 	default:
 		return model.Verdict{Reason: model.ReasonNoCure, Message: "A new pod would do no better: " + f.Evidence[0]}
 	}
-}
-
-func (c *chart) rollBack() string {
-	rollsBack := slices.Contains([]model.Kind{model.KindDeployment, model.KindStatefulSet, model.KindDaemonSet}, c.Kind)
-	if !rollsBack || len(c.Revisions) < 2 {
-		return "Release a revision that works."
-	}
-	return fmt.Sprintf("Release a revision that works, or go back: kubectl rollout undo -n %s %s", c.Namespace, c.Short())
 }
 
 func (c *chart) actions(g group) []model.Action {

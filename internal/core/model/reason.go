@@ -6,14 +6,15 @@ type Reason string
 
 // Where a subject stands.
 const (
-	ReasonHealthy      Reason = "Healthy"
-	ReasonStarting     Reason = "Starting"
-	ReasonNotSickYet   Reason = "NotSickYet"
-	ReasonSettling     Reason = "Settling"
-	ReasonWorkloadGone Reason = "WorkloadGone"
-	ReasonBadRelease   Reason = "BadRelease"
-	ReasonNoCure       Reason = "RestartWouldNotHelp"
-	ReasonRepairDue    Reason = "RepairDue"
+	ReasonHealthy         Reason = "Healthy"
+	ReasonStarting        Reason = "Starting"
+	ReasonNotSickYet      Reason = "NotSickYet"
+	ReasonSettling        Reason = "Settling"
+	ReasonWorkloadGone    Reason = "WorkloadGone"
+	ReasonAwaitingSibling Reason = "AwaitingSibling"
+	ReasonBadRelease      Reason = "BadRelease"
+	ReasonNoCure          Reason = "RestartWouldNotHelp"
+	ReasonRepairDue       Reason = "RepairDue"
 )
 
 // Why a gate holds a repair.
