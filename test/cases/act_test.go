@@ -129,7 +129,10 @@ func TestAFullQuotaIsNoReasonToHoldBack(t *testing.T) {
 
 	s.Must(web.Wedge(pods[0]))
 
-	s.Journal("deployment-web", 1, model.Succeeded)
+	// For a moment the quota refuses the replacement, which is not what was healed.
+	if healed := s.Journal("deployment-web", 1, model.Healed)[0]; healed.Cause != v1alpha1.CausePod {
+		t.Errorf("the journal says %+v", healed)
+	}
 	s.Removed(1)
 }
 
@@ -141,11 +144,10 @@ func quota(s *story.Story, pods string) {
 }
 
 func TestTheClusterPolicyCoversANamespaceByItsLabels(t *testing.T) {
-	s := suite.Begin(t)
+	s := begin(t)
 	web := s.Deployment("web", 2)
-	pods := s.Launch(web, 2, steady)
-	s.Given(`{apiVersion: suture.dev/v1alpha1, kind: ClusterHealingPolicy, metadata: {name: cluster},
-  spec: {workloads: {namespaceSelector: {matchLabels: {team: payments}}, ` + enforce + `}}}`)
+	pods := s.Launch(web, 2, 0)
+	// Until the label, the thresholds are the defaults: the pod is sick before its sibling is steady.
 	s.Must(web.Wedge(pods[0]))
 	if status := s.Reason("deployment-web", model.ReasonObserveMode); status.Mode != v1alpha1.Observe {
 		t.Errorf("before the label, the mode is %s", status.Mode)
@@ -154,6 +156,7 @@ func TestTheClusterPolicyCoversANamespaceByItsLabels(t *testing.T) {
 	s.Kubectl("label", "namespace", s.Namespace, "team=payments")
 
 	s.Journal("deployment-web", 1, model.Succeeded)
+	s.NeverEscalated()
 	s.Removed(1)
 	s.Says(s.CLI("explain", "web"), "Enforce, by clusterhealingpolicy/cluster")
 }

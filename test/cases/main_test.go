@@ -32,8 +32,9 @@ func begin(t *testing.T) *story.Story {
 	t.Helper()
 	t.Parallel()
 	s := suite.Begin(t)
-	// So many stories at once would be a mass failure.
-	s.Given(`{apiVersion: suture.dev/v1alpha1, kind: ClusterHealingPolicy, metadata: {name: cluster}, spec: {budgets: {massStopPercent: 100}}}`)
+	// So many stories at once would be a mass failure. The workloads section is for the one that labels its namespace.
+	s.Given(`{apiVersion: suture.dev/v1alpha1, kind: ClusterHealingPolicy, metadata: {name: cluster}, spec: {
+  budgets: {massStopPercent: 100}, workloads: {namespaceSelector: {matchLabels: {team: payments}}, ` + enforce + `}}}`)
 	return s
 }
 

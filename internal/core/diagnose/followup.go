@@ -73,8 +73,9 @@ func (c *chart) resolution(s journal.State) model.Entry {
 	switch {
 	case c.Gone() || c.Desired == 0:
 		e.Outcome, e.Reason, e.Message = model.Superseded, model.ReasonWorkloadGone, "The workload has no pods left to heal."
-	case s.Repaired:
+	case s.RepairedCause != "":
 		e.Outcome, e.Reason, e.Message = model.Healed, model.ReasonHealed, "The workload is steady again after its repair."
+		e.Cause = s.RepairedCause // the status may by now be about the wait for the replacement
 	default:
 		e.Outcome, e.Reason, e.Message = model.RecoveredByItself, model.ReasonRecovered, "The workload is steady again, with no repair of Suture's to thank."
 	}

@@ -19,8 +19,8 @@ type State struct {
 	Revision string
 	// Incident is true from the first entry about a sickness until the subject is steady again.
 	Incident bool
-	// Repaired is true if the incident's latest judged attempt succeeded.
-	Repaired bool
+	// RepairedCause is the cause of the incident's latest judged attempt, if that succeeded.
+	RepairedCause v1alpha1.Cause
 
 	// Open is true while an attempt is not yet judged.
 	Open bool
@@ -80,13 +80,13 @@ func (s *State) step(e model.Entry) {
 	case model.StepNewRevision:
 		s.reset()
 	case model.StepResolve:
-		s.Incident, s.Repaired, s.OnTrial, s.Pace = false, false, false, 1
+		s.Incident, s.RepairedCause, s.OnTrial, s.Pace = false, "", false, 1
 		s.Rebuff, s.Rebuffs = model.Entry{}, 0
 	}
 }
 
 func (s *State) reset() {
-	s.Latched, s.OnTrial, s.TrialFailed, s.Repaired = false, false, false, false
+	s.Latched, s.OnTrial, s.TrialFailed, s.RepairedCause = false, false, false, ""
 	s.Failures, s.Pace = nil, 1
 	s.Rebuff, s.Rebuffs = model.Entry{}, 0
 }
@@ -106,11 +106,11 @@ func (s *State) attempt(e model.Entry) {
 	case isRebuff(e):
 		s.Rebuff, s.Rebuffs = e, min(s.Rebuffs+1+e.Repeats, maxRebuffs)
 	case e.Outcome == model.Failed:
-		s.Failures, s.Pace, s.Repaired, s.TrialFailed = append(s.Failures, e.Ended), 1, false, s.OnTrial
+		s.Failures, s.Pace, s.RepairedCause, s.TrialFailed = append(s.Failures, e.Ended), 1, "", s.OnTrial
 	case e.Outcome == model.Superseded: // it proved nothing
 		s.Pace = 1
 	case e.Outcome == model.Succeeded:
-		s.Failures, s.Pace, s.Repaired = nil, min(2*count(e, model.Succeeded), policy.MaxPace), true
+		s.Failures, s.Pace, s.RepairedCause = nil, min(2*count(e, model.Succeeded), policy.MaxPace), e.Cause
 	}
 }
 
