@@ -80,6 +80,8 @@ func (c *Cluster) startAPIServer(ctx context.Context, admin, tokens pki.Pair) er
 		"--etcd-servers="+etcdURL(c.ports.etcd),
 		"--bind-address="+c.network.address, "--advertise-address="+c.network.address, "--secure-port="+strconv.Itoa(c.ports.api),
 		"--endpoint-reconciler-type=none", // it refuses a loopback address
+		// With etcd 3.4.16 the sizes go stale in three minutes. Every list is then priced as the largest, and stalls others' calls.
+		"--feature-gates=SizeBasedListCostEstimate=false",
 		"--tls-cert-file="+serving.Cert, "--tls-private-key-file="+serving.Key,
 		"--client-ca-file="+c.authority.Cert, "--authorization-mode=Node,RBAC",
 		"--kubelet-client-certificate="+admin.Cert, "--kubelet-client-key="+admin.Key,
