@@ -147,3 +147,28 @@ func TestAJobsRecordGoesWithItsPods(t *testing.T) {
 		t.Errorf("the change is %+v", change)
 	}
 }
+
+func TestOnlyAScheduledSiblingOfTheSameRevisionDelaysTheCall(t *testing.T) {
+	calledOn := func(revision string) v1alpha1.HealthStatus {
+		return v1alpha1.HealthStatus{Reason: string(model.ReasonBadRelease), Culprit: v1alpha1.Culprit{Reference: v1alpha1.Reference{Name: revision}}}
+	}
+	for name, c := range map[string]struct {
+		change func(*model.Patient, *model.Pod)
+		want   model.Reason
+	}{
+		"starting":                       {func(*model.Patient, *model.Pod) {}, model.ReasonAwaitingSibling},
+		"behind a scheduling gate":       {func(_ *model.Patient, p *model.Pod) { p.Node = "" }, model.ReasonBadRelease},
+		"of another revision":            {func(_ *model.Patient, p *model.Pod) { p.Revision = "r0" }, model.ReasonBadRelease},
+		"after the call":                 {func(w *model.Patient, _ *model.Pod) { w.Record.Status = calledOn("r1") }, model.ReasonBadRelease},
+		"after a call on the one before": {func(w *model.Patient, _ *model.Pod) { w.Record.Status = calledOn("r0") }, model.ReasonAwaitingSibling},
+	} {
+		s := wedged()
+		w := &s.Patients[0]
+		w.Revisions[0].Established = false
+		w.Pods[1] = model.Pod{Revision: "r1", Node: "node-1", Timers: model.PodTimers{Scheduled: now}}
+		c.change(w, &w.Pods[1])
+		if got := decide.Decide(s).Decisions[0].Status.Reason; got != string(c.want) {
+			t.Errorf("%s: %s, not %s", name, got, c.want)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
@@ -44,18 +45,29 @@ func blameRevision(c *chart, a ailment) (model.Subject, string) {
 	return culprit, fmt.Sprintf("Revision %s has never been steady anywhere.", name)
 }
 
-// judgeRelease calls for a person only once no pod of the revision is still on its way to proving it.
-// It does not take that back for a pod that is added later, or each would bring a new call.
+// judgeRelease calls for a person once no pod of the revision is still on its way to proving it, or
+// none has in the time that a pod needs. It does not take that back for a pod that is added later.
 func (c *chart) judgeRelease(revision string, culprit model.Subject) model.Verdict {
-	called := slices.ContainsFunc(c.Record.Journal, func(e model.Entry) bool { return e.Reason == model.ReasonBadRelease && e.Revision == c.Latest })
+	called := c.Record.Status.Reason == string(model.ReasonBadRelease) && c.Record.Status.Culprit.Name == culprit.Name
 	hopeful := slices.IndexFunc(c.Pods, func(p model.Pod) bool {
-		return p.Revision == revision && !lapsed(&p) && examine(&p, c.settings, c.now).symptom == none
+		return p.Revision == revision && p.Node != "" && !lapsed(&p) && examine(&p, c.settings, c.now).symptom == none
 	})
-	if called || hopeful < 0 {
+	until := c.awaitingSince().Add(c.settings.StartWithin + c.settings.SteadyAfter)
+	if called || hopeful < 0 || !c.now.Before(until) {
 		return model.Verdict{Reason: model.ReasonBadRelease, Message: "A new pod of " + culprit.Name + " would fail in the same way, so Suture replaces none. " + c.rollBack()}
 	}
+	c.wakeAt(until)
 	return model.Verdict{Reason: model.ReasonAwaitingSibling, Message: fmt.Sprintf(
 		"Pod %s has the same revision and has not failed. If it stays Ready for %s, the release is not at fault.", c.Pods[hopeful].Name, model.Span(c.settings.SteadyAfter))}
+}
+
+func (c *chart) awaitingSince() time.Time {
+	for _, e := range c.Record.Journal {
+		if e.Reason == model.ReasonAwaitingSibling && e.Revision == c.Latest {
+			return e.Time
+		}
+	}
+	return c.now
 }
 
 func (c *chart) rollBack() string {
