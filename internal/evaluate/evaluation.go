@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"suture.dev/suture/internal/core/decide"
-	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/pulse/window"
@@ -34,7 +33,7 @@ func (l *Loop) Evaluate(term context.Context) time.Time {
 		case len(d.Actions) == 0 && !d.Change.Empty():
 			l.write(term, d.Patient.Subject, func(ctx context.Context) error {
 				stored, err := l.Recorder.Write(ctx, d.Change)
-				l.tell(d, stored)
+				l.tell(d, stored, err)
 				return err
 			})
 		}
@@ -69,7 +68,7 @@ func (l *Loop) repair(term context.Context, d model.Decision, w window.Window) {
 	}
 	l.errands.start(l.Repairs, d.Patient.Subject, pods, func() {
 		stored, err := l.Repairer.Repair(term, d, w)
-		l.tell(d, stored)
+		l.tell(d, stored, err)
 		l.settle(d.Patient.Subject, err)
 	})
 }
@@ -83,8 +82,8 @@ func (l *Loop) write(term context.Context, subject model.Subject, work func(cont
 }
 
 // tell tells of as much of a decision as was stored.
-func (l *Loop) tell(d model.Decision, stored model.Record) {
-	for _, notice := range journal.News(d.Patient, d.Change.Record, stored) {
+func (l *Loop) tell(d model.Decision, stored model.Record, err error) {
+	for _, notice := range l.news.of(d, stored, err) {
 		l.Teller.Tell(notice)
 	}
 }

@@ -60,6 +60,7 @@ type Loop struct {
 	Interval time.Duration
 
 	errands errands
+	news    news
 }
 
 // debounce lets a burst of events settle into one evaluation, and bounds their rate.
@@ -87,6 +88,7 @@ func (l *Loop) serve(term context.Context) {
 		}
 	}
 	l.Teller.Leading(true)
+	defer l.news.forget()
 	defer l.errands.wait()
 	defer l.Teller.Leading(false)
 	for {

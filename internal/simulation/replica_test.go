@@ -39,6 +39,7 @@ type replica struct {
 	*world
 	view *evaluate.View
 	loop *evaluate.Loop
+	told []model.Reason
 }
 
 // inline is a Crew of no goroutines, so that a history depends on its seed alone.
@@ -177,7 +178,12 @@ func (r *replica) Look(_ context.Context, ref model.Ref) (*model.Pod, string, er
 	return nil, "", repair.ErrGone
 }
 
-func (r *replica) Rehearse(context.Context, model.Ref) error { return nil }
+func (r *replica) Rehearse(context.Context, model.Ref) error {
+	if r.admissionHangs {
+		return errNoReply
+	}
+	return nil
+}
 
 func (r *replica) Remove(_ context.Context, a model.Action, _ string) error {
 	return r.write(func() {
@@ -188,6 +194,7 @@ func (r *replica) Remove(_ context.Context, a model.Action, _ string) error {
 }
 
 func (r *replica) Tell(n model.Notice) {
+	r.told = append(r.told, n.Reason)
 	r.note("%s: %s: %s", n.About.Subject, n.Reason, n.Message)
 }
 

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -89,10 +90,17 @@ func eachCrash(t *testing.T, story func(*world)) {
 func TestWhereverSutureCrashesAWedgedPodIsEvictedOnce(t *testing.T) {
 	eachCrash(t, func(w *world) {
 		web := w.steady("web", 3)
+		first := w.suture
 		web.pods[0].wedged = true
 		w.pass(4 * time.Minute)
 		w.expect(web, v1alpha1.Healthy, model.ReasonHealthy, 1)
 		w.expectOutcomes(web, model.Succeeded, 1)
+
+		// A replica that lives tells each turn once, whichever reply it loses.
+		told := slices.DeleteFunc(first.told, func(r model.Reason) bool { return r == model.ReasonNotDone })
+		if w.suture == first && !slices.Equal(told, []model.Reason{model.ReasonEvicted, model.ReasonRepairSucceeded, model.ReasonHealed}) {
+			w.t.Errorf("Suture told of %v", told)
+		}
 	})
 }
 

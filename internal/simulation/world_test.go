@@ -25,6 +25,8 @@ type world struct {
 	records    map[model.Subject]*v1alpha1.WorkloadHealth
 	directives map[string]model.Directive
 	version    int
+	// admissionHangs leaves every rehearsal without an answer.
+	admissionHangs bool
 
 	// suture is nil while it is dead.
 	suture    *replica
