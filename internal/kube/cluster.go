@@ -27,7 +27,7 @@ const FieldManager = "suture"
 
 const callsPerSecond, burst = 100, 200
 
-// Cluster is a connection to one API server. Nothing that it reads is cached.
+// Cluster is a connection to one API server. It keeps no cache.
 type Cluster struct {
 	client.WithWatch
 	// Core is for the calls that must not be retried behind Suture's back.

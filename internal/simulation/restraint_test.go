@@ -271,3 +271,21 @@ func TestAScaleDownThatTakesTheReplacementIsNoFailure(t *testing.T) {
 		w.expectOutcomes(web, model.Superseded, 1)
 	})
 }
+
+func TestAttemptsThatKeepComingToNothingCallAPersonOnce(t *testing.T) {
+	simulate(t, func(w *world) {
+		web := w.steady("web", 3)
+		w.admissionHangs, web.pods[0].wedged = true, true
+		w.pass(time.Minute)
+		w.expect(web, v1alpha1.Deferred, model.ReasonNotDone, 0)
+		w.pass(time.Hour)
+		w.expect(web, v1alpha1.Deferred, model.ReasonCannotAct, 0)
+		if told := w.suture.told; len(told) != 2 {
+			t.Errorf("Suture told of %v", told)
+		}
+
+		w.admissionHangs = false
+		w.pass(15 * time.Minute)
+		w.expect(web, v1alpha1.Healthy, model.ReasonHealthy, 1)
+	})
+}

@@ -37,9 +37,18 @@ func (api API) Rehearse(ctx context.Context, ref model.Ref) error {
 		replacement.OwnerReferences = append(replacement.OwnerReferences, owner)
 	}
 	err = api.Cluster.Create(ctx, replacement, client.DryRunAll)
+	if apierrors.IsForbidden(err) && strings.Contains(err.Error(), "exceeded quota") {
+		var quotas corev1.ResourceQuotaList
+		if err := api.Cluster.List(ctx, &quotas, kube.FromCache(), client.InNamespace(pod.Namespace)); err != nil {
+			return fmt.Errorf("list quotas: %w", err)
+		}
+		if fitsOnceFreed(quotas.Items, err) {
+			return nil
+		}
+	}
 	var answer apierrors.APIStatus
 	switch {
-	case err == nil || api.fitsOnceFreed(ctx, pod.Namespace, err):
+	case err == nil:
 		return nil
 	case errors.As(err, &answer) && !kube.Busy(err):
 		return &Refusal{model.ReasonReplacementRefused, "a dry run of its replacement did not pass: " + err.Error()}
@@ -82,13 +91,8 @@ func withClaims(set appsv1.StatefulSet) corev1.PodTemplateSpec {
 
 // fitsOnceFreed is true if only a quota that is exactly full refused the rehearsal: the pod that
 // leaves makes the room. Quota is the last admission check, so all the others have passed.
-func (api API) fitsOnceFreed(ctx context.Context, namespace string, refusal error) bool {
-	var quotas corev1.ResourceQuotaList
-	if !apierrors.IsForbidden(refusal) || !strings.Contains(refusal.Error(), "exceeded quota") ||
-		api.Cluster.List(ctx, &quotas, kube.FromCache(), client.InNamespace(namespace)) != nil {
-		return false
-	}
-	for _, q := range quotas.Items {
+func fitsOnceFreed(quotas []corev1.ResourceQuota, refusal error) bool {
+	for _, q := range quotas {
 		for resource, limit := range q.Status.Hard {
 			if used := q.Status.Used[resource]; used.Cmp(limit) > 0 && strings.Contains(refusal.Error(), string(resource)+"=") {
 				return false

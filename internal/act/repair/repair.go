@@ -20,7 +20,7 @@ type Records interface {
 	Write(context.Context, model.RecordChange) (model.Record, error)
 }
 
-// Cluster is the API server, uncached. Its calls fail with ErrGone, with a *Refusal, or with any
+// Cluster is the API server itself, and not the watch. Its calls fail with ErrGone, with a *Refusal, or with any
 // other error, which leaves it unknown whether the call took effect.
 type Cluster interface {
 	Paused(ctx context.Context, namespace string) (bool, error)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 )
 
 // byWeight orders the outcomes of an attempt's targets. The attempt has the first that any of them has.
@@ -62,6 +63,9 @@ func Amend(j model.Journal, attempt model.Entry, now time.Time) model.Journal {
 		return trim(j, now)
 	}
 	attempt.Ended = stamp(now)
+	if before := Read(j[:i], now); attempt.Outcome == model.NotDone && before.Rebuff.Outcome == model.NotDone && before.Rebuffs >= policy.MaxNotDone {
+		attempt.Reason = model.ReasonCannotAct
+	}
 	for t := range attempt.Targets {
 		attempt.Targets[t].Reason, attempt.Targets[t].Message = "", ""
 	}

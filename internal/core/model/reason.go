@@ -50,6 +50,7 @@ const (
 	ReasonRefused            Reason = "Refused"
 	ReasonThrottled          Reason = "Throttled"
 	ReasonNotDone            Reason = "NotDone"
+	ReasonCannotAct          Reason = "CannotAct"
 	ReasonRepairSucceeded    Reason = "RepairSucceeded"
 	ReasonRepairFailed       Reason = "RepairFailed"
 	ReasonSuperseded         Reason = "Superseded"
@@ -64,7 +65,7 @@ func (r Reason) NeedsPerson() bool {
 	switch r {
 	case ReasonBadRelease, ReasonNoCure, ReasonProtected, ReasonKindNotOptedIn, ReasonInvalidPolicy,
 		ReasonJournalUnreadable, ReasonLatched, ReasonLocalData, ReasonManualUpdate, ReasonMassStop,
-		ReasonBlockedByPDB, ReasonMultiplePDBs, ReasonFruitless, ReasonReplacementRefused, ReasonRefused:
+		ReasonBlockedByPDB, ReasonMultiplePDBs, ReasonFruitless, ReasonReplacementRefused, ReasonRefused, ReasonCannotAct:
 		return true
 	default:
 		return false

@@ -41,6 +41,8 @@ const (
 	Memory = time.Hour
 	// MaxFruitless is the most evictions that cure nothing, for one workload within Memory.
 	MaxFruitless = 6
+	// MaxNotDone is how many attempts in a row may come to nothing before a person is called.
+	MaxNotDone = 3
 	// MaxBackOff caps the doubling of retryAfter.
 	MaxBackOff = 10 * time.Minute
 	// JitterPercent is the most that is added to a back-off, so that workloads do not retry in step.
