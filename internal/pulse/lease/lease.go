@@ -12,6 +12,7 @@ import (
 	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
 	"k8s.io/client-go/tools/leaderelection"
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
+	"k8s.io/client-go/util/retry"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
@@ -94,12 +95,16 @@ func (a *Authority) Grant(ctx context.Context, actions []model.Action) (window.W
 
 // Resign frees the Lease, if this replica holds it, so that a successor need not wait for it to run out.
 func (a *Authority) Resign(ctx context.Context) error {
-	lock := a.lock()
-	held, _, err := lock.Get(ctx)
-	if err == nil && held.HolderIdentity == a.identity {
+	// The term's last renewal may land between the read and the write.
+	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		lock := a.lock()
+		held, _, err := lock.Get(ctx)
+		if err != nil || held.HolderIdentity != a.identity {
+			return err
+		}
 		held.HolderIdentity = ""
-		err = lock.Update(ctx, *held)
-	}
+		return lock.Update(ctx, *held)
+	})
 	if err != nil && !apierrors.IsNotFound(err) {
 		return fmt.Errorf("free the Lease: %w", err)
 	}
