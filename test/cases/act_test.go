@@ -109,9 +109,18 @@ func TestAStatefulSetPodGoesOnlyIfItWouldReturnOnAnotherRevision(t *testing.T) {
 			s.Must(db.Create(s.Context()))
 			s.Reason("statefulset-db", model.ReasonBadRelease)
 			s.Removed(0)
+			// A controller that never sees the pod terminate may make it again on the old revision.
+			s.Kubectl("patch", "pod/db-0", "-p", `{"metadata":{"finalizers":["example.test/hold"]}}`)
 
 			s.Must(db.Release(s.Context(), app.Good))
 
+			if c.evictions > 0 {
+				s.Kubectl("wait", "pod/db-0", "--for=jsonpath={.metadata.deletionTimestamp}", "--timeout=2m")
+				s.Until("the controller to see it go", func() bool {
+					return s.Kubectl("get", "statefulset/db", "-o", "jsonpath={.status.currentReplicas}") == ""
+				})
+			}
+			s.Kubectl("patch", "pod/db-0", "--type=merge", "-p", `{"metadata":{"finalizers":null}}`)
 			s.Journal("statefulset-db", 1, model.Reset)
 			s.Reason("statefulset-db", c.reason)
 			s.Evaluations(5)

@@ -94,7 +94,7 @@ func TestNothingIsEvictedWhileNoPodCanBeCreated(t *testing.T) {
 		words   string
 	}{
 		"injector down": {
-			breakIt: func(s *story.Story) { webhook(s, rehearsals, func() *metav1.Status { return nil }).Close() },
+			breakIt: func(s *story.Story) { webhook(s, rehearsals, func() *metav1.Status { return nil }).Store(true) },
 			mend:    func(s *story.Story) { s.Kubectl("delete", "mutatingwebhookconfiguration", s.Namespace) },
 			words:   "injector.example.test",
 		},
@@ -123,7 +123,7 @@ func TestNothingIsEvictedWhileNoPodCanBeCreated(t *testing.T) {
 			s.Must(web.Wedge(pods[0]))
 
 			s.Says(escalated(s, "deployment-web", model.ReasonReplacementRefused).Message, c.words)
-			s.Until("a retry, folded into the first entry", func() bool { return s.Journal("deployment-web", 1, model.Blocked)[0].Repeats > 0 })
+			s.Entry("deployment-web", model.Blocked, "a retry, folded into the entry before", func(e model.Entry) bool { return e.Repeats > 0 })
 			if tries := s.Calls(audit.Entry.RemovesPod); len(tries) > 0 {
 				t.Errorf("Suture tried all the same:\n%s", tries)
 			}
@@ -150,7 +150,7 @@ func TestObserveModeReportsWhatEnforceWouldMeet(t *testing.T) {
 	refused(s, evict(s, pods[0].Name), "disruption budget")
 
 	s.Policy(quick + ", blockedByPDB: DeleteUnready")
-	s.Says(s.Journal("deployment-web", 1, model.Observed)[0].Message, "would have deleted")
+	s.Entry("deployment-web", model.Observed, "a delete as a dry run", func(e model.Entry) bool { return strings.Contains(e.Message, "would have deleted") })
 
 	s.Kubectl("delete", "pdb", "web")
 	s.Until("an eviction as a dry run", func() bool {

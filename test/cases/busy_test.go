@@ -2,7 +2,6 @@ package cases_test
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -10,8 +9,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"suture.dev/suture/api/v1alpha1"
-	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/lab/app"
@@ -38,13 +35,9 @@ func TestAnEvictionToldToRetryNeverLandsAfterItsWindow(t *testing.T) {
 	s.Must(web.Wedge(pods[0]))
 
 	second := s.Journal("deployment-web", 1, model.Succeeded)[0]
-	j, err := journal.Decode(s.Record("deployment-web", always).Annotations[v1alpha1.JournalAnnotation])
-	s.Must(err)
-	if !slices.ContainsFunc(j, func(e model.Entry) bool {
-		return e.Outcome == model.Blocked && e.Reason == model.ReasonThrottled && strings.Contains(e.Message, "not now")
-	}) {
-		t.Errorf("the refusal is not in the journal: %+v", j)
-	}
+	s.Entry("deployment-web", model.Blocked, "the refusal", func(e model.Entry) bool {
+		return e.Reason == model.ReasonThrottled && strings.Contains(e.Message, "not now")
+	})
 	if eviction := s.Removed(1)[0]; eviction.Time.Before(second.Time) || eviction.Time.After(second.WindowEnd) {
 		t.Errorf("the second window was from %v to %v, and Suture made %s", second.Time, second.WindowEnd, eviction)
 	}
@@ -119,10 +112,12 @@ func TestARepairListsNothingFromStorage(t *testing.T) {
 	s.Journal("deployment-web", 1, model.Succeeded)
 	log, err := s.Audit()
 	s.Must(err)
-	lists := log.Where(func(e audit.Entry) bool {
-		return e.User == stage.User && strings.HasPrefix(e.UserAgent, "suture/") && e.Verb == "list" && e.Time.After(began)
-	})
-	if dear := lists.Where(func(e audit.Entry) bool { return !e.Cached }); len(dear) > 0 || len(lists) == 0 {
-		t.Errorf("of %d lists, these were from storage:\n%s", len(lists), dear)
+	for _, resource := range []string{"pauses", "resourcequotas"} {
+		lists := log.Where(func(e audit.Entry) bool {
+			return e.User == stage.User && e.Verb == "list" && e.Resource == resource && e.Time.After(began)
+		})
+		if dear := lists.Where(func(e audit.Entry) bool { return !e.Cached }); len(dear) > 0 || len(lists) == 0 {
+			t.Errorf("of %d lists of %s, these were from storage:\n%s", len(lists), resource, dear)
+		}
 	}
 }

@@ -131,7 +131,8 @@ func TestMistypedArgumentsAreOneLine(t *testing.T) {
 
 func TestDiagnoseNeedsOnlyTheViewRoleAndWritesNothing(t *testing.T) {
 	s := begin(t)
-	s.Policy(quick)
+	// diagnose decides afresh, so no second dry run may be under way as it looks.
+	s.Policy("thresholds: {unreadyFor: 3s, steadyAfter: 3s, retryAfter: 10m}")
 	s.Kubectl("create", "serviceaccount", "viewer")
 	s.Kubectl("create", "rolebinding", "viewer", "--clusterrole=view", "--serviceaccount="+s.Namespace+":viewer")
 	viewer, err := s.ServiceAccountKubeconfig(s.Context(), s.Namespace, "viewer")

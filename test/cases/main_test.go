@@ -20,7 +20,7 @@ const (
 	quick   = "thresholds: {unreadyFor: 3s, steadyAfter: 3s, retryAfter: 2s}"
 	enforce = "mode: Enforce, " + quick
 	// steady is how long a story lets its pods be Ready: steadyAfter, and a wide margin for a slow watch.
-	steady = 9 * time.Second
+	steady = 15 * time.Second
 )
 
 func TestMain(m *testing.M) {

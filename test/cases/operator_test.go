@@ -1,6 +1,7 @@
 package cases_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -33,6 +34,9 @@ func TestAPauseOutlastsReappliedManifestsAndRestarts(t *testing.T) {
 	s.Must(s.Install(s.Context()))
 	s.Policy(enforce)
 	s.Must(s.Replica.Terminate(s.Context()))
+	if strings.Contains(s.Replica.Log(), "context deadline exceeded") { // the API server was too slow for a hand-over
+		s.Until("the Lease to run out", func() bool { return *story.JSON[report.Status](s, "status").Leader == "" })
+	}
 	s.Says(s.CLI("status"), "Leader", "none", "the whole cluster, until resumed: incident 7")
 	s.Must(s.StartLeader(s.Context()))
 

@@ -29,10 +29,15 @@ const (
 
 // webhook has the API server call a function whenever Suture creates one kind of object in the story's namespace.
 // The function gives a refusal, or nil. Everyone else is let in, and every new pod passes through it.
-func webhook(s *story.Story, resource string, judge func() *metav1.Status) *httptest.Server {
+// Once down is set, it hangs up on every call.
+func webhook(s *story.Story, resource string, judge func() *metav1.Status) (down *atomic.Bool) {
 	s.T.Helper()
 	var heard atomic.Bool
+	down = new(atomic.Bool)
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if down.Load() { // it keeps its port, which another story's webhook could otherwise take
+			panic(http.ErrAbortHandler)
+		}
 		var review admissionv1.AdmissionReview
 		if err := json.NewDecoder(r.Body).Decode(&review); err != nil {
 			return // the API server gave up on the call
@@ -65,7 +70,7 @@ webhooks:
 		probe := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: "probe"}, Spec: corev1.PodSpec{Containers: []corev1.Container{app.Container("probe")}}}
 		return s.Client().Create(s.Context(), probe, client.DryRunAll) == nil && heard.Load()
 	})
-	return server
+	return down
 }
 
 // betweenIntentAndEviction calls a function once, when Suture has written an intent and has yet to act on it.

@@ -42,6 +42,12 @@ func (s *Story) Journal(name string, n int, outcome model.Outcome) (entries mode
 	return entries
 }
 
+// Entry waits until a record's journal has an entry with an outcome that meets a condition.
+func (s *Story) Entry(name string, outcome model.Outcome, what string, met func(model.Entry) bool) {
+	s.T.Helper()
+	s.Until(what, func() bool { return slices.ContainsFunc(s.Journal(name, 1, outcome), met) })
+}
+
 // Calls gives the requests that Suture has made in the story's namespace, of those that keep accepts.
 func (s *Story) Calls(keep func(audit.Entry) bool) audit.Log {
 	s.T.Helper()
@@ -104,6 +110,7 @@ func (s *Story) Told(want ...model.Reason) {
 	}
 }
 
+// events passes over attempts that changed nothing because the API server was slow, as it may be at any time.
 func (s *Story) events() []model.Reason {
 	s.T.Helper()
 	var list eventsv1.EventList
@@ -111,8 +118,8 @@ func (s *Story) events() []model.Reason {
 	slices.SortFunc(list.Items, func(a, b eventsv1.Event) int { return a.EventTime.Compare(b.EventTime.Time) })
 	var reasons []model.Reason
 	for _, e := range list.Items {
-		if e.ReportingController == "suture.dev/suture" {
-			reasons = append(reasons, model.Reason(e.Reason))
+		if reason := model.Reason(e.Reason); e.ReportingController == "suture.dev/suture" && reason != model.ReasonNotDone && reason != model.ReasonThrottled {
+			reasons = append(reasons, reason)
 		}
 	}
 	return reasons

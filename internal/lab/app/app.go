@@ -130,7 +130,7 @@ func Probe() *corev1.Probe {
 		ProbeHandler:     corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: image.ReadyPath, Port: intstr.FromInt32(image.Port)}},
 		PeriodSeconds:    1,
 		FailureThreshold: 1,
-		TimeoutSeconds:   5, // a busy machine is not a fault
+		TimeoutSeconds:   30, // a busy machine is not a fault
 	}
 }
 

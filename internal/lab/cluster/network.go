@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 )
 
@@ -28,20 +29,30 @@ func (c *Cluster) makeNetwork(ctx context.Context) (err error) {
 	return err
 }
 
+// The control plane's ports are from below those that the kernel hands out, so that no connection
+// takes one between the choice and the program's start.
+const firstPort, portCount = 20000, 10000
+
 // freePorts holds each port until it has them all, so that they differ.
 func freePorts(ctx context.Context) (free ports, err error) {
-	for _, port := range []*int{&free.api, &free.etcd, &free.etcdPeer} {
+	wanted := []*int{&free.api, &free.etcd, &free.etcdPeer}
+	var last error
+	for _, offset := range rand.Perm(portCount) {
 		var listener net.Listener
-		if listener, *port, err = listen(ctx); err != nil {
-			return ports{}, err
+		if listener, *wanted[0], last = listen(ctx, firstPort+offset); last != nil {
+			continue
 		}
 		defer func() { err = errors.Join(err, listener.Close()) }()
+		if wanted = wanted[1:]; len(wanted) == 0 {
+			return free, nil
+		}
 	}
-	return free, nil
+	return ports{}, last
 }
 
-func listen(ctx context.Context) (_ net.Listener, port int, _ error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", loopback+":0")
+// listen takes a port of the loopback address or, given 0, any.
+func listen(ctx context.Context, port int) (net.Listener, int, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", fmt.Sprintf("%s:%d", loopback, port))
 	if err != nil {
 		return nil, 0, fmt.Errorf("finding a free port: %w", err)
 	}

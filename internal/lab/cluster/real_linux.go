@@ -19,7 +19,7 @@ func (c *Cluster) makeHub(ctx context.Context) (err error) {
 		return err
 	}
 	c.undo = append(c.undo, c.hub.Close)
-	listener, port, err := listen(ctx)
+	listener, port, err := listen(ctx, 0)
 	if err != nil {
 		return err
 	}

@@ -7,15 +7,21 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
 )
 
+// noting orders the notes of several callers, since the race detector cannot see that the file lock does.
+var noting sync.Mutex
+
 // recording is an origin that notes what it was asked for, and then fails with err.
 func recording(asked *[]Name, err error) origin {
 	return origin{key: "test", deliver: func(_ context.Context, scratch string, names []Name, _ io.Writer) (Dir, error) {
+		noting.Lock()
 		*asked = append(*asked, names...)
+		noting.Unlock()
 		for _, name := range names {
 			if err := os.WriteFile(Dir(scratch).Path(name), nil, 0o755); err != nil {
 				return "", err
