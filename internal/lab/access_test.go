@@ -118,7 +118,7 @@ func testAudit(t *testing.T, c *cluster.Cluster) {
 	log, err := c.Audit()
 	must(t, err)
 	user := audit.ServiceAccount("default", "evictor")
-	if len(log.Writes(user, began)) != 3 || len(log.Removals(user, "default")) != 1 || len(log.Forbidden(user)) != 1 {
+	if len(log.Writes(user, began)) != 3 || len(log.Removals(user, "default", nil)) != 1 || len(log.Forbidden(user)) != 1 {
 		t.Errorf("want 3 writes, 1 removal and 1 refusal in:\n%s", log.Where(func(e audit.Entry) bool { return e.User == user }))
 	}
 }

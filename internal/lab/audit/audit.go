@@ -2,6 +2,7 @@
 package audit
 
 import (
+	"cmp"
 	_ "embed" // for the policy
 	"fmt"
 	"net/url"
@@ -24,6 +25,8 @@ type Entry struct {
 	Verb                  string
 	Resource, Subresource string
 	Namespace, Name       string
+	// UID is the one that an eviction or a deletion has as its precondition.
+	UID string
 	// Code is the HTTP status of the response.
 	Code int
 	// DryRun is set whether the query or the body asked for one.
@@ -55,9 +58,14 @@ type event struct {
 	ResponseStatus              struct{ Code int }
 	// RequestObject is a DeleteOptions, or an Eviction that holds one.
 	RequestObject struct {
-		DryRun        []string
-		DeleteOptions struct{ DryRun []string }
+		deleteOptions
+		DeleteOptions deleteOptions
 	}
+}
+
+type deleteOptions struct {
+	DryRun        []string
+	Preconditions struct{ UID string }
 }
 
 func (e event) entry() Entry {
@@ -73,6 +81,7 @@ func (e event) entry() Entry {
 		Subresource: e.ObjectRef.Subresource,
 		Namespace:   e.ObjectRef.Namespace,
 		Name:        e.ObjectRef.Name,
+		UID:         cmp.Or(e.RequestObject.Preconditions.UID, e.RequestObject.DeleteOptions.Preconditions.UID),
 		Code:        e.ResponseStatus.Code,
 		DryRun:      query.Has("dryRun") || len(e.RequestObject.DryRun) > 0 || len(e.RequestObject.DeleteOptions.DryRun) > 0,
 		Cached:      query.Get("resourceVersion") != "",

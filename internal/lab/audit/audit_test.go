@@ -10,6 +10,7 @@ func TestOnlyRealRemovalsCount(t *testing.T) {
 	const (
 		eviction = `"verb":"create","objectRef":{"resource":"pods","subresource":"eviction","namespace":"shop"}`
 		deletion = `"verb":"delete","objectRef":{"resource":"pods","namespace":"shop"}`
+		timedOut = `,"responseStatus":{"code":504}`
 		accepted = `,"responseStatus":{"code":201}`
 	)
 	for name, test := range map[string]struct {
@@ -22,6 +23,8 @@ func TestOnlyRealRemovalsCount(t *testing.T) {
 		"dry run in the query":     {eviction + accepted + `,"requestURI":"/x?dryRun=All"`, 0, 1},
 		"dry run in the eviction":  {eviction + accepted + `,"requestObject":{"deleteOptions":{"dryRun":["All"]}}`, 0, 1},
 		"dry run in the deletion":  {deletion + accepted + `,"requestObject":{"dryRun":["All"]}`, 0, 1},
+		"timed out, and landed":    {eviction + timedOut + `,"requestObject":{"deleteOptions":{"preconditions":{"uid":"gone"}}}`, 1, 1},
+		"timed out, and did not":   {deletion + timedOut + `,"requestObject":{"preconditions":{"uid":"live"}}`, 0, 1},
 		"another namespace":        {`"verb":"delete","objectRef":{"resource":"pods","namespace":"bank"}` + accepted, 0, 1},
 		"a read is neither of two": {`"verb":"get","objectRef":{"resource":"pods","namespace":"shop"}` + accepted, 0, 0},
 	} {
@@ -30,7 +33,7 @@ func TestOnlyRealRemovalsCount(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if removals, writes := len(log.Removals("u", "shop")), len(log.Writes("u", time.Time{})); removals != test.removals || writes != test.writes {
+			if removals, writes := len(log.Removals("u", "shop", []string{"live"})), len(log.Writes("u", time.Time{})); removals != test.removals || writes != test.writes {
 				t.Errorf("got %d removals and %d writes, want %d and %d", removals, writes, test.removals, test.writes)
 			}
 		})
@@ -44,6 +47,18 @@ func TestAGrowingLogGivesEachEntryOnce(t *testing.T) {
 		log, err := tail.Read(strings.NewReader(text[:written]))
 		if want := strings.Count(text[:written], "}"); err != nil || len(log) != want {
 			t.Fatalf("%q gave %d entries, not %d: %v", text[:written], len(log), want, err)
+		}
+	}
+}
+
+func TestAPodIsRemovedOnceHoweverManyCallsTimedOut(t *testing.T) {
+	for _, codes := range [][]int{{504, 200}, {504, 504}} {
+		var log Log
+		for i, code := range codes {
+			log = append(log, Entry{Time: time.Unix(int64(i), 0), Verb: "delete", Resource: "pods", UID: "gone", Code: code})
+		}
+		if removals := log.Removals("", "", nil); len(removals) != 1 || removals[0] != log[1] {
+			t.Errorf("the answers %v gave:\n%s", codes, removals)
 		}
 	}
 }

@@ -26,11 +26,19 @@ func (l Log) Where(keep func(Entry) bool) Log {
 	return kept
 }
 
-// Removals returns the evictions and deletions of pods that user really carried out in a
-// namespace: no dry run, and none that was refused.
-func (l Log) Removals(user, namespace string) Log {
-	return l.Where(func(e Entry) bool {
-		return e.User == user && e.Namespace == namespace && e.RemovesPod() && e.Succeeded() && !e.DryRun
+// Removals returns the evictions and deletions of pods that user really carried out in a namespace: no dry run, and
+// none that was refused. A call that timed out may have landed all the same. The last such call on a pod counts if the
+// pod is not among the live UIDs, and no other call removed it.
+func (l Log) Removals(user, namespace string, live []string) Log {
+	calls := l.Where(func(e Entry) bool { return e.User == user && e.Namespace == namespace && e.RemovesPod() && !e.DryRun })
+	inDoubt := func(e Entry) bool { return e.Code >= http.StatusInternalServerError && e.UID != "" }
+	return calls.Where(func(e Entry) bool {
+		if !inDoubt(e) {
+			return e.Succeeded()
+		}
+		return !slices.Contains(live, e.UID) && !slices.ContainsFunc(calls, func(other Entry) bool {
+			return other.UID == e.UID && (other.Succeeded() || (inDoubt(other) && other.Time.After(e.Time)))
+		})
 	})
 }
 

@@ -149,13 +149,3 @@ func (c *Cluster) FreezeAPIServer() error { return c.apiServer.Signal(syscall.SI
 
 // ThawAPIServer undoes FreezeAPIServer.
 func (c *Cluster) ThawAPIServer() error { return c.apiServer.Signal(syscall.SIGCONT) }
-
-// Audit returns the requests that have finished so far. An entry may trail its response by a moment.
-func (c *Cluster) Audit() (audit.Log, error) {
-	file, err := os.Open(c.logPath("audit"))
-	if err != nil {
-		return nil, fmt.Errorf("opening the audit log: %w", err)
-	}
-	log, err := c.audit.Read(file)
-	return log, errors.Join(err, file.Close())
-}

@@ -120,7 +120,7 @@ func (s *show) wedgedPod(ctx context.Context) error {
 // account holds the story to the API server's own record of it.
 func (s *show) account(ctx context.Context) error {
 	s.title("What Suture did, by the API server's audit log")
-	removals, err := s.Removals(namespace)
+	removals, err := s.Removals(ctx, stage.User, namespace)
 	if err != nil {
 		return err
 	}

@@ -124,9 +124,3 @@ func (s *Stage) AwaitRecord(ctx context.Context, namespace, name string, met fun
 	}
 	return record, nil
 }
-
-// Removals gives the pods that Suture has really evicted or deleted in a namespace.
-func (s *Stage) Removals(namespace string) (audit.Log, error) {
-	log, err := s.Audit()
-	return log.Removals(User, namespace), err
-}
