@@ -79,6 +79,16 @@ type Cause string
 
 // The causes.
 const (
+	// CauseAdmission means that the workload's controller cannot create pods.
+	CauseAdmission Cause = "Admission"
+	// CauseUnschedulable means that no node fits, or that a claim is unbound.
+	CauseUnschedulable Cause = "Unschedulable"
+	// CauseConfig means that a pod lacks something that its spec names, or cannot live within its limits.
+	CauseConfig Cause = "Config"
+	// CauseDependency means that something that the workload needs is down, or has only just returned.
+	CauseDependency Cause = "Dependency"
+	// CauseRouting means that a Service leads to no workload, or to a port that its pods do not have.
+	CauseRouting Cause = "Routing"
 	// CauseRelease means that the revision has never been steady anywhere.
 	CauseRelease Cause = "Release"
 	// CausePod means that a pod fails while a sibling is steady.
@@ -109,7 +119,7 @@ type HealthStatus struct {
 	// +optional
 	Phase Phase `json:"phase,omitempty"`
 
-	// Cause is whose fault the failure is: Release, Pod or Unknown.
+	// Cause is whose fault the failure is: Admission, Unschedulable, Config, Dependency, Release, Pod, Unknown or Routing.
 	// +optional
 	Cause Cause `json:"cause,omitempty"`
 

@@ -98,8 +98,8 @@ spec:
                 maxLength: 32
                 type: string
               cause:
-                description: 'Cause is whose fault the failure is: Release, Pod or
-                  Unknown.'
+                description: 'Cause is whose fault the failure is: Admission, Unschedulable,
+                  Config, Dependency, Release, Pod, Unknown or Routing.'
                 maxLength: 32
                 type: string
               conditions:

@@ -46,6 +46,11 @@ rules:
   - {apiGroups: [apps], resources: [deployments, daemonsets, replicasets, statefulsets], verbs: [list, watch]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
   - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
+  # To learn why a pod cannot be created, placed or started.
+  - {apiGroups: [""], resources: [events, persistentvolumeclaims], verbs: [list, watch]}
+  # To see whether what a workload needs is up.
+  - {apiGroups: [""], resources: [services], verbs: [list, watch]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
   # To ask, by a dry run of the owner's template, whether a replacement would be admitted.
   - {apiGroups: [apps], resources: [replicasets, statefulsets], verbs: [get]}
   - {apiGroups: [""], resources: [pods], verbs: [create]}

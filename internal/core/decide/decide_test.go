@@ -55,7 +55,7 @@ func TestOneFactHoldsARepairThatWouldOtherwiseGoAhead(t *testing.T) {
 		"a readiness gate":   {func(_ *model.Patient, p *model.Pod) { p.Containers[0].Ready = true }, model.ReasonNoCure},
 		"no node":            {func(_ *model.Patient, p *model.Pod) { p.Node, p.Trouble = "", "Unschedulable" }, model.ReasonNoCure},
 		"a missing ConfigMap": {func(_ *model.Patient, p *model.Pod) {
-			p.Timers.BeenReady, p.Containers[0] = false, model.Container{Waiting: "CreateContainerConfigError: not found"}
+			p.Obstacle = &model.Obstacle{Cause: v1alpha1.CauseConfig}
 		}, model.ReasonNoCure},
 		"a Healthy record from before it was steady": {func(w *model.Patient, _ *model.Pod) {
 			w.Pods, w.Record.Status = w.Pods[:1], v1alpha1.HealthStatus{Phase: v1alpha1.Healthy, Revision: "r1"}

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,18 +11,24 @@ import (
 // row is one cause: when it explains a pod, and whom it blames.
 type row struct {
 	cause v1alpha1.Cause
-	fits  func(*chart, ailment) bool
+	// claim gives the ailment as this cause reads it, if the cause explains it.
+	claim func(*chart, ailment) (ailment, bool)
 	blame func(*chart, ailment) (culprit model.Subject, summary string)
 }
 
 // rows are in order: the first that fits explains a pod, which is then no evidence for a later one.
 var rows = []row{
+	obstructedBy(v1alpha1.CauseAdmission),
+	obstructedBy(v1alpha1.CauseUnschedulable),
+	obstructedBy(v1alpha1.CauseConfig),
 	{v1alpha1.CauseRelease, onUnprovenRevision, blameRevision},
 	{v1alpha1.CausePod, besideSteadySibling, blamePod},
-	{v1alpha1.CauseUnknown, func(*chart, ailment) bool { return true }, blameWorkload},
+	{v1alpha1.CauseUnknown, func(_ *chart, a ailment) (ailment, bool) { return a, true }, blameWorkload},
 }
 
-func besideSteadySibling(c *chart, a ailment) bool { return c.steady > 0 && a.symptom.curable() }
+func besideSteadySibling(c *chart, a ailment) (ailment, bool) {
+	return a, c.steady > 0 && a.symptom.curable()
+}
 
 func blamePod(_ *chart, a ailment) (model.Subject, string) {
 	return a.pod.Subject, fmt.Sprintf("Pod %s fails while a sibling is steady.", a.pod.Name)
@@ -53,9 +58,8 @@ func (c *chart) lead() (group, bool) {
 		return group{}, false
 	}
 	weight := func(g group) int {
-		repairable := func(a ailment) bool { return c.due(a) && c.worthReplacing(g.cause, a) }
 		switch {
-		case c.Rollout != model.RolloutProgressing && slices.ContainsFunc(g.ailments, repairable):
+		case c.Rollout != model.RolloutProgressing && c.repairDue(g):
 			return 2
 		case g.ailments[0].sick(c.now):
 			return 1
@@ -64,6 +68,10 @@ func (c *chart) lead() (group, bool) {
 		}
 	}
 	return slices.MaxFunc(c.groups, func(a, b group) int { return weight(a) - weight(b) }), true
+}
+
+func (c *chart) repairDue(g group) bool {
+	return slices.ContainsFunc(g.ailments, func(a ailment) bool { return c.due(a) && c.worthReplacing(g.cause, a) })
 }
 
 func longestSickFirst(a, b ailment) int {
@@ -76,13 +84,14 @@ func longestSickFirst(a, b ailment) int {
 func (c *chart) explain(r row) {
 	g := group{row: r}
 	c.unexplained = slices.DeleteFunc(c.unexplained, func(a ailment) bool {
-		fits := r.fits(c, a)
+		a, fits := r.claim(c, a)
 		if fits {
 			g.ailments = append(g.ailments, a)
 		}
 		return fits
 	})
 	if len(g.ailments) > 0 {
+		slices.SortStableFunc(g.ailments, longestSickFirst)
 		c.groups = append(c.groups, g)
 	}
 }
@@ -92,43 +101,18 @@ func (c *chart) finding(g group) *model.Finding {
 	f := &model.Finding{Cause: g.cause, Sick: first.sick(c.now), Step: model.StepNone}
 	f.Culprit, f.Summary = g.blame(c, first)
 	for _, a := range g.ailments {
-		f.Evidence = append(f.Evidence, a.describe())
+		f.Evidence = append(f.Evidence, a.describe()...)
 		if c.worthReplacing(g.cause, a) {
 			f.Step = model.StepRestartPod
 		}
 	}
 	for _, a := range c.ailments {
 		if !slices.ContainsFunc(g.ailments, func(b ailment) bool { return a.pod == b.pod }) {
-			f.Evidence = append(f.Evidence, a.describe())
+			f.Evidence = append(f.Evidence, a.describe()...)
 		}
 	}
-	if c.CreateFailure != "" {
-		f.Evidence = append(f.Evidence, "its controller cannot create pods: "+c.CreateFailure)
+	if c.Obstacle != nil {
+		f.Evidence = append(f.Evidence, c.Obstacle.Words...)
 	}
 	return f
-}
-
-// missingPods is the finding on a workload whose controller does not create the pods that it lacks.
-func (c *chart) missingPods() *model.Finding {
-	if len(c.Pods) >= c.Desired || c.ShortSince.IsZero() {
-		return nil
-	}
-	overdue := c.ShortSince.Add(c.settings.StartWithin)
-	for i := range c.Pods {
-		// A controller that starts pods in order waits for each to turn Ready.
-		if p := &c.Pods[i]; !p.Ready && c.CreateFailure == "" {
-			return nil
-		} else if p.Ready {
-			overdue = later(overdue, p.Timers.Since.Add(c.settings.StartWithin))
-		}
-	}
-	if c.CreateFailure == "" && c.now.Before(overdue) {
-		c.wakeAt(overdue)
-		return nil
-	}
-	return &model.Finding{
-		Cause: v1alpha1.CauseUnknown, Culprit: c.Subject, Sick: true, Step: model.StepNone,
-		Summary:  fmt.Sprintf("It has %d of the %d pods that it wants.", len(c.Pods), c.Desired),
-		Evidence: []string{"Its controller has not created the rest: " + cmp.Or(c.CreateFailure, "its Events may say why")},
-	}
 }

@@ -55,7 +55,7 @@ func (c *chart) judgeReplacement(attempt model.Entry, t *model.Target) {
 	case lapsed(p):
 		t.Conclude(model.Failed, model.ReasonRepairFailed, which+" turned Ready and did not stay so.")
 	case a.sick(c.now):
-		t.Conclude(model.Failed, model.ReasonRepairFailed, which+" is sick too: "+a.describe())
+		t.Conclude(model.Failed, model.ReasonRepairFailed, which+" is sick too: "+a.describe()[0])
 	case p.Ready:
 		c.judgeAt(p.Timers.Since.Add(c.settings.SteadyAfter))
 	default:

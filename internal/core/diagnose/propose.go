@@ -60,12 +60,13 @@ func newChart(p *model.Patient, s policy.Settings, now time.Time) *chart {
 
 func (c *chart) propose() model.Proposal {
 	proposal := model.Proposal{Steady: c.steady, RevisionSteady: c.proven(c.Latest), Standing: c.standing()}
-	if lead, found := c.lead(); found {
+	lead, ailing := c.lead()
+	// What keeps a workload from having pods speaks for it, unless one that it has can be healed meanwhile.
+	if finding, word := c.podless(); finding != nil && !c.repairDue(lead) {
+		proposal.Finding, proposal.Standing = finding, word
+	} else if ailing {
 		proposal.Finding, proposal.Actions = c.finding(lead), c.actions(lead)
 		proposal.Standing = c.standingOf(lead, proposal.Finding)
-	} else if finding := c.missingPods(); finding != nil {
-		proposal.Finding = finding
-		proposal.Standing = model.Verdict{Reason: model.ReasonNoCure, Message: "There is no pod to replace. " + finding.Evidence[0]}
 	}
 	proposal.Journal = c.followUp(proposal.Finding == nil && c.settled())
 	proposal.Next, proposal.JudgedBy = c.next, c.judgedBy
@@ -118,6 +119,8 @@ func (c *chart) standing() model.Verdict {
 // standingOf is the word on a workload that has a finding, before any gate has spoken.
 func (c *chart) standingOf(lead group, f *model.Finding) model.Verdict {
 	switch {
+	case lead.ailments[0].hold.Holds():
+		return lead.ailments[0].hold
 	case !f.Sick:
 		return c.wait(lead.ailments[0])
 	case lead.cause == v1alpha1.CauseRelease && f.Step == model.StepNone:
@@ -150,7 +153,7 @@ func (c *chart) actions(g group) []model.Action {
 func (c *chart) worthReplacing(cause v1alpha1.Cause, a ailment) bool {
 	next := c.ReturnsOn(a.pod)
 	if next == a.pod.Revision {
-		return a.symptom.curable() && cause != v1alpha1.CauseRelease
+		return a.symptom.curable() && !a.hold.Holds() && cause != v1alpha1.CauseRelease
 	}
 	failing := func(other ailment) bool { return other.pod.Revision == next && !c.proven(next) }
 	return a.symptom.curable() && !slices.ContainsFunc(c.ailments, failing)

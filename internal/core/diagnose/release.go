@@ -9,9 +9,9 @@ import (
 	"suture.dev/suture/internal/core/model"
 )
 
-func onUnprovenRevision(c *chart, a ailment) bool {
+func onUnprovenRevision(c *chart, a ailment) (ailment, bool) {
 	released := c.Kind != model.KindPod && c.Kind != model.KindJob
-	return released && a.symptom != unscheduled && !c.proven(a.pod.Revision)
+	return a, released && a.symptom != unscheduled && !c.proven(a.pod.Revision)
 }
 
 // proven is true of a revision that has been steady anywhere. What the record says of it counts

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"suture.dev/suture/internal/core/model"
@@ -37,6 +36,8 @@ type ailment struct {
 	container model.Container
 	// sickAt is zero where time alone will not make it so.
 	sickAt time.Time
+	// hold is its cause's word on why a new pod would do no better.
+	hold model.Verdict
 }
 
 func (a ailment) sick(now time.Time) bool { return !a.sickAt.IsZero() && !now.Before(a.sickAt) }
@@ -109,7 +110,7 @@ func timersBegin(c model.Container) time.Time {
 }
 
 func unplaced(p *model.Pod, s policy.Settings) ailment {
-	if p.Trouble == "" {
+	if p.Trouble == "" && p.Obstacle == nil {
 		return ailment{pod: p}
 	}
 	return ailment{pod: p, symptom: unscheduled, sickAt: p.Timers.Since.Add(s.StartWithin)}
@@ -124,11 +125,8 @@ func starting(p *model.Pod, s policy.Settings, now time.Time) ailment {
 			a.symptom, a.container = neverReady, c
 		}
 	}
-	if a.sickAt = begin.Add(s.StartWithin); a.sick(now) {
+	if a.sickAt = begin.Add(s.StartWithin); a.sick(now) || p.Obstacle != nil {
 		a.symptom = neverReady
-	}
-	if strings.HasPrefix(a.container.Waiting, "CreateContainerConfigError") { // a new pod would lack the same thing
-		a.symptom = down
 	}
 	return a
 }
@@ -158,11 +156,21 @@ func later(a, b time.Time) time.Time {
 
 // describe gives the evidence, in Kubernetes' own words where it has any. It holds nothing that
 // changes with the mere passing of time, or the status would be written without end.
-func (a ailment) describe() string {
-	pod, c := "pod "+a.pod.Name, a.container
+func (a ailment) describe() []string {
+	pod := "pod " + a.pod.Name
 	if a.pod.Node != "" {
 		pod += " on " + a.pod.Node
 	}
+	if a.pod.Obstacle == nil || len(a.pod.Obstacle.Words) == 0 {
+		return []string{a.describeSymptom(pod)}
+	}
+	lines := slices.Clone(a.pod.Obstacle.Words)
+	lines[0] = pod + ": " + lines[0]
+	return lines
+}
+
+func (a ailment) describeSymptom(pod string) string {
+	c := a.container
 	switch a.symptom {
 	case looping, rallying:
 		return fmt.Sprintf("%s: container %s is in a crash loop; %s", pod, c.Name, lastExit(c))

@@ -19,6 +19,12 @@ type Pod struct {
 	// Trouble is Kubernetes' word on why the pod as a whole is not scheduled, or not Ready.
 	Trouble    string      `json:"trouble,omitempty"`
 	Containers []Container `json:"containers,omitempty"`
+	// Obstacle is what keeps it from being placed or started, if anything does.
+	Obstacle *Obstacle `json:"obstacle,omitempty"`
+	// Sandboxed is true once its volumes are mounted and its network is set up.
+	Sandboxed bool `json:"sandboxed,omitempty"`
+	// Claims name its PersistentVolumeClaims.
+	Claims []string `json:"claims,omitempty"`
 
 	Mirror   bool `json:"mirror,omitempty"`
 	Critical bool `json:"critical,omitempty"`

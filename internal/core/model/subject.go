@@ -21,7 +21,14 @@ const (
 	KindControllerRevision Kind = "ControllerRevision"
 	KindJob                Kind = "Job"
 	KindPod                Kind = "Pod"
+	KindService            Kind = "Service"
+	KindConfigMap          Kind = "ConfigMap"
 	KindRollout            Kind = "Rollout.argoproj.io"
+
+	// KindAddress is a host:port outside the cluster.
+	KindAddress Kind = "Address"
+	// KindOutage is workloads that fail together for no known cause.
+	KindOutage Kind = "SharedOutage"
 
 	KindPolicy        Kind = "HealingPolicy"
 	KindClusterPolicy Kind = "ClusterHealingPolicy"

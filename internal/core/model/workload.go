@@ -17,8 +17,8 @@ type Workload struct {
 
 	Desired   int `json:"desired"`
 	ReadyPods int `json:"readyPods"`
-	// CreateFailure is Kubernetes' word on why the controller cannot create pods.
-	CreateFailure string `json:"createFailure,omitempty"`
+	// Obstacle is one that no live pod shows, such as a refusal to create any.
+	Obstacle *Obstacle `json:"obstacle,omitempty"`
 
 	// Latest names the revision that the workload is on, or moving to. It is empty while unknown.
 	Latest string `json:"latest,omitempty"`

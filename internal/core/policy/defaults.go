@@ -32,6 +32,8 @@ const (
 
 	// CrashLoopWait lets a wider cause show itself before a crash-looping pod is replaced.
 	CrashLoopWait = 10 * time.Second
+	// ObstacleWait lets a ConfigMap or an account that is applied along with its workload arrive before a person is called.
+	ObstacleWait = 10 * time.Second
 	// LongestSteadyAfter is the API's bound on steadyAfter: a pod Ready for this long is steady under any policy.
 	LongestSteadyAfter = 10 * time.Minute
 	// ReplaceWithin is how long an attempt waits for a replacement to be scheduled.

@@ -69,6 +69,9 @@ type (
 		UID     string
 	}
 
+	// Several are events that one object gives rise to.
+	Several []Event
+
 	// Synced says that all that existed at the start has been seen. It ends the cold start.
 	Synced struct{}
 )
@@ -87,4 +90,5 @@ func (DirectiveSeen) event()  {}
 func (DirectiveGone) event()  {}
 func (RecordSeen) event()     {}
 func (RecordGone) event()     {}
+func (Several) event()        {}
 func (Synced) event()         {}

@@ -29,6 +29,7 @@ type Graph struct {
 	namespaces map[string]NamespaceSeen
 	directives map[model.Subject]model.Directive
 	records    map[model.Subject]filed
+	obstacles  obstacles
 }
 
 // filed is a record, and the time from which it needs a look whatever its subject does.
@@ -51,6 +52,7 @@ func New() *Graph {
 		namespaces:    map[string]NamespaceSeen{},
 		directives:    map[model.Subject]model.Directive{},
 		records:       map[model.Subject]filed{},
+		obstacles:     newObstacles(),
 	}
 }
 
@@ -92,6 +94,12 @@ func (g *Graph) Apply(event Event, now time.Time) (urgent bool) {
 		if g.records[e.Subject].record.UID == e.UID {
 			delete(g.records, e.Subject)
 		}
+	case Several:
+		for _, one := range e {
+			urgent = g.Apply(one, now) || urgent
+		}
+	case ObstacleEvent:
+		e.applyTo(&g.obstacles, now)
 	case Synced:
 		g.establish()
 		g.warm = true

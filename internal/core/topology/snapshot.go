@@ -54,6 +54,9 @@ func (g *Graph) troubled(now time.Time) map[model.Subject]bool {
 	for subject := range g.short {
 		subjects[subject] = true
 	}
+	for _, subject := range g.obstructed(now) {
+		subjects[subject] = true
+	}
 	for subject, f := range g.records {
 		if !now.Before(f.due) {
 			subjects[subject] = true
@@ -108,6 +111,7 @@ func (g *Graph) patient(subject model.Subject, now time.Time) model.Patient {
 	} else if len(p.Pods) > 0 {
 		p.Workload = g.infer(p.Pods)
 	}
+	g.obstruct(&p, now)
 	return p
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/kube"
+	"suture.dev/suture/internal/kube/obstacle"
 )
 
 // criticalPriority is the least priority of Kubernetes' own system-critical classes.
@@ -40,6 +41,8 @@ func Pod(p *corev1.Pod) *model.Pod {
 		OptOut:      optOut(p),
 		SafeToEvict: safeToEvict(p),
 		LocalMounts: localMounts(p),
+		Obstacle:    obstacle.OfPod(p),
+		Claims:      claims(p),
 	}
 	out.Owner = out.Ref
 	if owner, owned := controller(p); owned && !mirror {
@@ -75,6 +78,8 @@ func readConditions(p *corev1.Pod, out *model.Pod) {
 			out.Timers.Scheduled = changed
 		case c.Type == corev1.PodScheduled && !holds && c.Reason != corev1.PodReasonSchedulingGated:
 			out.Trouble = words(c.Reason, c.Message)
+		case c.Type == corev1.PodReadyToStartContainers:
+			out.Sandboxed = holds
 		case c.Type == corev1.PodReady:
 			if out.Ready = holds; !holds {
 				out.Trouble = words(c.Reason, c.Message)
@@ -91,6 +96,18 @@ func readConditions(p *corev1.Pod, out *model.Pod) {
 
 func sidecar(c corev1.Container) bool {
 	return c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
+}
+
+func claims(p *corev1.Pod) []string {
+	var names []string
+	for _, v := range p.Spec.Volumes {
+		if v.PersistentVolumeClaim != nil {
+			names = append(names, v.PersistentVolumeClaim.ClaimName)
+		} else if v.Ephemeral != nil {
+			names = append(names, p.Name+"-"+v.Name)
+		}
+	}
+	return names
 }
 
 // localMounts leaves out plain init containers: what they write, they write again in a new pod.

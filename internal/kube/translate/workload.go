@@ -14,6 +14,7 @@ import (
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube"
+	"suture.dev/suture/internal/kube/obstacle"
 )
 
 func workload(r kube.Resource, o metav1.Object, desired, ready int) model.Workload {
@@ -37,7 +38,7 @@ func Deployment(d *appsv1.Deployment) model.Workload {
 	for _, c := range d.Status.Conditions {
 		switch {
 		case c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue:
-			w.CreateFailure = model.Line(c.Message)
+			w.Obstacle = obstacle.OfCreation(d.Namespace, c.Message, c.LastTransitionTime.UTC())
 		case c.Type != appsv1.DeploymentProgressing || d.Spec.Paused:
 		case c.Status == corev1.ConditionFalse:
 			w.Rollout = model.RolloutStalled

@@ -67,6 +67,7 @@ func (w *Watcher) informer(f feed, line *line) cache.Controller {
 		ListerWatcher: &cache.ListWatch{
 			ListWithContextFunc: f.page,
 			WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (apiwatch.Interface, error) {
+				options.FieldSelector = f.fields
 				return line.open(func() (apiwatch.Interface, error) {
 					return f.cluster.Watch(ctx, f.newList(), &client.ListOptions{Namespace: f.namespace, Raw: &options})
 				})

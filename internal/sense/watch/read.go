@@ -53,6 +53,7 @@ func (f feed) newList() client.ObjectList { return f.list.DeepCopyObject().(clie
 
 func (f feed) page(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 	list := f.newList()
+	options.FieldSelector = f.fields
 	return list, f.cluster.List(ctx, list, &client.ListOptions{Namespace: f.namespace, Limit: options.Limit, Continue: options.Continue, Raw: &options})
 }
 

@@ -2,6 +2,8 @@
 package watch
 
 import (
+	"slices"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -31,6 +33,8 @@ type source struct {
 	need   need
 	object client.Object
 	list   client.ObjectList
+	// fields is a field selector, for a source that needs only some of the objects.
+	fields string
 	// events gives what to tell while the object exists, and what to tell once it does not.
 	events func(runtime.Object) (seen, gone topology.Event)
 }
@@ -38,7 +42,7 @@ type source struct {
 func newSource[T client.Object](r kube.Resource, n need, object T, list client.ObjectList, events func(T) (seen, gone topology.Event)) source {
 	object.GetObjectKind().SetGroupVersionKind(r.GroupVersionKind)
 	list.GetObjectKind().SetGroupVersionKind(r.GroupVersion().WithKind(r.Kind + "List"))
-	return source{r, n, object, list, func(o runtime.Object) (seen, gone topology.Event) { return events(o.(T)) }}
+	return source{Resource: r, need: n, object: object, list: list, events: func(o runtime.Object) (seen, gone topology.Event) { return events(o.(T)) }}
 }
 
 var records = newSource(kube.Records, helpful, &v1alpha1.WorkloadHealth{}, &v1alpha1.WorkloadHealthList{}, recordEvents)
@@ -51,7 +55,7 @@ var own = []source{
 	newSource(kube.Pauses, helpful, &v1alpha1.Pause{}, &v1alpha1.PauseList{}, directiveEvents(translate.Pause)),
 }
 
-var sources = append([]source{
+var sources = slices.Concat([]source{
 	newSource(kube.Pods, essential, &corev1.Pod{}, &corev1.PodList{}, podEvents),
 	newSource(kube.ReplicaSets, essential, &appsv1.ReplicaSet{}, &appsv1.ReplicaSetList{}, replicaSetEvents),
 	newSource(kube.Deployments, essential, &appsv1.Deployment{}, &appsv1.DeploymentList{}, workloadEvents(translate.Deployment)),
@@ -60,12 +64,12 @@ var sources = append([]source{
 	newSource(kube.Rollouts, addOn, &unstructured.Unstructured{}, &unstructured.UnstructuredList{}, workloadEvents(translate.Rollout)),
 	newSource(kube.Budgets, helpful, &policyv1.PodDisruptionBudget{}, &policyv1.PodDisruptionBudgetList{}, budgetEvents),
 	newSource(kube.Namespaces, helpful, &corev1.Namespace{}, &corev1.NamespaceList{}, namespaceEvents),
-}, own...)
+}, obstacleSources, own)
 
 func podEvents(p *corev1.Pod) (seen, gone topology.Event) {
 	gone = topology.PodGone{UID: string(p.UID)}
 	if !translate.Live(p) {
-		return gone, gone
+		return endedPodEvents(p, gone)
 	}
 	return topology.PodSeen{Pod: translate.Pod(p)}, gone
 }

@@ -1,0 +1,90 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// obstructedBy is the row of a cause that Kubernetes itself reports, and that no restart cures.
+func obstructedBy(cause v1alpha1.Cause) row {
+	claim := func(c *chart, a ailment) (ailment, bool) {
+		o := a.pod.Obstacle
+		if o == nil || o.Cause != cause || (o.Local && c.siblingGotPast(a.pod)) {
+			return a, false
+		}
+		if a.symptom != looping && a.symptom != rallying {
+			a.sickAt = c.lastingAt(o, later(a.pod.Timers.Since, a.pod.Timers.Scheduled))
+		}
+		a.hold = c.advise(o, a.sickAt)
+		return a, true
+	}
+	return row{cause, claim, func(c *chart, a ailment) (model.Subject, string) {
+		return cmp.Or(a.pod.Obstacle.Culprit, c.Subject), a.pod.Obstacle.Summary
+	}}
+}
+
+func (c *chart) siblingGotPast(p *model.Pod) bool {
+	return slices.ContainsFunc(c.Pods, func(sibling model.Pod) bool {
+		return sibling.Revision == p.Revision && sibling.Obstacle == nil && sibling.Ready
+	})
+}
+
+// lastingAt is the time from which an obstacle is not expected to go by itself.
+func (c *chart) lastingAt(o *model.Obstacle, since time.Time) time.Time {
+	if o.Passing {
+		return since.Add(c.settings.StartWithin)
+	}
+	return since.Add(policy.ObstacleWait)
+}
+
+// advise calls for a person once an obstacle has lasted, and gives the same advice before that.
+func (c *chart) advise(o *model.Obstacle, lastingAt time.Time) model.Verdict {
+	if lastingAt.IsZero() || c.now.Before(lastingAt) {
+		c.wakeAt(lastingAt)
+		return model.Verdict{Reason: model.ReasonNotSickYet, Message: "This may yet pass. If it does not: " + o.Advice, Until: lastingAt}
+	}
+	return model.Verdict{Reason: model.ReasonNoCure, Message: o.Advice}
+}
+
+// podless is the finding that rests on no pod: on the workload's own obstacle, or on pods that it lacks.
+func (c *chart) podless() (*model.Finding, model.Verdict) {
+	o := c.Obstacle
+	if o == nil {
+		return c.missingPods()
+	}
+	word := c.advise(o, c.lastingAt(o, o.Since))
+	return &model.Finding{
+		Cause: o.Cause, Culprit: cmp.Or(o.Culprit, c.Subject), Summary: o.Summary, Evidence: slices.Clone(o.Words),
+		Sick: word.Reason == model.ReasonNoCure, Step: model.StepNone,
+	}, word
+}
+
+// missingPods is the finding on a workload whose controller does not create the pods that it lacks, and does not say why.
+func (c *chart) missingPods() (*model.Finding, model.Verdict) {
+	if len(c.Pods) >= c.Desired || c.ShortSince.IsZero() {
+		return nil, model.Verdict{}
+	}
+	overdue := c.ShortSince.Add(c.settings.StartWithin)
+	for i := range c.Pods {
+		p := &c.Pods[i]
+		if !p.Ready { // a controller that starts pods in order waits for each to turn Ready
+			return nil, model.Verdict{}
+		}
+		overdue = later(overdue, p.Timers.Since.Add(c.settings.StartWithin))
+	}
+	if c.now.Before(overdue) {
+		c.wakeAt(overdue)
+		return nil, model.Verdict{}
+	}
+	return &model.Finding{
+		Cause: v1alpha1.CauseUnknown, Culprit: c.Subject, Sick: true, Step: model.StepNone,
+		Summary:  fmt.Sprintf("It has %d of the %d pods that it wants.", len(c.Pods), c.Desired),
+		Evidence: []string{"Its controller has not created the rest, and has not said why."},
+	}, model.Verdict{Reason: model.ReasonNoCure, Message: fmt.Sprintf("There is no pod to replace. See: kubectl describe -n %s %s", c.Namespace, c.Short())}
+}
