@@ -42,7 +42,7 @@ func playAll(t *testing.T, c *cluster.Cluster) map[string][]string {
 		running.Go(func() {
 			t.Run(name, func(t *testing.T) {
 				d := app.Deployment(c, "parity", name, 1)
-				p := &play{tracer{Workload: d.Workload, ctx: ctx, client: c.Client(), t: t}, d, &d.Object.Spec.Template.Spec}
+				p := &play{tracer{Workload: d.Workload, ctx: ctx, client: c.Client(), t: t}, c, d, &d.Object.Spec.Template.Spec}
 				scenario(p)
 				mutex.Lock()
 				defer mutex.Unlock()

@@ -14,6 +14,7 @@ import (
 // play is one scenario's Deployment of one pod, not yet created.
 type play struct {
 	tracer
+	cluster    app.Cluster
 	deployment app.Of[*appsv1.Deployment]
 	spec       *corev1.PodSpec
 }
@@ -98,6 +99,10 @@ var scenarios = map[string]func(*play){
 		p.create()
 		p.untilReady()
 	},
+	"chain":    chain,
+	"stale":    staleConnections,
+	"no-probe": databaseWithNoProbe,
+	"mesh":     meshSidecar,
 	"init-loop": func(p *play) {
 		p.spec.InitContainers = []corev1.Container{app.Container("init", "false")}
 		p.create()

@@ -5,11 +5,11 @@ package app
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -22,12 +22,14 @@ const (
 	Label = "app"
 	// ContainerName names the container that runs the application.
 	ContainerName = "app"
+
+	portName = "http"
 )
 
 // Cluster is where workloads run. A lab cluster of either kind is one.
 type Cluster interface {
 	Client() client.Client
-	// Dir is a directory that every node can read.
+	// Dir is a directory that every node can read and write.
 	Dir() string
 	EnsureNamespace(ctx context.Context, name string) error
 }
@@ -48,8 +50,7 @@ type Of[T client.Object] struct {
 
 // New returns a workload with no object, for a caller that wraps Template in one of its own.
 func New(cluster Cluster, namespace, name string) *Workload {
-	faults := fault.Dir(filepath.Join(cluster.Dir(), "faults", namespace, name))
-	return &Workload{Namespace: namespace, Name: name, cluster: cluster, faults: faults}
+	return &Workload{Namespace: namespace, Name: name, cluster: cluster, faults: fault.Of(cluster.Dir(), namespace, name)}
 }
 
 // Deployment builds a Deployment of the application.
@@ -87,6 +88,18 @@ func (w Of[T]) Create(ctx context.Context) error {
 	return nil
 }
 
+// Scale sets the number of replicas of a Deployment or a StatefulSet that has been created.
+func (w Of[T]) Scale(ctx context.Context, replicas int32) error {
+	if _, bare := client.Object(w.Object).(*corev1.Pod); bare {
+		return fmt.Errorf("scaling %s: a bare pod has no replicas", w)
+	}
+	patch := fmt.Appendf(nil, `{"spec":{"replicas":%d}}`, replicas)
+	if err := w.cluster.Client().Patch(ctx, w.Object, client.RawPatch(types.MergePatchType, patch)); err != nil {
+		return fmt.Errorf("scaling %s: %w", w, err)
+	}
+	return nil
+}
+
 // String returns the workload's namespace and name.
 func (w *Workload) String() string { return w.Namespace + "/" + w.Name }
 
@@ -98,24 +111,12 @@ func (w *Workload) Selector() *metav1.LabelSelector {
 // Template returns a pod that runs the application: probed for readiness every second, with no
 // liveness probe, and quick to stop.
 func (w *Workload) Template() corev1.PodTemplateSpec {
-	const volume = "faults"
-	faults := &corev1.HostPathVolumeSource{Path: string(w.faults), Type: new(corev1.HostPathDirectoryOrCreate)}
-	uid := &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.uid"}}
-
 	application := Container(ContainerName, Good.Command()...)
-	application.Env = []corev1.EnvVar{{Name: image.UIDVariable, ValueFrom: uid}}
-	application.Ports = []corev1.ContainerPort{{Name: "http", ContainerPort: image.Port}}
-	application.VolumeMounts = []corev1.VolumeMount{{Name: volume, MountPath: image.FaultMount, ReadOnly: true}}
+	application.Ports = []corev1.ContainerPort{{Name: portName, ContainerPort: image.Port}}
 	application.ReadinessProbe = Probe()
-	return corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{Labels: w.labels()},
-		Spec: corev1.PodSpec{
-			Containers:                    []corev1.Container{application},
-			Volumes:                       []corev1.Volume{{Name: volume, VolumeSource: corev1.VolumeSource{HostPath: faults}}},
-			TerminationGracePeriodSeconds: new(int64(1)),
-			AutomountServiceAccountToken:  new(false),
-		},
-	}
+	spec := corev1.PodSpec{TerminationGracePeriodSeconds: new(int64(1)), AutomountServiceAccountToken: new(false)}
+	w.attach(&spec, application, "faults")
+	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: w.labels()}, Spec: spec}
 }
 
 // Container returns a container of the lab's image, such as an init container or a sidecar.

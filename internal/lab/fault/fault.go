@@ -4,9 +4,11 @@
 //
 // Each file holds one line:
 //
-//	<pod UID>  "wedge" or "crash", for that pod alone
-//	lifetime   milliseconds that every pod serves before it dies; 0 is a crash at once
-//	delay      milliseconds that every container takes to start serving
+//	<pod UID>          "wedge" or "crash", for that pod alone
+//	lifetime           milliseconds that every pod serves before it dies; 0 is a crash at once
+//	delay              milliseconds that every container takes to start serving
+//	*.need             "exits" or "stale", then the namespace/name of a dependency
+//	serving.<pod UID>  nothing: the pod itself keeps this mark while it serves
 package fault
 
 import (
@@ -40,6 +42,14 @@ const (
 // Dir is one workload's fault directory.
 type Dir string
 
+// Of returns the fault directory of a workload, given its cluster's directory.
+func Of(cluster, namespace, name string) Dir {
+	return Dir(filepath.Join(cluster, "faults", namespace, name))
+}
+
+// Root returns the directory that holds those of all the cluster's workloads, by namespace and name.
+func (d Dir) Root() string { return filepath.Dir(filepath.Dir(string(d))) }
+
 // Afflict gives one pod an ailment.
 func (d Dir) Afflict(pod types.UID, ailment Ailment) error {
 	return d.write(string(pod), string(ailment))
@@ -66,11 +76,12 @@ type Faults struct {
 	Mortal   bool
 	Lifetime time.Duration
 	Delay    time.Duration
+	Needs    []Need
 }
 
 // Read returns a pod's faults. As for the application itself, a file that cannot be read is no fault.
 func (d Dir) Read(pod types.UID) Faults {
-	faults := Faults{Ailment: Ailment(d.read(string(pod)))}
+	faults := Faults{Ailment: Ailment(d.read(string(pod))), Needs: d.readNeeds()}
 	faults.Lifetime, faults.Mortal = d.readDuration(lifetimeFile)
 	faults.Delay, _ = d.readDuration(delayFile)
 	return faults
@@ -97,7 +108,7 @@ func (d Dir) writeDuration(name string, duration time.Duration) error {
 
 // write renames the file into place, so that no reader sees half of it.
 func (d Dir) write(name, line string) error {
-	draft := d.path(name + ".new")
+	draft := d.path("." + name + ".new") // hidden, so that it matches no pattern of the names above
 	err := os.MkdirAll(string(d), 0o755)
 	if err == nil {
 		err = os.WriteFile(draft, []byte(line+"\n"), 0o644)

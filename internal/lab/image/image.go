@@ -13,12 +13,14 @@ const (
 	Name = "lab.test/busybox:1"
 	// Serve is the command that runs the application.
 	Serve = "serve"
-	// Port is where the application listens.
+	// Port is where the application listens, unless its argument gives another port.
 	Port = 8080
 	// ReadyPath is the URL path that answers 200 while the application is well.
 	ReadyPath = "/ready"
 	// FaultMount is where the application looks for its workload's fault directory.
 	FaultMount = "/faults"
+	// WorkloadsMount is where it looks for those of its dependencies, by namespace and name.
+	WorkloadsMount = "/workloads"
 	// UIDVariable is the environment variable that tells the application its pod's UID.
 	UIDVariable = "POD_UID"
 )

@@ -21,6 +21,8 @@ type bench struct {
 	machine *pod
 	now     time.Time
 	faults  fault.Faults
+	// healthy names a container that the faults spare.
+	healthy string
 	deleted bool
 	last    string
 }
@@ -30,11 +32,18 @@ func newBench(policy corev1.RestartPolicy, main corev1.Container, init ...corev1
 	return &bench{object: object, machine: newPod(object, address, "198.18.0.1"), now: epoch}
 }
 
+func (b *bench) faultsOf(container string) fault.Faults {
+	if b.healthy != "" && container == b.healthy {
+		return fault.Faults{}
+	}
+	return b.faults
+}
+
 // run returns each change of status in so many seconds, with the second at which it came.
 func (b *bench) run(seconds int) []string {
 	var changes []string
 	for range seconds {
-		b.machine.advance(b.now, b.deleted, b.faults)
+		b.machine.advance(b.now, b.deleted, b.faultsOf)
 		b.object.Status = b.machine.status(b.now, b.object)
 		if state := summary(b.object.Status); state != b.last {
 			changes, b.last = append(changes, fmt.Sprintf("%.0f %s", b.now.Sub(epoch).Seconds(), state)), state

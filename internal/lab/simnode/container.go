@@ -93,13 +93,13 @@ func (c *container) supervise(now time.Time, faults fault.Faults) {
 		c.finish(now, code)
 		return
 	}
-	answers := func(probe *corev1.Probe) bool { return c.run.answers(probe, now, faults) }
+	c.run.work(now, faults)
 	if c.startup.verdict == undecided {
-		c.startup.poll(now, answers)
+		c.startup.poll(now, c.run.answers)
 	}
 	if c.started() {
-		c.liveness.poll(now, answers)
-		c.readiness.poll(now, answers)
+		c.liveness.poll(now, c.run.answers)
+		c.readiness.poll(now, c.run.answers)
 	}
 	if c.startup.verdict == failing || c.liveness.verdict == failing {
 		c.terminate(now)
@@ -192,6 +192,8 @@ func (c *container) failToPull(now time.Time) {
 func (c *container) started() bool { return c.run != nil && c.startup.verdict == passing }
 
 func (c *container) ready() bool { return c.started() && c.readiness.verdict == passing }
+
+func (c *container) idle() bool { return c.run == nil || !c.run.serving || !c.termAt.IsZero() }
 
 func (c *container) succeeded() bool {
 	return c.done && c.state.Terminated != nil && c.state.Terminated.ExitCode == 0

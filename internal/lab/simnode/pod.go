@@ -13,6 +13,9 @@ import (
 // minGrace is the least time that a kubelet gives a container to stop.
 const minGrace = 2 * time.Second
 
+// faultsOf gives the present faults of a container, by its name.
+type faultsOf func(container string) fault.Faults
+
 // pod is the state machine of one pod. It has no clock and does no I/O.
 type pod struct {
 	hostIP, ip string
@@ -70,7 +73,7 @@ func isSidecar(spec *corev1.Container) bool {
 }
 
 // advance moves the pod on to now. Once deleted, it only winds down.
-func (p *pod) advance(now time.Time, deleted bool, faults fault.Faults) {
+func (p *pod) advance(now time.Time, deleted bool, faults faultsOf) {
 	switch {
 	case p.admitted.IsZero():
 		p.admitted = now
@@ -81,18 +84,18 @@ func (p *pod) advance(now time.Time, deleted bool, faults fault.Faults) {
 		p.advanceInit(now, faults)
 		if p.initialized {
 			for _, c := range p.main {
-				c.advance(now, faults)
+				c.advance(now, faults(c.spec.Name))
 			}
 		}
 	}
 }
 
 // advanceInit runs the init containers in order. Sidecars that had their turn keep running.
-func (p *pod) advanceInit(now time.Time, faults fault.Faults) {
+func (p *pod) advanceInit(now time.Time, faults faultsOf) {
 	blocked := false
 	for _, c := range p.init {
 		if !blocked || c.starts > 0 {
-			c.advance(now, faults)
+			c.advance(now, faults(c.spec.Name))
 		}
 		blocked = blocked || !c.letsNextStart()
 	}
@@ -107,16 +110,21 @@ func (c *container) letsNextStart() bool {
 }
 
 // retire stops the main containers, and then the sidecars.
-func (p *pod) retire(now time.Time, faults fault.Faults) {
+func (p *pod) retire(now time.Time, faults faultsOf) {
 	for _, group := range [][]*container{p.main, p.init} {
 		for _, c := range group {
-			c.retire(now, faults)
+			c.retire(now, faults(c.spec.Name))
 		}
 		if !allDone(group) {
 			return
 		}
 	}
 	p.sandbox = false
+}
+
+// serving names the containers that served at the last step.
+func (p *pod) serving() []string {
+	return namesWhereNot(slices.Concat(p.init, p.main), (*container).idle)
 }
 
 // over reports whether the pod has run its course, sidecars apart.

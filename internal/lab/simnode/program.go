@@ -77,6 +77,23 @@ type run struct {
 	began time.Time
 	// servesAt is fixed at the start, as the application reads its delay only then.
 	servesAt time.Time
+	// connected lists the dependencies that it has seen serve. To lose one makes it stale for good.
+	connected      []string
+	stale, serving bool
+}
+
+// work is one turn of the application's loop, which settles whether it serves.
+func (r *run) work(now time.Time, faults fault.Faults) {
+	lacking := false
+	for _, need := range faults.Needs {
+		switch known := slices.Contains(r.connected, need.On); {
+		case !need.Met:
+			lacking, r.stale = true, r.stale || known
+		case !known:
+			r.connected = append(r.connected, need.On)
+		}
+	}
+	r.serving = r.application && !lacking && !r.stale && faults.Ailment != fault.Wedge && !now.Before(r.servesAt)
 }
 
 // exit reports whether the program has ended by now, and with which code.
@@ -85,11 +102,12 @@ func (r *run) exit(now time.Time, faults fault.Faults) (code int32, ended bool) 
 		return r.code, r.ends && now.Sub(r.began) >= r.lasts
 	}
 	spent := faults.Mortal && (faults.Lifetime == 0 || now.Sub(r.servesAt) >= faults.Lifetime)
-	return 1, spent || faults.Ailment == fault.Crash
+	starved := slices.ContainsFunc(faults.Needs, func(n fault.Need) bool { return n.Reaction == fault.Exits && !n.Met })
+	return 1, spent || starved || faults.Ailment == fault.Crash
 }
 
 // answers reports whether a probe would succeed now.
-func (r *run) answers(probe *corev1.Probe, now time.Time, faults fault.Faults) bool {
+func (r *run) answers(probe *corev1.Probe) bool {
 	switch {
 	case probe.Exec != nil:
 		command := interpret(probe.Exec.Command)
@@ -97,6 +115,6 @@ func (r *run) answers(probe *corev1.Probe, now time.Time, faults fault.Faults) b
 	case probe.TCPSocket != nil:
 		return r.application
 	default:
-		return r.application && faults.Ailment != fault.Wedge && !now.Before(r.servesAt)
+		return r.serving
 	}
 }

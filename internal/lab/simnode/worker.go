@@ -3,7 +3,6 @@ package simnode
 import (
 	"context"
 	"net/netip"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -13,9 +12,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/tools/cache"
-
-	"suture.dev/suture/internal/lab/fault"
-	"suture.dev/suture/internal/lab/image"
 )
 
 // tick is how often a pod takes a step, and how often the application looks at its faults.
@@ -58,6 +54,10 @@ func (n *Node) watchPods(ctx context.Context) {
 // runPod drives one pod's state machine until the pod is gone from the API.
 func (n *Node) runPod(ctx context.Context, store cache.Store, admitted *corev1.Pod) {
 	machine := newPod(admitted, address, n.config.Addresses.next())
+	mounts := mountsOf(admitted)
+	marking := "marking whether pod " + admitted.Namespace + "/" + admitted.Name + " serves"
+	// A pod that is deleted by force, or whose node stops, has no time to wind down.
+	defer func() { n.note(ctx, marking, mounts.mark(nil)) }()
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	for {
@@ -66,7 +66,8 @@ func (n *Node) runPod(ctx context.Context, store cache.Store, admitted *corev1.P
 		if err != nil || !exists || object.UID != admitted.UID {
 			return
 		}
-		machine.advance(time.Now(), object.DeletionTimestamp != nil, faultsOf(object))
+		machine.advance(time.Now(), object.DeletionTimestamp != nil, mounts.faults)
+		n.note(ctx, marking, mounts.mark(machine.serving()))
 		n.note(ctx, "reporting on pod "+object.Namespace+"/"+object.Name, n.report(ctx, object, machine))
 		select {
 		case <-ctx.Done():
@@ -93,18 +94,4 @@ func (n *Node) report(ctx context.Context, object *corev1.Pod, machine *pod) err
 		GracePeriodSeconds: new(int64(0)),
 		Preconditions:      metav1.NewUIDPreconditions(string(object.UID)),
 	})
-}
-
-// faultsOf reads the directory that the pod mounts for the application, if it mounts one.
-func faultsOf(object *corev1.Pod) fault.Faults {
-	for _, c := range slices.Concat(object.Spec.InitContainers, object.Spec.Containers) {
-		for _, mount := range c.VolumeMounts {
-			for _, volume := range object.Spec.Volumes {
-				if mount.MountPath == image.FaultMount && volume.Name == mount.Name && volume.HostPath != nil {
-					return fault.Dir(volume.HostPath.Path).Read(object.UID)
-				}
-			}
-		}
-	}
-	return fault.Faults{}
 }
