@@ -32,8 +32,8 @@ linters:
         core:
           files: ["**/internal/core/**", "!$test"]
           list-mode: strict
-          allow: [bytes, cmp, crypto/sha256, encoding, errors, fmt, hash, maps, math$, path$, reflect, slices, strconv, strings, text, time, unicode,
-            k8s.io/apimachinery, suture.dev/suture/api, suture.dev/suture/internal/core]
+          allow: [bytes, cmp, crypto/sha256, encoding, errors, fmt, hash, maps, math$, net/netip$, path$, reflect, regexp$, slices, strconv, strings,
+            text, time, unicode, k8s.io/apimachinery, suture.dev/suture/api, suture.dev/suture/internal/core]
         proposers:
           files: ["**/internal/core/diagnose/**"]
           deny:
