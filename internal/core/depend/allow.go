@@ -75,7 +75,7 @@ func readNetwork(text string) (netip.Prefix, bool) {
 func (a Allowlist) Permits(address model.Subject) bool {
 	host, portText := splitPort(strings.ToLower(address.Name))
 	port, ok := parsePort(portText)
-	return ok && address.Kind == kindAddress && slices.ContainsFunc(a.rules, func(r rule) bool { return r.matches(host, port) })
+	return ok && address.Kind == model.KindAddress && slices.ContainsFunc(a.rules, func(r rule) bool { return r.matches(host, port) })
 }
 
 func (r rule) matches(host string, port uint16) bool {

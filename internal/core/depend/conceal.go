@@ -22,7 +22,7 @@ var (
 )
 
 // In a URL of these schemes, a word after the colon is more likely a port's name than a password.
-var seldomCredentialed = setOf("tcp udp grpc http https")
+var seldomCredentialed = setOf("tcp udp")
 
 // conceal takes passwords out of an annotation before it is split, since a password may hold any
 // separator. Where it had to take out text that might have been entries, it gives a problem.
@@ -89,7 +89,8 @@ func unfinished(url, following string) bool {
 		return false
 	}
 	if scheme == "" {
-		return strings.HasPrefix(rest[strings.Index(rest, ":"):], ":/") // a mistyped scheme
+		_, afterColon, _ := strings.Cut(rest, ":")
+		return strings.HasPrefix(afterColon, "/") // a mistyped scheme
 	}
 	return !seldomCredentialed[scheme] || strings.Contains(following, "@")
 }

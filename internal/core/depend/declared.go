@@ -140,7 +140,7 @@ func Format(namespace string, needs []model.Subject) string {
 func Spell(namespace string, need model.Subject) string {
 	full := need.Name + "." + need.Namespace
 	spellings := []string{need.Name, full, full + ".svc"}
-	if need.Kind == kindAddress {
+	if need.Kind == model.KindAddress {
 		spellings = []string{"tcp://" + need.Name, "tcp://" + strings.Replace(need.Name, ":", ".:", 1)}
 	}
 	for _, spelling := range spellings {

@@ -51,7 +51,7 @@ func readEntry(namespace, entry string) (model.Subject, error) {
 	host, portText := splitPort(authority)
 	port, hasPort := parsePort(portText)
 	switch {
-	case isIP(authority):
+	case isIP(authority) && strings.Contains(authority, ":"): // IPv6 without its brackets
 		return model.Subject{}, errNoPort
 	case !isIP(host) && labelsOf(host) == nil:
 		return model.Subject{}, errMalformed

@@ -11,23 +11,20 @@ import (
 )
 
 const (
-	kindService model.Kind = "Service"
-	kindAddress model.Kind = "Address"
-
 	digits       = "0123456789"
 	maxLabel     = 63
 	maxHostBytes = 253
 )
 
 func service(namespace, name string) model.Subject {
-	return model.Subject{Kind: kindService, Namespace: namespace, Name: name}
+	return model.Subject{Kind: model.KindService, Namespace: namespace, Name: name}
 }
 
 func address(host string, port uint16) model.Subject {
 	if ip, err := netip.ParseAddr(host); err == nil {
-		return model.Subject{Kind: kindAddress, Name: netip.AddrPortFrom(ip.Unmap(), port).String()}
+		return model.Subject{Kind: model.KindAddress, Name: netip.AddrPortFrom(ip.Unmap(), port).String()}
 	}
-	return model.Subject{Kind: kindAddress, Name: host + ":" + strconv.Itoa(int(port))}
+	return model.Subject{Kind: model.KindAddress, Name: host + ":" + strconv.Itoa(int(port))}
 }
 
 // splitPort cuts "host:port" or "[host]:port" in two. The port may be absent.

@@ -7,6 +7,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
+
+	"suture.dev/suture/api/v1alpha1"
 )
 
 // Kind is bare for Kubernetes' own kinds, and has its group otherwise.
@@ -33,6 +35,7 @@ const (
 	KindPolicy        Kind = "HealingPolicy"
 	KindClusterPolicy Kind = "ClusterHealingPolicy"
 	KindRecord        Kind = "WorkloadHealth"
+	KindGroupRecord   Kind = "GroupHealth"
 	KindPause         Kind = "Pause"
 )
 
@@ -74,6 +77,32 @@ func (s Subject) RecordName() string {
 	}
 	sum := sha256.Sum256([]byte(name))
 	return strings.TrimRight(name[:maxName-2*hashBytes-1], "-.") + "-" + hex.EncodeToString(sum[:hashBytes])
+}
+
+// SubjectOf reads an object's name from a status.
+func SubjectOf(c v1alpha1.Culprit) Subject {
+	return Subject{Kind: Kind(c.Kind), Namespace: c.Namespace, Name: c.Name}
+}
+
+// Stored gives the subject as a status names it.
+func (s Subject) Stored() v1alpha1.Culprit {
+	return v1alpha1.Culprit{Reference: v1alpha1.Reference{Kind: string(s.Kind), Name: s.Name}, Namespace: s.Namespace}
+}
+
+// RecordSubject names the subject's record.
+func (s Subject) RecordSubject() Subject {
+	if s.Kind == KindOutage {
+		return Subject{Kind: KindGroupRecord, Name: s.RecordName()}
+	}
+	return Subject{Kind: KindRecord, Namespace: s.Namespace, Name: s.RecordName()}
+}
+
+// Args gives the subject as arguments of kubectl or suture: "-n shop deployment/web".
+func (s Subject) Args() string {
+	if s.Namespace == "" {
+		return s.Short()
+	}
+	return "-n " + s.Namespace + " " + s.Short()
 }
 
 // Ref names one incarnation of an object.

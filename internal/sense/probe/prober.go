@@ -73,17 +73,23 @@ func (p *Prober) Run(ctx context.Context) {
 		r.lanes[i] = make(chan struct{}, laneWidth)
 	}
 	defer r.watching.Wait()
-	ticker := time.NewTicker(askEvery)
-	defer ticker.Stop()
-	r.follow(ctx, p.Wanted())
+	for ctx.Err() == nil {
+		r.follow(ctx, p.Wanted())
+		r.deliverFor(ctx, askEvery)
+	}
+}
+
+// deliverFor passes answers to the sink for a while. Waits here are deadlines, because a select on
+// a ticker that is due along with many other timers crashes Go's race detector under synctest.
+func (r *run) deliverFor(ctx context.Context, span time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, span)
+	defer cancel()
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
-			r.follow(ctx, p.Wanted())
 		case answer := <-r.answers:
-			p.Sink(answer)
+			r.Sink(answer)
 		}
 	}
 }
@@ -117,12 +123,10 @@ func (r *run) start(ctx context.Context, address string) watch {
 }
 
 func (r *run) watch(ctx context.Context, address string) {
-	ticker := time.NewTicker(probeEvery)
-	defer ticker.Stop()
 	var answer Answer
 	standing := untried
 	for {
-		wasUp := answer.Up
+		wasUp, next := answer.Up, time.Now().Add(probeEvery)
 		answer, standing = r.probeIn(ctx, standing, address)
 		if wasUp && !answer.Up {
 			// One lost packet is no outage. The second try must not queue behind those that hang.
@@ -131,12 +135,14 @@ func (r *run) watch(ctx context.Context, address string) {
 		if !send(ctx, r.answers, answer) {
 			return
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+		sleepUntil(ctx, next)
 	}
+}
+
+func sleepUntil(ctx context.Context, moment time.Time) {
+	ctx, cancel := context.WithDeadline(ctx, moment)
+	defer cancel()
+	<-ctx.Done()
 }
 
 // probeIn waits for room in a lane and probes. It gives the address's new standing.
