@@ -31,6 +31,14 @@ type ClusterHealingPolicySpec struct {
 	// Budgets bound the repairs in every namespace, whichever policy covers it.
 	// +optional
 	Budgets Budgets `json:"budgets,omitzero"`
+
+	// Probes say which hosts outside the cluster Suture may probe.
+	// +optional
+	Probes Probes `json:"probes,omitzero"`
+
+	// Outages tune what counts as a shared outage.
+	// +optional
+	Outages Outages `json:"outages,omitzero"`
 }
 
 // ClusterWorkloads is a selection of namespaces, and the rules for their workloads.

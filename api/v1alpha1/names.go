@@ -8,6 +8,8 @@ const (
 	OverrideAnnotation = "suture.dev/manual-override"
 	// BareOverrideAnnotation means the same as OverrideAnnotation.
 	BareOverrideAnnotation = "manual-override"
+	// DependsOnAnnotation, on a workload or its pod template, lists what it needs.
+	DependsOnAnnotation = "suture.dev/depends-on"
 	// ExcludeMark, as an annotation or a label of a pod or its workload, keeps Suture away from it.
 	ExcludeMark = "suture.dev/exclude"
 )

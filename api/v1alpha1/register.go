@@ -19,6 +19,7 @@ func AddToScheme(s *runtime.Scheme) error {
 		&HealingPolicy{}, &HealingPolicyList{},
 		&ClusterHealingPolicy{}, &ClusterHealingPolicyList{},
 		&WorkloadHealth{}, &WorkloadHealthList{},
+		&GroupHealth{}, &GroupHealthList{},
 		&Pause{}, &PauseList{},
 	)
 	metav1.AddToGroupVersion(s, GroupVersion)

@@ -46,6 +46,13 @@ type Rules struct {
 	// +optional
 	OptInKinds []string `json:"optInKinds,omitempty"`
 
+	// DependsOn is what every selected workload needs, in the entries of the annotation suture.dev/depends-on.
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=512
+	// +listType=atomic
+	// +optional
+	DependsOn []string `json:"dependsOn,omitempty"`
+
 	// Thresholds tune when a pod is sick, and when Suture tries again or gives up.
 	// +optional
 	Thresholds Thresholds `json:"thresholds,omitzero"`

@@ -84,6 +84,32 @@ spec:
                     minimum: 1
                     type: integer
                 type: object
+              outages:
+                description: Outages tune what counts as a shared outage.
+                properties:
+                  scope:
+                    description: Scope is Cluster, or Namespace where namespaces share
+                      nothing, so that failures in several at once are chance.
+                    enum:
+                    - Cluster
+                    - Namespace
+                    type: string
+                type: object
+              probes:
+                description: Probes say which hosts outside the cluster Suture may
+                  probe.
+                properties:
+                  allowedHosts:
+                    description: |-
+                      AllowedHosts are those outside the cluster that Suture may probe once a workload declares them:
+                      names, *.example.test, IP addresses or CIDRs. With none, it probes nothing.
+                    items:
+                      maxLength: 261
+                      type: string
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               workloads:
                 description: Workloads are the rules for every workload in the selected
                   namespaces.
@@ -96,6 +122,15 @@ spec:
                     - Wait
                     - DeleteUnready
                     type: string
+                  dependsOn:
+                    description: DependsOn is what every selected workload needs,
+                      in the entries of the annotation suture.dev/depends-on.
+                    items:
+                      maxLength: 512
+                      type: string
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
                   maintenanceWindows:
                     description: MaintenanceWindows are the times at which Suture
                       repairs nothing.

@@ -65,6 +65,15 @@ spec:
                 - Wait
                 - DeleteUnready
                 type: string
+              dependsOn:
+                description: DependsOn is what every selected workload needs, in the
+                  entries of the annotation suture.dev/depends-on.
+                items:
+                  maxLength: 512
+                  type: string
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
               maintenanceWindows:
                 description: MaintenanceWindows are the times at which Suture repairs
                   nothing.

@@ -66,7 +66,8 @@ spec:
             description: WorkloadHealthSpec says whose record this is.
             properties:
               workload:
-                description: Workload is in the record's own namespace.
+                description: Workload is in the record's own namespace. For the cause
+                  Routing, it is a Service.
                 properties:
                   kind:
                     description: 'Kind is bare for Kubernetes'' own kinds, and has
@@ -97,6 +98,35 @@ spec:
                   allow: RESTART_POD, or NONE.'
                 maxLength: 32
                 type: string
+              affected:
+                description: Affected are the workloads of a shared outage, or the
+                  first 100 of them.
+                items:
+                  description: Culprit is the object at fault.
+                  properties:
+                    kind:
+                      description: 'Kind is bare for Kubernetes'' own kinds, and has
+                        its group otherwise: Deployment, Rollout.argoproj.io.'
+                      maxLength: 317
+                      minLength: 1
+                      type: string
+                    name:
+                      description: Name is the object's name.
+                      maxLength: 317
+                      minLength: 1
+                      type: string
+                    namespace:
+                      description: Namespace is the object's namespace, if it has
+                        one.
+                      maxLength: 63
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  type: object
+                maxItems: 100
+                type: array
+                x-kubernetes-list-type: atomic
               cause:
                 description: 'Cause is whose fault the failure is: Admission, Unschedulable,
                   Config, Dependency, Release, Pod, Unknown or Routing.'
@@ -185,6 +215,52 @@ spec:
                 - kind
                 - name
                 type: object
+              dependencies:
+                description: Dependencies are what the workload needs, or may need.
+                items:
+                  description: Dependency is a Service, or an Address outside the
+                    cluster, that a workload needs or may need.
+                  properties:
+                    fellAt:
+                      description: FellAt is the fall that timing points to.
+                      format: date-time
+                      type: string
+                    kind:
+                      description: 'Kind is bare for Kubernetes'' own kinds, and has
+                        its group otherwise: Deployment, Rollout.argoproj.io.'
+                      maxLength: 317
+                      minLength: 1
+                      type: string
+                    name:
+                      description: Name is the object's name.
+                      maxLength: 317
+                      minLength: 1
+                      type: string
+                    namespace:
+                      description: Namespace is the object's namespace, if it has
+                        one.
+                      maxLength: 63
+                      type: string
+                    optional:
+                      description: Optional is true of an inferred one whose outage
+                        the workload has lived through.
+                      type: boolean
+                    source:
+                      description: Source is declared, inferred or timing.
+                      maxLength: 32
+                      type: string
+                    via:
+                      description: Via says where it is named.
+                      maxLength: 1024
+                      type: string
+                  required:
+                  - kind
+                  - name
+                  - source
+                  type: object
+                maxItems: 100
+                type: array
+                x-kubernetes-list-type: atomic
               evidence:
                 description: Evidence is what Kubernetes says of the failing pods.
                 items:
@@ -283,6 +359,10 @@ spec:
                 description: RevisionSteady says whether that revision has ever been
                   steady. It outlasts Suture's own restarts.
                 type: boolean
+              since:
+                description: Since is when the present trouble began.
+                format: date-time
+                type: string
               summary:
                 description: Summary says in a sentence why that is the cause.
                 maxLength: 1024
@@ -291,6 +371,15 @@ spec:
                 description: UpdatedAt is when this status was written.
                 format: date-time
                 type: string
+              warnings:
+                description: Warnings are about declared dependencies that Suture
+                  cannot use. They stop no healing.
+                items:
+                  maxLength: 1024
+                  type: string
+                maxItems: 10
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

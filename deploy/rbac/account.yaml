@@ -1,4 +1,4 @@
-# The account that Suture runs as. It can read no Secret and no ConfigMap, and change no workload.
+# The account that Suture runs as. It can read no Secret, and change no workload.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -61,9 +61,9 @@ rules:
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   # To follow policies, and to keep records.
   - {apiGroups: [suture.dev], resources: [healingpolicies, clusterhealingpolicies, pauses], verbs: [list, watch]}
-  - {apiGroups: [suture.dev], resources: [workloadhealths], verbs: [get, list, watch, create, patch, delete]}
+  - {apiGroups: [suture.dev], resources: [workloadhealths, grouphealths], verbs: [get, list, watch, create, patch, delete]}
   - apiGroups: [suture.dev]
-    resources: [healingpolicies/status, clusterhealingpolicies/status, pauses/status, workloadhealths/status]
+    resources: [healingpolicies/status, clusterhealingpolicies/status, pauses/status, workloadhealths/status, grouphealths/status]
     verbs: [patch]
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
 ---
@@ -72,6 +72,22 @@ kind: ClusterRoleBinding
 metadata:
   name: suture
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: suture}
+subjects:
+  - {kind: ServiceAccount, namespace: suture-system, name: suture}
+---
+# To find dependencies that a pod takes from a ConfigMap by envFrom or configMapKeyRef. Suture runs without it.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: suture-configmaps
+rules:
+  - {apiGroups: [""], resources: [configmaps], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: suture-configmaps
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: suture-configmaps}
 subjects:
   - {kind: ServiceAccount, namespace: suture-system, name: suture}
 ---

@@ -21,17 +21,18 @@ func (a *app) diagnose() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diagnose",
 		Short: "Say what is failing, and whose fault it is",
-		Long: `Read the cluster once, and decide as the operator would. Nothing is changed,
-and nothing need be installed. The exit code is 0 whatever is found.`,
+		Long: `Read the cluster once, and decide as the operator would. Root causes come first, each
+with the workloads that it brought down. Nothing is changed, and nothing need be
+installed. The exit code is 0 whatever is found.`,
 		Example: "  suture diagnose -A\n  suture diagnose -n shop -o json",
 		Args:    cobra.NoArgs,
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, _ []string) (document, error) {
-			s, unseen, err := a.read(ctx, cluster)
+			s, err := a.read(ctx, cluster)
 			if err != nil {
 				return nil, err
 			}
-			snapshot := s.view.Snapshot()
-			return report.NewDiagnosis(report.NewHeader(snapshot.Time, unseen), snapshot.Workloads, decide.Decide(snapshot)), nil
+			snapshot := s.snapshot(ctx)
+			return report.NewDiagnosis(s.header(snapshot), snapshot.Workloads, decide.Decide(snapshot)), nil
 		}),
 	}
 	a.addAllNamespaces(cmd, "Look in every namespace")
@@ -45,7 +46,7 @@ func (a *app) explain() *cobra.Command {
 		Example: "  suture explain -n shop web\n  suture explain -n shop statefulset/db",
 		Args:    oneWorkload,
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, args []string) (document, error) {
-			s, unseen, err := a.read(ctx, cluster)
+			s, err := a.read(ctx, cluster)
 			if err != nil {
 				return nil, err
 			}
@@ -53,27 +54,29 @@ func (a *app) explain() *cobra.Command {
 			if err != nil {
 				return nil, err
 			}
-			snapshot := s.view.Snapshot(subject)
+			snapshot := s.snapshot(ctx, subject)
 			decisions := decide.Decide(snapshot).Decisions
 			i := slices.IndexFunc(decisions, func(d model.Decision) bool { return d.Patient.Subject == subject })
 			if i < 0 {
 				return nil, fmt.Errorf("namespace %s is being deleted, so Suture leaves it alone", subject.Namespace)
 			}
 			leader, _ := lease.Leader(ctx, cluster) // where the leader cannot be seen, this command decides
-			return report.NewExplanation(report.NewHeader(snapshot.Time, unseen), decisions[i], leader), nil
+			return report.NewExplanation(s.header(snapshot), decisions[i], leader), nil
 		}),
 	}
 }
 
 // read surveys the whole of the namespaces. A mistyped one is an error, and not a clean bill of health.
-func (a *app) read(ctx context.Context, cluster *kube.Cluster) (s survey, unseen []string, err error) {
-	if s, err = a.survey(cluster); err != nil {
-		return s, nil, err
+func (a *app) read(ctx context.Context, cluster *kube.Cluster) (*survey, error) {
+	s, err := a.survey(cluster)
+	if err != nil {
+		return nil, err
 	}
-	if unseen, err = s.Read(ctx); err != nil {
-		return s, nil, err
+	if s.unseen, err = s.Read(ctx); err != nil {
+		return nil, err
 	}
-	return s, unseen, checkExist(ctx, cluster, s.Namespaces...)
+	s.view.Snapshot() // which finds the Services in trouble, so that they can be asked for by name
+	return s, checkExist(ctx, cluster, s.Namespaces...)
 }
 
 // checkExist passes a namespace that it may not read.

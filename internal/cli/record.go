@@ -8,13 +8,14 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/act/record"
 	"suture.dev/suture/internal/core/gate"
 	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/core/report"
 	"suture.dev/suture/internal/kube"
 )
@@ -45,14 +46,16 @@ the workload is latched again. Every other gate still applies.`,
 			if err != nil {
 				return nil, err
 			}
-			h := &v1alpha1.WorkloadHealth{ObjectMeta: metav1.ObjectMeta{Namespace: r.Subject.Namespace, Name: r.Subject.RecordName()}}
-			before := h.DeepCopy()
-			h.Annotations = map[string]string{v1alpha1.OverrideAnnotation: "true"}
+			h := record.Object(model.Record{Subject: r.Subject})
+			before := h.DeepCopyObject().(client.Object)
+			h.SetAnnotations(map[string]string{v1alpha1.OverrideAnnotation: "true"})
 			if err := cluster.Patch(ctx, h, client.MergeFrom(before)); err != nil {
 				return nil, cluster.Explain("patch", kube.Records, err)
 			}
 			var message string
 			switch state := journal.Read(r.Journal, time.Now()); {
+			case r.Subject.Kind == model.KindOutage:
+				message = fmt.Sprintf("The workloads of %s may have a canary now, unless they have had their %d this hour.", r.Subject, policy.MaxCanaries)
 			case state.Latched && state.Incident:
 				message = fmt.Sprintf("Overrode the latch on %s. It may have one canary, and is latched again if that fails.", r.Subject)
 			case state.Latched:
@@ -60,7 +63,7 @@ the workload is latched again. Every other gate still applies.`,
 			default:
 				message = fmt.Sprintf("%s was not latched. The override clears its count of failures and its back-off.", r.Subject)
 			}
-			return receipt([]report.Object{{Kind: kube.Records.Kind, Namespace: h.Namespace, Name: h.Name}}, message), nil
+			return receipt([]report.Object{report.ObjectOf(r.Subject.RecordSubject())}, message), nil
 		}),
 	}
 }
@@ -71,7 +74,7 @@ func (a *app) record(ctx context.Context, cluster *kube.Cluster, args []string) 
 	if err != nil {
 		return model.Record{}, err
 	}
-	if err := s.ReadRecords(ctx); err != nil {
+	if _, err := s.ReadOwn(ctx); err != nil {
 		return model.Record{}, err
 	}
 	subject, err := s.find(args, "record of trouble with")

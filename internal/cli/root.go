@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -60,9 +62,13 @@ remembers each attempt, and explains every decision.
 
 Start with "suture diagnose -A". It changes nothing, and needs nothing installed.`,
 		SilenceUsage: true, SilenceErrors: true,
-		PersistentPreRunE: func(*cobra.Command, []string) error {
-			if a.output != "text" && a.output != "json" {
-				return fmt.Errorf("--output must be text or json, not %q", a.output)
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			formats := []string{"text", "json"}
+			if cmd.Name() == graphCommand {
+				formats = append(formats, "dot")
+			}
+			if !slices.Contains(formats, a.output) {
+				return fmt.Errorf("--output must be %s, not %q", strings.Join(formats, " or "), a.output)
 			}
 			return nil
 		},
@@ -72,7 +78,7 @@ Start with "suture diagnose -A". It changes nothing, and needs nothing installed
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see: %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.diagnose(), a.status(), a.explain(), a.journal(), a.override(), a.pause(), a.resume(), a.install(), a.run(), a.version())
+	root.AddCommand(a.diagnose(), a.graph(), a.status(), a.explain(), a.journal(), a.override(), a.pause(), a.resume(), a.install(), a.run(), a.version())
 	return root
 }
 
@@ -132,7 +138,11 @@ func (a *app) print(out io.Writer, doc document) error {
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(doc)
 	}
-	_, err := io.WriteString(out, doc.Text())
+	text := doc.Text()
+	if graph, is := doc.(report.Graph); is && a.output == "dot" {
+		text = graph.Dot()
+	}
+	_, err := io.WriteString(out, text)
 	return err
 }
 

@@ -89,6 +89,7 @@ func (l *Loop) serve(term context.Context) {
 	}
 	l.Teller.Leading(true)
 	defer l.news.forget()
+	defer l.View.dropQuestions()
 	defer l.errands.wait()
 	defer l.Teller.Leading(false)
 	for {

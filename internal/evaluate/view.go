@@ -13,6 +13,8 @@ type View struct {
 	mu     sync.Mutex
 	graph  *topology.Graph
 	urgent chan struct{}
+	// questions are the latest Snapshot's.
+	questions model.Questions
 }
 
 // NewView gives a view of an empty graph.
@@ -41,7 +43,31 @@ func (v *View) nudge() {
 func (v *View) Snapshot(also ...model.Subject) *model.Snapshot {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.graph.Snapshot(time.Now(), also...)
+	s := v.graph.Snapshot(time.Now(), also...)
+	v.questions = s.Questions
+	return s
+}
+
+// TakeConfigMaps gives those that are waiting to be read, once.
+func (v *View) TakeConfigMaps() (configMaps []model.Subject) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	configMaps, v.questions.ConfigMaps = v.questions.ConfigMaps, nil
+	return configMaps
+}
+
+// Addresses gives those that are worth probing now.
+func (v *View) Addresses() []string {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.questions.Addresses
+}
+
+// dropQuestions is for a replica that no longer evaluates.
+func (v *View) dropQuestions() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.questions = model.Questions{}
 }
 
 // Find gives the workloads that match, or have a pod that does.

@@ -105,6 +105,7 @@ var (
 	Policies        = resource(v1alpha1.GroupVersion.String(), "HealingPolicy", "healingpolicies", true)
 	ClusterPolicies = resource(v1alpha1.GroupVersion.String(), "ClusterHealingPolicy", "clusterhealingpolicies", false)
 	Pauses          = resource(v1alpha1.GroupVersion.String(), "Pause", "pauses", false)
+	GroupRecords    = resource(v1alpha1.GroupVersion.String(), "GroupHealth", "grouphealths", false)
 	Records         = resource(v1alpha1.GroupVersion.String(), "WorkloadHealth", "workloadhealths", true)
 )
 

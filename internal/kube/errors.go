@@ -12,7 +12,7 @@ import (
 )
 
 // ErrNotInstalled means that the API server does not serve Suture's resources.
-var ErrNotInstalled = errors.New("the cluster lacks Suture's CRDs; run: suture install --crds-only")
+var ErrNotInstalled = errors.New("the cluster lacks Suture's CRDs, or some of them; run: suture install --crds-only")
 
 // Explain turns the error of a call on a whole resource (a list, a create) into one line that says what to do.
 func (c *Cluster) Explain(verb string, r Resource, err error) error {

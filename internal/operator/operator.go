@@ -72,6 +72,7 @@ func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 	}
 	o.Log.Info("watching", "version", kube.Version, "cluster", cluster.Config.Host, "namespaces", o.Namespaces, "metrics", "http://"+server.Addr+"/metrics")
 
+	answer(ctx, view, watcher, o.Log)
 	records := &record.Store{Cluster: cluster, Sink: view.Apply}
 	loop := &evaluate.Loop{
 		View: view, Watcher: watcher, Authority: authority, Recorder: records, Teller: teller,

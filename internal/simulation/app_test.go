@@ -5,12 +5,15 @@ import (
 	"slices"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
+	"suture.dev/suture/internal/kube/translate"
 )
 
 // app is a Deployment with the Recreate strategy, and its controllers.
@@ -25,10 +28,25 @@ type app struct {
 	// stuck stops the controller from creating pods.
 	stuck bool
 
+	// manifest has what Suture may learn of its needs.
+	manifest appsv1.Deployment
+	needs    []server
+	// goesStale makes it run on, unready for good, when a need fails. Otherwise it exits.
+	goesStale bool
+	// unprobed makes it Ready whenever it runs.
+	unprobed bool
+	// lateness is how long after its back-off the kubelet restarts a container.
+	lateness time.Duration
+	// exposed gives it a Service, whose slice this is.
+	exposed bool
+	slice   discoveryv1.EndpointSlice
+
 	generation int64
 	rolledOut  bool
 	pods       []*pod
-	made       int
+	// sent is its state when the watch last told of it.
+	sent string
+	made int
 }
 
 func (a *app) revision() string { return fmt.Sprintf("%s-r%d", a.Name, a.generation) }
@@ -52,18 +70,22 @@ func (a *app) newPod() *pod {
 			ContainerStatuses: []corev1.ContainerStatus{{Name: "app"}},
 		},
 	}}
+	if !a.unprobed {
+		p.Spec.Containers[0].ReadinessProbe = &corev1.Probe{}
+	}
 	if a.template != nil {
 		a.template(&p.Pod)
 	}
 	return p
 }
 
-// events describes the Deployment and its latest ReplicaSet.
+// events describes the namespace, the Deployment and its latest ReplicaSet.
 func (a *app) events() []topology.Event {
 	w := model.Workload{Ref: model.Ref{Subject: a.Subject}, Desired: a.replicas, ReadyPods: a.readyPods(), Number: a.generation, Rollout: model.RolloutProgressing}
 	if a.rolledOut {
 		w.Rollout = model.RolloutComplete
 	}
 	rs := model.Subject{Kind: model.KindReplicaSet, Namespace: a.Namespace, Name: a.revision()}
-	return []topology.Event{topology.WorkloadSeen{Workload: w}, topology.ReplicaSetSeen{ReplicaSet: rs, Owner: w.Ref, Number: a.generation}}
+	namespace := topology.NamespaceSeen{Name: a.Namespace, Labels: map[string]string{"name": a.Namespace}}
+	return []topology.Event{namespace, topology.WorkloadSeen{Workload: w, Template: translate.Template(&a.manifest)}, topology.ReplicaSetSeen{ReplicaSet: rs, Owner: w.Ref, Number: a.generation}}
 }

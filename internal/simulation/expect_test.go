@@ -34,8 +34,9 @@ func (w *world) expectOutcomes(a *app, outcome model.Outcome, n int) {
 }
 
 // waves gives the sizes of an app's attempts.
-func (w *world) waves(a *app) (sizes []int) {
-	times := w.evictions[a.Subject]
+func (w *world) waves(a *app) []int { return wavesOf(w.evictions[a.Subject]) }
+
+func wavesOf(times []time.Time) (sizes []int) {
 	for i := range times {
 		if i == 0 || !times[i].Equal(times[i-1]) {
 			sizes = append(sizes, 0)

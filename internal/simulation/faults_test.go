@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
@@ -24,7 +26,9 @@ var faults = []struct {
 	{"a release", func(w *world, a *app, dice *rand.Rand) { w.release(a, dice.IntN(2) == 0) }},
 	{"it is scaled", func(_ *world, a *app, dice *rand.Rand) { a.replicas = 1 + dice.IntN(8) }},
 	{"a person deletes a pod", func(w *world, a *app, dice *rand.Rand) { w.remove(pick(dice, a.pods)) }},
-	{"a person overrides", func(w *world, a *app, _ *rand.Rand) { w.override(a) }},
+	{"the database goes down or comes back", func(w *world, _ *app, _ *rand.Rand) { w.apps[0].replicas = 1 - w.apps[0].replicas }},
+	{"the outside database goes down or comes back", func(w *world, _ *app, _ *rand.Rand) { w.outside.down = !w.outside.down }},
+	{"a person overrides", func(w *world, a *app, _ *rand.Rand) { w.override(a.Subject) }},
 	{"a person pauses or resumes", func(w *world, _ *app, dice *rand.Rand) { w.pause(dice.IntN(3) == 0) }},
 	{"Suture is killed", func(w *world, _ *app, _ *rand.Rand) { w.killSuture(w.downtime()) }},
 }
@@ -47,10 +51,10 @@ func (w *world) release(a *app, broken bool) {
 	delete(w.latched, a.Subject)
 }
 
-func (w *world) override(a *app) {
-	if w.records[a.Subject] != nil {
-		delete(w.latched, a.Subject)
-		w.edit(a.Subject, func(h *v1alpha1.WorkloadHealth) { h.Annotations[v1alpha1.OverrideAnnotation] = "true" })
+func (w *world) override(subject model.Subject) {
+	if w.records[subject] != nil {
+		delete(w.latched, subject)
+		w.edit(subject, func(h client.Object) { h.GetAnnotations()[v1alpha1.OverrideAnnotation] = "true" })
 	}
 }
 

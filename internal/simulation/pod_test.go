@@ -13,6 +13,8 @@ type pod struct {
 	app *app
 
 	wedged, crashing bool
+	// serving is true while it does its work, which no status tells.
+	serving bool
 	// faltered is true once it has exited, or lost its readiness.
 	faltered bool
 	// retryAt is when the kubelet starts the container, while it does not run.
@@ -24,6 +26,8 @@ type pod struct {
 func (p *pod) container() *corev1.ContainerStatus { return &p.Status.ContainerStatuses[0] }
 func (p *pod) revision() string                   { return p.OwnerReferences[0].Name }
 func (p *pod) ready() bool                        { return p.container().Ready }
+
+func (p *pod) serves() bool { return p.serving }
 
 // readyFor is by the model's own account, and owes nothing to Suture's timers.
 func (p *pod) readyFor() time.Duration {
@@ -43,11 +47,14 @@ func (p *pod) step() {
 		return
 	}
 	age := time.Since(c.State.Running.StartedAt.Time)
-	if p.crashing || p.app.broken[p.revision()] || (p.app.lifetime > 0 && age >= p.app.lifetime) {
+	warm, lacking := age >= p.app.warmUp, p.app.lacking()
+	if p.crashing || p.app.broken[p.revision()] || (p.app.lifetime > 0 && age >= p.app.lifetime) || (warm && lacking && !p.app.goesStale) {
 		p.exit(age)
 		return
 	}
-	p.setReady(!p.wedged && age >= p.app.warmUp)
+	p.wedged = p.wedged || (p.serving && lacking)
+	p.serving = warm && !p.wedged && !lacking
+	p.setReady(p.serving || p.app.unprobed)
 }
 
 func (p *pod) start() {
@@ -58,6 +65,7 @@ func (p *pod) start() {
 	}
 	c.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.Now()}}
 	p.Status.Phase, p.changed = corev1.PodRunning, true
+	p.setReady(p.app.unprobed)
 }
 
 // exit leaves the container terminated through its whole back-off, as kubelets from 1.35 may: it never shows CrashLoopBackOff.
@@ -69,10 +77,12 @@ func (p *pod) exit(age time.Duration) {
 	if age > 10*time.Minute {
 		p.backOff = 0
 	}
-	p.retryAt = time.Now().Add(p.backOff)
+	if p.retryAt = time.Now().Add(p.backOff); p.backOff > 0 {
+		p.retryAt = p.retryAt.Add(p.app.lateness)
+	}
 	p.backOff = min(max(2*p.backOff, 10*time.Second), 5*time.Minute)
 	p.setReady(false)
-	p.changed, p.faltered = true, true
+	p.changed, p.faltered, p.serving = true, true, false
 }
 
 func (p *pod) setReady(ready bool) {

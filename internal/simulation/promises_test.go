@@ -8,7 +8,6 @@ import (
 	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
-	"suture.dev/suture/internal/kube/translate"
 	"suture.dev/suture/internal/pulse/window"
 )
 
@@ -16,6 +15,8 @@ import (
 type witness struct {
 	window    window.Window
 	lastWrite time.Time
+	// returned is the last time at which a dependency was still away.
+	returned  time.Time
 	evictions map[model.Subject][]time.Time
 	// latched holds the apps that Suture has given up on, until a person acts.
 	latched map[model.Subject]bool
@@ -33,20 +34,22 @@ func (w *world) checkRemoval(a model.Action, p *pod) bool {
 	}
 	var attempt model.Entry
 	open := journal.OpenAttempts(w.record(p.app).Journal)
-	if len(open) == 1 {
-		attempt = open[0]
+	if len(open) > 0 {
+		attempt = open[len(open)-1]
 	}
+	shared := attempt.Cause == v1alpha1.CauseDependency || attempt.Outage != ""
 	intended := slices.ContainsFunc(attempt.Targets, func(t model.Target) bool { return t.UID == a.Target.UID && t.Outcome == model.Intended })
 	for promise, kept := range map[string]bool{
-		"an intent is stored first":           intended && attempt.WindowEnd.Equal(w.window.Expires),
-		"it is inside a window that lists it": w.window.Permits(a, time.Now()),
-		"a Ready pod is left alone":           !p.ready(),
-		"a protected pod is left alone":       p.Annotations[v1alpha1.ExcludeMark] == "",
-		"a bad release is left alone":         !p.app.broken[p.revision()],
-		"a latched workload is left alone":    !w.latched[a.For],
-		"nothing is done during a pause":      !w.paused(),
-		"at most half of a workload goes":     w.evictedSince(a.For, time.Now()) < max(1, p.app.replicas/2),
-		"an earlier attempt is judged first":  !w.onTrial(p.app),
+		"an intent is stored first":                intended && attempt.WindowEnd.Equal(w.window.Expires),
+		"it is inside a window that lists it":      w.window.Permits(a, time.Now()),
+		"a Ready pod is left alone":                !p.ready(),
+		"a protected pod is left alone":            p.Annotations[v1alpha1.ExcludeMark] == "",
+		"a bad release is left alone":              !p.app.broken[p.revision()] || attempt.Cause == v1alpha1.CauseDependency,
+		"a latched workload is left alone":         !w.latched[a.For] || w.returned.After(w.lastEviction(a.For)),
+		"a declared dependency that is down holds": !w.knownDown(p.app),
+		"nothing is done during a pause":           !w.paused(),
+		"at most half of a workload goes":          w.evictedSince(a.For, time.Now()) < max(1, p.app.replicas/2),
+		"an earlier attempt is judged first":       !w.onTrial(p.app) || shared,
 	} {
 		if !kept {
 			w.t.Errorf("the removal of %s breaks the promise that %s", p.Name, promise)
@@ -56,6 +59,20 @@ func (w *world) checkRemoval(a model.Action, p *pod) bool {
 		w.evictions[a.For] = append(w.evictions[a.For], time.Now())
 	}
 	return true
+}
+
+// lastEviction is set back by the time that Suture takes to heed a return.
+func (w *world) lastEviction(s model.Subject) (last time.Time) {
+	for _, last = range w.evictions[s] {
+		last = last.Add(-policy.ReturnWait - 2*time.Second)
+	}
+	return last
+}
+
+// knownDown is true of an app that declares just the database, while that is scaled to zero.
+func (w *world) knownDown(a *app) bool {
+	return a.manifest.Annotations[v1alpha1.DependsOnAnnotation] == "db" &&
+		slices.ContainsFunc(w.apps, func(db *app) bool { return db.Name == "db" && db.replicas == 0 && len(db.pods) == 0 })
 }
 
 func (w *world) evictedSince(s model.Subject, since time.Time) int {
@@ -73,10 +90,7 @@ func (w *world) onTrial(a *app) bool {
 
 // checkLatch runs after each write to a record. Only a person's override or release may end a latch, and those clear w.latched.
 func (w *world) checkLatch(s model.Subject) {
-	var r model.Record
-	if h := w.records[s]; h != nil {
-		r, _ = translate.Record(h)
-	}
+	r := w.recordOf(s)
 	if r.Unreadable != "" || len(r.Journal) > journal.MaxEntries {
 		w.t.Errorf("Suture stored a journal of %d entries for %s that is not sound: %s", len(r.Journal), s, r.Unreadable)
 	}

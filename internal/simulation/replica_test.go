@@ -7,8 +7,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/act/record"
 	"suture.dev/suture/internal/act/repair"
 	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
@@ -55,6 +57,7 @@ func (w *world) startSuture() {
 	w.suture, w.due = r, time.Time{}
 	for _, a := range w.apps {
 		w.send(a.events()...)
+		w.send(a.serviceEvents()...)
 		for _, p := range a.pods {
 			w.send(topology.PodSeen{Pod: translate.Pod(&p.Pod)})
 		}
@@ -74,8 +77,8 @@ func (w *world) killSuture(downtime time.Duration) {
 	w.note("Suture dies")
 }
 
-func (w *world) announce(h *v1alpha1.WorkloadHealth) model.Record {
-	r, _ := translate.Record(h.DeepCopy())
+func (w *world) announce(h client.Object) model.Record {
+	r, _ := translate.Record(h.DeepCopyObject().(client.Object))
 	w.due = time.Time{}
 	w.send(topology.RecordSeen{Record: r})
 	return r
@@ -105,7 +108,7 @@ func (r *replica) write(land func()) error {
 // Write takes two writes for a journal and a status, as the API server does.
 func (r *replica) Write(_ context.Context, change model.RecordChange) (model.Record, error) {
 	record, subject := change.Record, change.Record.Subject
-	if h := r.records[subject]; (h == nil) != (record.Version == "") || (h != nil && h.ResourceVersion != record.Version) {
+	if h := r.records[subject]; (h == nil) != (record.Version == "") || (h != nil && h.GetResourceVersion() != record.Version) {
 		r.t.Errorf("Suture decided on a record of %s that had missed a write", subject)
 		return record, model.ErrStale
 	}
@@ -116,16 +119,16 @@ func (r *replica) Write(_ context.Context, change model.RecordChange) (model.Rec
 			r.checkLatch(subject)
 		})
 	}
-	var edits []func(*v1alpha1.WorkloadHealth)
+	var edits []func(client.Object)
 	if change.Journal != nil || record.Version == "" {
 		text, err := journal.Encode(append(model.Journal{}, change.Journal...))
 		if err != nil {
 			return record, err
 		}
-		edits = append(edits, func(h *v1alpha1.WorkloadHealth) { h.Annotations = map[string]string{v1alpha1.JournalAnnotation: text} })
+		edits = append(edits, func(h client.Object) { h.SetAnnotations(map[string]string{v1alpha1.JournalAnnotation: text}) })
 	}
 	if change.Status != nil {
-		edits = append(edits, func(h *v1alpha1.WorkloadHealth) { h.Status = *change.Status.DeepCopy() })
+		edits = append(edits, func(h client.Object) { *statusOf(h) = *change.Status.DeepCopy() })
 	}
 	for _, edit := range edits {
 		var stored model.Record
@@ -137,16 +140,23 @@ func (r *replica) Write(_ context.Context, change model.RecordChange) (model.Rec
 	return record, nil
 }
 
-func (w *world) edit(subject model.Subject, edit func(*v1alpha1.WorkloadHealth)) model.Record {
+func statusOf(h client.Object) *v1alpha1.HealthStatus {
+	if group, is := h.(*v1alpha1.GroupHealth); is {
+		return &group.Status
+	}
+	return &h.(*v1alpha1.WorkloadHealth).Status
+}
+
+func (w *world) edit(subject model.Subject, edit func(client.Object)) model.Record {
 	if w.records[subject] == nil {
-		w.records[subject] = &v1alpha1.WorkloadHealth{
-			ObjectMeta: metav1.ObjectMeta{Namespace: subject.Namespace, Name: subject.RecordName(), UID: types.UID(w.nextVersion()), CreationTimestamp: metav1.Now()},
-			Spec:       v1alpha1.WorkloadHealthSpec{Workload: v1alpha1.Reference{Kind: string(subject.Kind), Name: subject.Name}},
-		}
+		h := record.Object(model.Record{Subject: subject})
+		h.SetUID(types.UID(w.nextVersion()))
+		h.SetCreationTimestamp(metav1.Now())
+		w.records[subject] = h
 	}
 	h := w.records[subject]
 	edit(h)
-	h.ResourceVersion = w.nextVersion()
+	h.SetResourceVersion(w.nextVersion())
 	w.checkLatch(subject)
 	return w.announce(h)
 }

@@ -81,7 +81,7 @@ func TestOnlyAPersonEndsALatch(t *testing.T) {
 		w.pass(5 * time.Minute)
 		w.expect(web, v1alpha1.DegradedStabilized, model.ReasonLatched, 3)
 
-		w.override(web)
+		w.override(web.Subject)
 		w.pass(5 * time.Minute)
 		w.expect(web, v1alpha1.Healthy, model.ReasonHealthy, 7)
 		if waves := w.waves(web)[3:]; !slices.Equal(waves, []int{1, 2, 1}) {
@@ -145,10 +145,14 @@ func TestSharedBudgetsCountWhatIsInFlightAcrossRestarts(t *testing.T) {
 	})
 }
 
+// apart keeps failures in different namespaces from making a shared outage.
+const apart = "{workloads: {mode: Enforce, namespaceSelector: {}}, outages: {scope: Namespace}}"
+
 func TestAMassFailureStopsAllButExplainedRepairs(t *testing.T) {
 	simulate(t, func(w *world) {
+		w.policy(apart)
 		for i := range 15 {
-			w.deploy("shop", fmt.Sprint("app", i), 1)
+			w.deploy(fmt.Sprint("team", i), fmt.Sprint("app", i), 1)
 		}
 		explained := w.steady("web", 2)
 		explained.pods[0].wedged = true
@@ -244,8 +248,9 @@ func TestOneWaveCannotPassTheLimitOnFruitlessEvictions(t *testing.T) {
 
 func TestCanariesUnderWayCountTowardAMassStop(t *testing.T) {
 	simulate(t, func(w *world) {
+		w.policy(apart)
 		for i := range 6 {
-			w.deploy("shop", fmt.Sprint("app", i), 1)
+			w.deploy(fmt.Sprint("team", i), "web", 1)
 		}
 		w.pass(70 * time.Second)
 		for _, a := range w.apps[:5] { // each one's canary is starting before the next one fails

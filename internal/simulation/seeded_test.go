@@ -27,8 +27,14 @@ func TestRandomHistoriesKeepThePromises(t *testing.T) {
 }
 
 func randomHistory(w *world, dice *rand.Rand) {
-	for i := range 3 {
-		w.deploy("shop", fmt.Sprint("app", i), pick(dice, []int{1, 1, 2, 3, 8})).warmUp = seconds(dice, 0, 20)
+	w.policy(allowProbes)
+	db := w.database("db")
+	db.unprobed, db.warmUp = dice.IntN(2) == 0, seconds(dice, 0, 40)
+	for i := range 4 {
+		a := w.deploy("shop", fmt.Sprint("app", i), pick(dice, []int{1, 1, 2, 3, 8}))
+		a.warmUp, a.lateness, a.goesStale = seconds(dice, 0, 20), seconds(dice, 0, 15), dice.IntN(4) == 0
+		a.needs = pick(dice, [][]server{nil, {db}, {w.outside}, {db, w.outside}})
+		declaring(pick(dice, []string{"", "", "db", "tcp://" + outsideAddress}))(a)
 	}
 	w.deploy("shop", "excluded", 2).template = func(p *corev1.Pod) { p.Annotations = map[string]string{v1alpha1.ExcludeMark: "true"} }
 	odds := pick(dice, []int{5, 20, 100})
@@ -41,15 +47,18 @@ func randomHistory(w *world, dice *rand.Rand) {
 	}
 	w.pass(2 * time.Minute)
 	for range 20 {
-		fault, a := pick(dice, faults), pick(dice, w.apps)
-		w.note("%s: %s", a, fault.name)
-		fault.strike(w, a, dice)
+		fault, a := pick(dice, faults), pick(dice, w.apps[1:])
+		if len(a.pods) > 0 {
+			w.note("%s: %s", a, fault.name)
+			fault.strike(w, a, dice)
+		}
 		w.pass(seconds(dice, 1, 150))
 	}
 
 	w.note("the faults end")
 	w.crash = func() crashPoint { return survives }
 	w.pause(false)
+	db.replicas, w.outside.down = 1, false
 	for _, a := range w.apps {
 		a.lifetime = 0
 	}
@@ -111,7 +120,7 @@ func TestWhereverSutureCrashesTheLatchComesAfterThreeAndHolds(t *testing.T) {
 		w.pass(6 * time.Minute)
 		w.expect(web, v1alpha1.DegradedStabilized, model.ReasonLatched, 3)
 
-		w.override(web)
+		w.override(web.Subject)
 		w.pass(2 * time.Minute)
 		w.expect(web, v1alpha1.DegradedStabilized, model.ReasonLatched, 4)
 	})

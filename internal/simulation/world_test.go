@@ -8,6 +8,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -22,7 +24,9 @@ type world struct {
 	t          *testing.T
 	began      time.Time
 	apps       []*app
-	records    map[model.Subject]*v1alpha1.WorkloadHealth
+	records    map[model.Subject]client.Object
+	configMaps map[string]map[string]string
+	outside    *outside
 	directives map[string]model.Directive
 	version    int
 	// admissionHangs leaves every rehearsal without an answer.
@@ -46,8 +50,9 @@ func simulate(t *testing.T, story func(*world)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{
-			t: t, began: time.Now(), records: map[model.Subject]*v1alpha1.WorkloadHealth{}, directives: map[string]model.Directive{},
+			t: t, began: time.Now(), records: map[model.Subject]client.Object{}, directives: map[string]model.Directive{},
 			crash: func() crashPoint { return survives }, downtime: func() time.Duration { return time.Second },
+			configMaps: map[string]map[string]string{}, outside: &outside{},
 			witness: newWitness(),
 		}
 		t.Cleanup(func() {
@@ -98,6 +103,8 @@ func (w *world) direct(key string, d model.Directive) {
 
 func (w *world) deploy(namespace, name string, replicas int) *app {
 	a := &app{Subject: model.Subject{Kind: model.KindDeployment, Namespace: namespace, Name: name}, replicas: replicas, generation: 1, broken: map[string]bool{}}
+	a.manifest.Namespace, a.manifest.Spec.Template.Labels = namespace, map[string]string{"app": name}
+	a.manifest.Spec.Template.Spec.Containers = []corev1.Container{{Name: "app"}}
 	w.apps = append(w.apps, a)
 	return a
 }
@@ -108,8 +115,14 @@ func (w *world) pass(d time.Duration) {
 		for _, a := range w.apps {
 			w.control(a)
 		}
+		if w.outside.down || slices.ContainsFunc(w.apps, func(a *app) bool { return a.exposed && a.readyPods() == 0 }) {
+			w.returned = time.Now()
+		}
 		if w.suture == nil && !time.Now().Before(w.restartAt) {
 			w.startSuture()
+		}
+		if w.suture != nil {
+			w.answer()
 		}
 		if now := time.Now(); w.suture != nil && !now.Before(w.due) {
 			w.due = now.Add(policy.Interval)
@@ -137,13 +150,20 @@ func (w *world) control(a *app) {
 		a.pods = append(a.pods, a.newPod())
 	}
 	a.rolledOut = a.rolledOut || a.readyPods() == a.replicas
-	w.send(a.events()...)
+	if state := fmt.Sprint(a.replicas, a.readyPods(), a.generation, a.rolledOut, a.manifest.Annotations); state != a.sent {
+		a.sent = state
+		w.send(a.events()...)
+	}
 	for _, p := range a.pods {
 		if p.changed {
 			w.send(topology.PodSeen{Pod: translate.Pod(&p.Pod)})
 			w.due = time.Time{}
 		}
 		p.changed = false
+	}
+	if a.route() {
+		w.send(a.serviceEvents()...)
+		w.due = time.Time{}
 	}
 }
 
@@ -164,8 +184,10 @@ func (w *world) pod(uid string) *pod {
 }
 
 // record gives an app's record as it is stored. Of an app that has none, it is empty.
-func (w *world) record(a *app) model.Record {
-	if h := w.records[a.Subject]; h != nil {
+func (w *world) record(a *app) model.Record { return w.recordOf(a.Subject) }
+
+func (w *world) recordOf(subject model.Subject) model.Record {
+	if h := w.records[subject]; h != nil {
 		r, _ := translate.Record(h)
 		return r
 	}

@@ -30,22 +30,22 @@ type Store struct {
 // Write stores a change, and gives the record as far as it got. It fails with model.ErrStale if the record has moved on.
 func (s *Store) Write(ctx context.Context, change model.RecordChange) (model.Record, error) {
 	r := change.Record
-	var steps []func(*v1alpha1.WorkloadHealth) error
+	var steps []func(client.Object) error
 	switch {
 	case change.Remove:
 		return r, s.remove(ctx, r)
 	case change.Journal != nil && r.Unreadable != "":
 		return r, errors.New("an unreadable journal is never overwritten")
 	case r.Version == "":
-		steps = append(steps, func(h *v1alpha1.WorkloadHealth) error { return s.create(ctx, h, change.Journal) })
+		steps = append(steps, func(h client.Object) error { return s.create(ctx, h, change.Journal) })
 	case change.Journal != nil:
-		steps = append(steps, func(h *v1alpha1.WorkloadHealth) error { return s.patchJournal(ctx, h, change.Journal, r.Override) })
+		steps = append(steps, func(h client.Object) error { return s.patchJournal(ctx, h, change.Journal, r.Override) })
 	}
 	if change.Status != nil {
-		steps = append(steps, func(h *v1alpha1.WorkloadHealth) error { return replaceStatus(ctx, s.Cluster, h, change.Status) })
+		steps = append(steps, func(h client.Object) error { return replaceStatus(ctx, s.Cluster, h, change.Status) })
 	}
 	for _, step := range steps {
-		h := object(r)
+		h := Object(r)
 		if err := step(h); err != nil {
 			return r, s.explain(ctx, r, err)
 		}
@@ -55,39 +55,42 @@ func (s *Store) Write(ctx context.Context, change model.RecordChange) (model.Rec
 	return r, nil
 }
 
-func object(r model.Record) *v1alpha1.WorkloadHealth {
-	return &v1alpha1.WorkloadHealth{
-		ObjectMeta: metav1.ObjectMeta{Namespace: r.Subject.Namespace, Name: r.Subject.RecordName(), ResourceVersion: r.Version},
-		Spec:       v1alpha1.WorkloadHealthSpec{Workload: v1alpha1.Reference{Kind: string(r.Subject.Kind), Name: r.Subject.Name}},
+// Object gives the bare object of a record: its name, its version and its subject.
+func Object(r model.Record) client.Object {
+	meta := metav1.ObjectMeta{Namespace: r.Subject.Namespace, Name: r.Subject.RecordName(), ResourceVersion: r.Version}
+	subject := r.Subject.Stored().Reference
+	if r.Subject.Kind == model.KindOutage {
+		return &v1alpha1.GroupHealth{ObjectMeta: meta, Spec: v1alpha1.GroupHealthSpec{Group: subject}}
 	}
+	return &v1alpha1.WorkloadHealth{ObjectMeta: meta, Spec: v1alpha1.WorkloadHealthSpec{Workload: subject}}
 }
 
-func (s *Store) create(ctx context.Context, h *v1alpha1.WorkloadHealth, j model.Journal) error {
+func (s *Store) create(ctx context.Context, h client.Object, j model.Journal) error {
 	text, err := journal.Encode(append(model.Journal{}, j...))
 	if err != nil {
 		return err
 	}
-	h.Labels = map[string]string{"app.kubernetes.io/managed-by": kube.FieldManager}
-	h.Annotations = map[string]string{v1alpha1.JournalAnnotation: text}
+	h.SetLabels(map[string]string{"app.kubernetes.io/managed-by": kube.FieldManager})
+	h.SetAnnotations(map[string]string{v1alpha1.JournalAnnotation: text})
 	return s.Cluster.Create(ctx, h)
 }
 
 // patchJournal removes an override in the same write that journals it, so that it is spent exactly once.
-func (s *Store) patchJournal(ctx context.Context, h *v1alpha1.WorkloadHealth, j model.Journal, overridden bool) error {
+func (s *Store) patchJournal(ctx context.Context, h client.Object, j model.Journal, overridden bool) error {
 	text, err := journal.Encode(j)
 	if err != nil {
 		return err
 	}
-	before := h.DeepCopy()
+	before := h.DeepCopyObject().(client.Object)
 	if overridden {
-		before.Annotations = map[string]string{v1alpha1.OverrideAnnotation: "true", v1alpha1.BareOverrideAnnotation: "true"}
+		before.SetAnnotations(map[string]string{v1alpha1.OverrideAnnotation: "true", v1alpha1.BareOverrideAnnotation: "true"})
 	}
-	h.Annotations = map[string]string{v1alpha1.JournalAnnotation: text}
+	h.SetAnnotations(map[string]string{v1alpha1.JournalAnnotation: text})
 	return s.Cluster.Patch(ctx, h, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 }
 
 func (s *Store) remove(ctx context.Context, r model.Record) error {
-	if err := s.Cluster.Delete(ctx, object(r), client.Preconditions{ResourceVersion: &r.Version}); err != nil {
+	if err := s.Cluster.Delete(ctx, Object(r), client.Preconditions{ResourceVersion: &r.Version}); err != nil {
 		return s.explain(ctx, r, err)
 	}
 	s.Sink(topology.RecordGone{Subject: r.Subject, UID: r.UID})
@@ -97,8 +100,8 @@ func (s *Store) remove(ctx context.Context, r model.Record) error {
 // explain says why a write failed. Where the record had moved on, it reads it again, so that the next decision is on the truth.
 func (s *Store) explain(ctx context.Context, r model.Record, err error) error {
 	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || (apierrors.IsNotFound(err) && r.Version != "") {
-		h := &v1alpha1.WorkloadHealth{}
-		readErr := s.Cluster.Get(ctx, client.ObjectKeyFromObject(object(r)), h)
+		h := Object(r)
+		readErr := s.Cluster.Get(ctx, client.ObjectKeyFromObject(h), h)
 		if apierrors.IsNotFound(readErr) {
 			s.Sink(topology.RecordGone{Subject: r.Subject, UID: r.UID})
 			return model.ErrStale
@@ -108,7 +111,7 @@ func (s *Store) explain(ctx context.Context, r model.Record, err error) error {
 			return model.ErrStale
 		}
 	}
-	return fmt.Errorf("write workloadhealth %s: %w", r.Subject.RecordName(), err)
+	return fmt.Errorf("write %s: %w", r.Subject.RecordSubject().Short(), err)
 }
 
 // Acknowledge writes the status of a policy or a pause. No decision rests on that, so the watch may bring it back in its own time.

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"reflect"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
@@ -14,15 +15,18 @@ import (
 // change says what must be written for the record to show this decision. For a subject whose
 // story has not moved on, that is nothing.
 func (h *hearing) change(status v1alpha1.HealthStatus, word model.Verdict) model.RecordChange {
-	record := h.patient.Record
+	record := h.Patient.Record
 	change := model.RecordChange{Record: record}
+	if h.Patient.Wiring.Awaiting != (model.Subject{}) { // the answer is moments away, and may change the cause
+		return change
+	}
 	if j := h.journalled(status.Phase, word); !reflect.DeepEqual(j, record.Journal) {
 		change.Journal = j
 	}
 	switch {
 	case len(h.passed) > 0:
 		// Nothing delays a repair. The next evaluation writes the status, from what came of it.
-	case change.Journal == nil && h.expired(status.Phase):
+	case change.Journal == nil && len(status.Warnings) == 0 && h.expired(status.Phase):
 		change.Remove = true
 	case h.statusDue(status, change.Journal != nil):
 		change.Status = &status
@@ -36,50 +40,54 @@ func (h *hearing) journalled(phase v1alpha1.Phase, word model.Verdict) model.Jou
 		return journal.Append(h.Journal, h.intent(), h.now)
 	}
 	held := phase == v1alpha1.Deferred || word.Reason == model.ReasonLatched
-	if !held || h.Finding == nil || !h.Finding.Sick || word.Reason == model.ReasonNotSickYet {
+	// A shared outage keeps its own journal.
+	if !held || h.Finding == nil || !h.Finding.Sick || word.Reason == model.ReasonNotSickYet || h.Patient.Kind == model.KindOutage {
 		return h.Journal
 	}
 	return journal.Defer(h.Journal, model.Entry{
-		Action: h.Finding.Step, Cause: h.Finding.Cause, Revision: h.patient.Latest, Reason: word.Reason, Message: word.Message,
+		Action: h.Finding.Step, Cause: h.Finding.Cause, Revision: h.Patient.Latest, Reason: word.Reason, Message: word.Message,
 	}, h.now)
 }
 
 func (h *hearing) intent() model.Entry {
-	e := model.Entry{Action: model.StepRestartPod, Outcome: model.Intended, Cause: h.Finding.Cause, Revision: h.patient.Latest}
-	for _, p := range h.patient.Pods {
+	e := model.Entry{Action: model.StepRestartPod, Outcome: model.Intended, Cause: h.Finding.Cause, Revision: h.Patient.Latest}
+	if h.Finding.Culprit.Kind == model.KindOutage {
+		e.Outage = h.Finding.Culprit.Name
+	}
+	for _, p := range h.Patient.Pods {
 		if p.Created.After(e.Newest) {
 			e.Newest = p.Created.UTC()
 		}
 	}
 	for _, a := range h.passed {
 		e.Targets = append(e.Targets, model.Target{
-			Placement: h.patient.Pod(a.Target.UID).Placement(), Op: a.Op, DryRun: a.DryRun, Outcome: model.Intended,
+			Placement: h.Patient.Pod(a.Target.UID).Placement(), Op: a.Op, DryRun: a.DryRun, Outcome: model.Intended,
 		})
 	}
 	return e
 }
 
 func (h *hearing) expired(phase v1alpha1.Phase) bool {
-	record, expiry := h.patient.Record, journal.Expiry(h.patient.Record)
+	record, expiry := h.Patient.Record, journal.Expiry(h.Patient.Record)
 	// Jobs and bare pods come and go under ever new names, and are never repaired, so there is nothing to remember.
-	fleeting := h.patient.Gone() && record.Unreadable == "" && (h.patient.Kind == model.KindJob || h.patient.Kind == model.KindPod)
+	fleeting := h.Patient.Gone() && record.Unreadable == "" && (h.Patient.Kind == model.KindJob || h.Patient.Kind == model.KindPod)
 	if record.Version == "" || fleeting || h.now.Before(expiry) {
 		return record.Version != "" && fleeting
 	}
-	if phase == v1alpha1.Healthy || h.patient.Presence == model.Deleted {
+	if phase == v1alpha1.Healthy || h.Patient.Presence == model.Deleted {
 		return true
 	}
 	// An owner that Suture does not watch may only be between pods, so it must stay away for as long again.
-	return h.patient.Gone() && record.Status.Reason == string(model.ReasonWorkloadGone) && h.now.Sub(record.Status.UpdatedAt.Time) >= policy.Retention
+	return h.Patient.Gone() && record.Status.Reason == string(model.ReasonWorkloadGone) && h.now.Sub(record.Status.UpdatedAt.Time) >= policy.Retention
 }
 
 // statusDue lets news through at once, and spaces out every other change.
 func (h *hearing) statusDue(status v1alpha1.HealthStatus, news bool) bool {
-	record := h.patient.Record
+	record := h.Patient.Record
 	stored := record.Status
 	status.UpdatedAt = stored.UpdatedAt
 	switch {
-	case status.Phase == v1alpha1.Healthy && (record.Version == "" || stored.Phase == v1alpha1.Healthy):
+	case status.Phase == v1alpha1.Healthy && (record.Version == "" || stored.Phase == v1alpha1.Healthy) && !warningDue(status, stored):
 		return false // a well workload's rollouts and scaling are no business of its record's
 	case equality.Semantic.DeepEqual(status, stored):
 		return false
@@ -89,4 +97,9 @@ func (h *hearing) statusDue(status v1alpha1.HealthStatus, news bool) bool {
 	due := stored.UpdatedAt.Add(policy.StatusInterval)
 	h.Next = model.Sooner(h.now, h.Next, due)
 	return !h.now.Before(due) || stored.UpdatedAt.After(h.now)
+}
+
+// warningDue is true if the record of a well workload has the wrong warnings, or was written for them while it was starting.
+func warningDue(status, stored v1alpha1.HealthStatus) bool {
+	return !slices.Equal(status.Warnings, stored.Warnings) || (len(stored.Warnings) > 0 && stored.Reason != string(model.ReasonHealthy))
 }

@@ -3,6 +3,7 @@
 package decide
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -17,7 +18,6 @@ import (
 // hearing is one subject's way from a proposal to a decision.
 type hearing struct {
 	model.Proposal
-	patient  *model.Patient
 	settings policy.Settings
 	state    journal.State
 	now      time.Time
@@ -30,36 +30,35 @@ type hearing struct {
 // Decide says what is to be done and written, and why.
 func Decide(s *model.Snapshot) model.Plan {
 	book, ledger := policy.Open(s.Directives), gate.NewLedger(s.Workloads)
-	hearings := make([]hearing, len(s.Patients))
-	for i, proposal := range diagnose.Propose(s, book) {
-		hearings[i] = open(proposal, &s.Patients[i], book, s.Time)
-		hearings[i].enter(ledger)
+	var hearings []*hearing
+	for _, proposal := range diagnose.Propose(s, book) {
+		h := &hearing{Proposal: proposal, settings: book.For(proposal.Patient), state: journal.Read(proposal.Journal, s.Time), now: s.Time}
+		h.enter(ledger)
+		hearings = append(hearings, h)
+	}
+	// Whoever has waited longest is heard first, so that a shared canary and a tight budget go round.
+	for _, h := range slices.SortedStableFunc(slices.Values(hearings), func(a, b *hearing) int {
+		return cmp.Or(a.state.LastRemoval.Compare(b.state.LastRemoval), a.Since.Compare(b.Since))
+	}) {
+		if !h.Patient.Errand.Running {
+			h.runGates(book, ledger)
+		}
 	}
 	plan := model.Plan{Directives: acknowledge(s.Directives, book, s.Time)}
-	for i := range hearings {
-		h := &hearings[i]
-		if h.patient.Errand.Running { // its record is about to change, so a decision would be on stale facts
-			plan.Decisions = append(plan.Decisions, model.Decision{Patient: h.patient.Ref, Status: h.patient.Record.Status})
-			continue
-		}
-		h.runGates(book, ledger)
+	for _, h := range hearings {
 		plan.Decisions = append(plan.Decisions, h.conclude())
 		plan.Next = model.Sooner(s.Time, plan.Next, h.Next)
 	}
 	return plan
 }
 
-func open(proposal model.Proposal, p *model.Patient, book *policy.Book, now time.Time) hearing {
-	return hearing{Proposal: proposal, patient: p, settings: book.For(p), state: journal.Read(proposal.Journal, now), now: now}
-}
-
 // enter puts the subject in the ledger. Every subject is entered before any meets a gate.
 func (h *hearing) enter(ledger *gate.Ledger) {
-	ledger.Spend(h.patient.Subject, max(h.state.InFlight, h.patient.Errand.Pods))
+	ledger.Spend(h.Patient.Subject, h.state.InFlight+max(0, h.Patient.Errand.Pods-h.state.Intended))
 	// A workload counts from the first sign that would lead to a repair, so that the front of a wave is not evicted
 	// before the rest is sick. It still counts while its canary starts, when it may have no finding.
 	failing := h.Finding != nil && h.Finding.Cause == v1alpha1.CauseUnknown && h.Finding.Step == model.StepRestartPod
-	if (failing || h.state.OpenCause == v1alpha1.CauseUnknown) && h.patient.Presence == model.Watched {
+	if (failing || h.state.OpenCause == v1alpha1.CauseUnknown) && h.Patient.Presence == model.Watched && h.Patient.Kind != model.KindOutage {
 		ledger.Unexplained++
 	}
 }
@@ -68,7 +67,7 @@ func (h *hearing) runGates(book *policy.Book, ledger *gate.Ledger) {
 	var taken []model.Ref
 	for i, action := range h.Actions {
 		verdicts := gate.Run(&gate.Case{
-			Action: action, Proposal: &h.Proposal, Patient: h.patient, Pod: h.patient.Pod(action.Target.UID),
+			Action: action, Proposal: &h.Proposal, Patient: h.Patient, Pod: h.Patient.Pod(action.Target.UID),
 			State: h.state, Settings: h.settings, Book: book, Ledger: ledger, Taken: taken, Now: h.now,
 		})
 		held := gate.FirstHold(verdicts)
@@ -80,25 +79,29 @@ func (h *hearing) runGates(book *policy.Book, ledger *gate.Ledger) {
 			continue
 		}
 		h.passed, taken = append(h.passed, action), append(taken, action.Target)
-		if !action.DryRun {
-			ledger.Spend(action.For, 1)
-		}
+		ledger.Take(action, h.Cohort)
 	}
 }
 
 func (h *hearing) conclude() model.Decision {
+	if h.Patient.Errand.Running { // its record is about to change, so a decision would be on stale facts
+		return model.Decision{Patient: h.Patient.Ref, Status: h.Patient.Record.Status}
+	}
 	phase, word := h.standing()
-	status := h.status(phase, word)
-	return model.Decision{Patient: h.patient.Ref, Status: status, Actions: h.passed, Change: h.change(status, word)}
+	d := model.Decision{Patient: h.Patient.Ref, Status: h.status(phase, word), Actions: h.passed}
+	if d.Change = h.change(d.Status, word); h.Finding != nil {
+		d.Root = h.Finding.Root
+	}
+	return d
 }
 
 // standing gives the subject's phase, and the one reason that is shown for it everywhere.
 func (h *hearing) standing() (v1alpha1.Phase, model.Verdict) {
-	latch, attempt, held := gate.Latch(h.patient.Record, h.state), gate.AttemptOpen(h.state, h.settings, h.JudgedBy), gate.FirstHold(h.verdicts)
+	latch, attempt, held := gate.Latch(h.Patient.Record, h.state), gate.AttemptOpen(h.state, h.settings, h.JudgedBy), gate.FirstHold(h.verdicts)
 	// A pod that rallies between crashes is still the same incident.
 	sick := h.Finding != nil && (h.Finding.Sick || h.state.Incident)
 	switch {
-	case latch.Holds() && h.patient.Gone():
+	case latch.Holds() && h.Patient.Gone():
 		return v1alpha1.DegradedStabilized, h.Standing
 	case latch.Holds():
 		return v1alpha1.DegradedStabilized, latch
@@ -108,6 +111,8 @@ func (h *hearing) standing() (v1alpha1.Phase, model.Verdict) {
 		return v1alpha1.Deferred, model.Verdict{Reason: model.ReasonObserveMode, Message: "Every gate passes, and the mode is Observe. In Enforce, Suture would replace pod " + h.passed[0].Target.Name + " now."}
 	case len(h.passed) > 0:
 		return v1alpha1.Healing, model.Verdict{Reason: model.ReasonRepairDue, Message: "Every gate passes: pod " + h.passed[0].Target.Name + " is to be replaced now."}
+	case h.Standing.Reason == model.ReasonReleasing:
+		return v1alpha1.Healing, h.Standing
 	case sick && held.Holds():
 		return v1alpha1.Deferred, held
 	case sick:
@@ -121,7 +126,7 @@ func (h *hearing) standing() (v1alpha1.Phase, model.Verdict) {
 
 // recovering is true of a subject that was in trouble, and is not yet steady.
 func (h *hearing) recovering() bool {
-	was := h.patient.Record.Status.Phase
+	was := h.Patient.Record.Status.Phase
 	unsettled := slices.Contains([]model.Reason{model.ReasonStarting, model.ReasonSettling}, h.Standing.Reason)
 	return unsettled && (h.state.Incident || (was != "" && was != v1alpha1.Healthy))
 }

@@ -15,9 +15,9 @@ import (
 
 // status is the one place where a record's status is made.
 func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.HealthStatus {
-	stored := h.patient.Record.Status
+	stored := h.Patient.Record.Status
 	s := v1alpha1.HealthStatus{
-		ObservedGeneration: max(1, h.patient.Record.Generation),
+		ObservedGeneration: max(1, h.Patient.Record.Generation),
 		UpdatedAt:          second(h.now),
 		Phase:              phase,
 		Action:             string(model.StepNone),
@@ -26,14 +26,20 @@ func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.Heal
 		NextAt:             second(word.Until),
 		Mode:               h.settings.Mode,
 		Policy:             v1alpha1.Reference{Kind: string(h.settings.Source.Kind), Name: h.settings.Source.Name},
-		Revision:           h.patient.Latest,
+		Revision:           h.Patient.Latest,
 		RevisionSteady:     h.RevisionSteady,
+		Since:              second(h.Since),
+		Dependencies:       h.Dependencies[:min(len(h.Dependencies), v1alpha1.MaxListed)],
+		Warnings:           abridge(h.Patient.Wiring.Warnings),
 	}
 	if s.Revision == "" && stored.Revision != "" { // unknown for the moment, which is no reason to forget
 		s.Revision, s.RevisionSteady = stored.Revision, stored.RevisionSteady
 	}
 	if f := h.Finding; f != nil {
-		s.Cause, s.Culprit, s.Summary, s.Evidence = f.Cause, culprit(f.Culprit), model.Line(f.Summary), abridge(f.Evidence)
+		s.Cause, s.Culprit, s.Summary, s.Evidence = f.Cause, f.Culprit.Stored(), model.Line(f.Summary), abridge(f.Evidence)
+		for _, subject := range f.Affected[:min(len(f.Affected), v1alpha1.MaxListed)] {
+			s.Affected = append(s.Affected, subject.Stored())
+		}
 		if phase != v1alpha1.Suspect && word.Reason != model.ReasonProtected {
 			s.Action = string(f.Step)
 		}
@@ -42,7 +48,7 @@ func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.Heal
 	}
 	if s.Cause == "" && word.Reason == model.ReasonJournalUnreadable { // its pods are well
 		s.Cause = v1alpha1.CauseUnknown
-		s.Culprit = culprit(model.Subject{Kind: model.KindRecord, Namespace: h.patient.Namespace, Name: h.patient.RecordName()})
+		s.Culprit = h.Patient.RecordSubject().Stored()
 	}
 	if phase == v1alpha1.Healing {
 		s.Action = string(model.StepRestartPod)
@@ -109,10 +115,6 @@ func abridge(evidence []string) []string {
 		lines = append(lines, model.Line(line))
 	}
 	return lines
-}
-
-func culprit(s model.Subject) v1alpha1.Culprit {
-	return v1alpha1.Culprit{Reference: v1alpha1.Reference{Kind: string(s.Kind), Name: s.Name}, Namespace: s.Namespace}
 }
 
 // second gives a time as the API server will store it.

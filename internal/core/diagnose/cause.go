@@ -21,6 +21,7 @@ var rows = []row{
 	obstructedBy(v1alpha1.CauseAdmission),
 	obstructedBy(v1alpha1.CauseUnschedulable),
 	obstructedBy(v1alpha1.CauseConfig),
+	{v1alpha1.CauseDependency, forWantOfDependency, blameDependency},
 	{v1alpha1.CauseRelease, onUnprovenRevision, blameRevision},
 	{v1alpha1.CausePod, besideSteadySibling, blamePod},
 	{v1alpha1.CauseUnknown, func(_ *chart, a ailment) (ailment, bool) { return a, true }, blameWorkload},
@@ -36,6 +37,8 @@ func blamePod(_ *chart, a ailment) (model.Subject, string) {
 
 func blameWorkload(c *chart, a ailment) (model.Subject, string) {
 	switch {
+	case c.outage != nil:
+		return c.outage.blame()
 	case !a.symptom.curable():
 		return c.Subject, fmt.Sprintf("Something other than a running container keeps pod %s from being Ready.", a.pod.Name)
 	case len(c.Pods) == 1:
@@ -110,6 +113,11 @@ func (c *chart) finding(g group) *model.Finding {
 		if !slices.ContainsFunc(g.ailments, func(b ailment) bool { return a.pod == b.pod }) {
 			f.Evidence = append(f.Evidence, a.describe()...)
 		}
+	}
+	if n := first.need; n != nil {
+		f.Evidence = append(f.Evidence, fmt.Sprintf("the need of %s is %s, from %s", c.name(n.Subject), n.Source, n.Via))
+	} else if c.hint != nil {
+		f.Evidence = append(f.Evidence, c.name(c.hint.Subject)+" fell just before it did")
 	}
 	if c.Obstacle != nil {
 		f.Evidence = append(f.Evidence, c.Obstacle.Words...)

@@ -15,13 +15,15 @@ func (c *chart) followUp(settled bool) model.Journal {
 		return j
 	}
 	for _, attempt := range journal.OpenAttempts(j) {
-		if judged := c.judge(attempt); !slices.EqualFunc(judged.Targets, attempt.Targets, sameTarget) {
+		if judged := c.judge(attempt, j); !slices.EqualFunc(judged.Targets, attempt.Targets, sameTarget) {
 			j = journal.Amend(j, judged, c.now)
 		}
 	}
 	for _, turn := range []func(journal.State) (model.Entry, bool){
 		c.newRevision, c.latch, c.override,
-		func(s journal.State) (model.Entry, bool) { return c.resolution(s), settled && s.Incident && !s.Open },
+		func(s journal.State) (model.Entry, bool) {
+			return c.resolution(s), settled && s.Incident && s.Open == 0
+		},
 	} {
 		if entry, happened := turn(journal.Read(j, c.now)); happened {
 			entry.Revision = c.Latest
@@ -71,6 +73,10 @@ func (c *chart) override(s journal.State) (model.Entry, bool) {
 func (c *chart) resolution(s journal.State) model.Entry {
 	e := model.Entry{Action: model.StepResolve, Cause: c.Record.Status.Cause}
 	switch {
+	case c.Kind == model.KindOutage:
+		e.Outcome, e.Reason, e.Message = model.Superseded, model.ReasonOutageOver, "The outage is over: too few of its workloads still fail for it to be one."
+	case c.Kind == model.KindService && !c.Gone():
+		e.Outcome, e.Reason, e.Message = model.RecoveredByItself, model.ReasonRecovered, "The Service leads to its pods again."
 	case c.Gone() || c.Desired == 0:
 		e.Outcome, e.Reason, e.Message = model.Superseded, model.ReasonWorkloadGone, "The workload has no pods left to heal."
 	case s.RepairedCause != "":

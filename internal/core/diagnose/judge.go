@@ -5,20 +5,22 @@ import (
 	"slices"
 	"time"
 
+	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
 
 // judge says how far each target of an open attempt has come.
-func (c *chart) judge(attempt model.Entry) model.Entry {
+func (c *chart) judge(attempt model.Entry, j model.Journal) model.Entry {
 	attempt.Targets = slices.Clone(attempt.Targets)
+	others := slices.DeleteFunc(journal.OpenAttempts(j), func(e model.Entry) bool { return e.ID == attempt.ID })
 	for i := range attempt.Targets {
 		// An intent that is found done is not judged in the same breath, so that the eviction is told.
 		switch t := &attempt.Targets[i]; t.Outcome {
 		case model.Intended:
 			c.closeIntent(attempt, t)
 		case model.Replacing:
-			c.judgeReplacement(attempt, t)
+			c.judgeReplacement(attempt, t, others)
 		}
 	}
 	return attempt
@@ -37,12 +39,12 @@ func (c *chart) closeIntent(attempt model.Entry, t *model.Target) {
 	}
 }
 
-func (c *chart) judgeReplacement(attempt model.Entry, t *model.Target) {
+func (c *chart) judgeReplacement(attempt model.Entry, t *model.Target, others []model.Entry) {
 	if why := c.overtaken(attempt); why != "" {
 		t.Conclude(model.Superseded, model.ReasonSuperseded, fmt.Sprintf("The repair of pod %s cannot be judged: %s.", t.Name, why))
 		return
 	}
-	p := c.replacement(attempt, t)
+	p := c.replacement(attempt, t, others)
 	if p == nil {
 		c.awaitReplacement(attempt, t)
 		return
@@ -53,13 +55,21 @@ func (c *chart) judgeReplacement(attempt model.Entry, t *model.Target) {
 	case max(p.Timers.LongestReady, p.ReadyFor(c.now)) >= c.settings.SteadyAfter:
 		t.Conclude(model.Succeeded, model.ReasonRepairSucceeded, fmt.Sprintf("%s has stayed Ready on %s for %s.", which, p.Node, model.Span(c.settings.SteadyAfter)))
 	case lapsed(p):
-		t.Conclude(model.Failed, model.ReasonRepairFailed, which+" turned Ready and did not stay so.")
+		c.fail(attempt, t, which+" turned Ready and did not stay so.")
 	case a.sick(c.now):
-		t.Conclude(model.Failed, model.ReasonRepairFailed, which+" is sick too: "+a.describe()[0])
+		c.fail(attempt, t, which+" is sick too: "+a.describe()[0])
 	case p.Ready:
 		c.judgeAt(p.Timers.Since.Add(c.settings.SteadyAfter))
 	default:
 		c.judgeAt(a.sickAt)
+	}
+}
+
+func (c *chart) fail(attempt model.Entry, t *model.Target, how string) {
+	if c.excused(attempt) {
+		t.Conclude(model.Premature, model.ReasonPremature, "What it needs may not be serving, so this is no failed attempt. "+how)
+	} else {
+		t.Conclude(model.Failed, model.ReasonRepairFailed, how)
 	}
 }
 
@@ -99,22 +109,25 @@ func (c *chart) awaitReplacement(attempt model.Entry, t *model.Target) {
 
 // judgeAt notes a time at which a target will be judged, if nothing settles it before.
 func (c *chart) judgeAt(t time.Time) {
-	c.judgedBy = later(c.judgedBy, t)
+	c.judgedBy = model.Later(c.judgedBy, t)
 	c.wakeAt(t)
 }
 
 // replacement finds the scheduled pod that took a target's place. Kubernetes does not say which
 // did, so it is the oldest that is younger than the attempt and that no other target has claimed.
-func (c *chart) replacement(attempt model.Entry, t *model.Target) *model.Pod {
+func (c *chart) replacement(attempt model.Entry, t *model.Target, others []model.Entry) *model.Pod {
 	if t.Replacement != nil && c.Pod(t.Replacement.UID) != nil {
 		return c.Pod(t.Replacement.UID)
 	}
 	var oldest *model.Pod
 	for i := range c.Pods {
 		p := &c.Pods[i]
-		claimed := slices.ContainsFunc(attempt.Targets, func(other model.Target) bool {
-			return other.UID == p.UID || (other.Replacement != nil && other.Replacement.UID == p.UID)
-		})
+		claims := func(e model.Entry) bool {
+			return slices.ContainsFunc(e.Targets, func(other model.Target) bool {
+				return other.UID == p.UID || (other.Replacement != nil && other.Replacement.UID == p.UID)
+			})
+		}
+		claimed := claims(attempt) || slices.ContainsFunc(others, claims)
 		if p.Node != "" && !claimed && c.couldReplace(p, attempt, t) && (oldest == nil || p.Created.Before(oldest.Created)) {
 			oldest = p
 		}

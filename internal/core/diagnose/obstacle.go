@@ -19,7 +19,7 @@ func obstructedBy(cause v1alpha1.Cause) row {
 			return a, false
 		}
 		if a.symptom != looping && a.symptom != rallying {
-			a.sickAt = c.lastingAt(o, later(a.pod.Timers.Since, a.pod.Timers.Scheduled))
+			a.sickAt = c.lastingAt(o, model.Later(a.pod.Timers.Since, a.pod.Timers.Scheduled))
 		}
 		a.hold = c.advise(o, a.sickAt)
 		return a, true
@@ -76,7 +76,7 @@ func (c *chart) missingPods() (*model.Finding, model.Verdict) {
 		if !p.Ready { // a controller that starts pods in order waits for each to turn Ready
 			return nil, model.Verdict{}
 		}
-		overdue = later(overdue, p.Timers.Since.Add(c.settings.StartWithin))
+		overdue = model.Later(overdue, p.Timers.Since.Add(c.settings.StartWithin))
 	}
 	if c.now.Before(overdue) {
 		c.wakeAt(overdue)

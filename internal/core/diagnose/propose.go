@@ -1,14 +1,13 @@
-// Package diagnose is the proposer for workloads. It judges the attempt that is under way, works
-// out whose fault a failure is, and proposes the pods that are worth replacing. Whether they may
-// be replaced now is for the gates to say.
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
@@ -16,8 +15,18 @@ import (
 // chart is one patient, examined at one time under its settings.
 type chart struct {
 	*model.Patient
+	ward     *ward
 	settings policy.Settings
 	now      time.Time
+	// state is the journal's, as it is stored.
+	state journal.State
+	onset onset
+	// needs are those that may explain a failure.
+	needs    []model.Need
+	hint     *hint
+	outage   *outage
+	cycle    *cohort
+	proposal model.Proposal
 
 	ailments []ailment
 	// Each ailment moves from unexplained to the group of the first row that fits it.
@@ -30,47 +39,59 @@ type chart struct {
 	judgedBy time.Time
 }
 
-// Propose says what is wrong with each patient of a Snapshot, in their order, and what would mend it.
-func Propose(s *model.Snapshot, book *policy.Book) []model.Proposal {
-	charts := make([]*chart, len(s.Patients))
-	for i := range s.Patients {
-		charts[i] = newChart(&s.Patients[i], book.For(&s.Patients[i]), s.Time)
-	}
-	// A row sees every workload before the next row sees any, since a cause may span them.
-	for _, r := range rows {
-		for _, c := range charts {
-			c.explain(r)
-		}
-	}
-	proposals := make([]model.Proposal, len(charts))
-	for i, c := range charts {
-		proposals[i] = c.propose()
-	}
-	return proposals
-}
-
-func newChart(p *model.Patient, s policy.Settings, now time.Time) *chart {
-	c := &chart{Patient: p, settings: s, now: now}
+func newChart(w *ward, p *model.Patient) *chart {
+	c := &chart{Patient: p, ward: w, settings: w.book.For(p), now: w.now, state: journal.Read(p.Record.Journal, w.now)}
 	for i := range p.Pods {
-		c.note(examine(&p.Pods[i], s, now))
+		c.note(examine(&p.Pods[i], c.settings, c.now))
 	}
+	c.onset = c.findOnset()
+	c.needs = c.required()
+	c.noteWaiters()
+	c.onset = cmp.Or(c.onset, c.findOnset())
 	c.unexplained = slices.SortedStableFunc(slices.Values(c.ailments), longestSickFirst)
 	return c
 }
 
-func (c *chart) propose() model.Proposal {
-	proposal := model.Proposal{Steady: c.steady, RevisionSteady: c.proven(c.Latest), Standing: c.standing()}
+func (c *chart) propose() {
+	p := model.Proposal{Patient: c.Patient, Steady: c.steady, RevisionSteady: c.proven(c.Latest), Standing: c.standing(), Dependencies: c.dependencies()}
 	lead, ailing := c.lead()
 	// What keeps a workload from having pods speaks for it, unless one that it has can be healed meanwhile.
 	if finding, word := c.podless(); finding != nil && !c.repairDue(lead) {
-		proposal.Finding, proposal.Standing = finding, word
+		p.Finding, p.Standing = finding, word
 	} else if ailing {
-		proposal.Finding, proposal.Actions = c.finding(lead), c.actions(lead)
-		proposal.Standing = c.standingOf(lead, proposal.Finding)
+		p.Finding, p.Actions = c.finding(lead), c.actions(lead)
+		p.Standing = c.standingOf(lead, p.Finding)
 	}
-	proposal.Journal = c.followUp(proposal.Finding == nil && c.settled())
-	proposal.Next, proposal.JudgedBy = c.next, c.judgedBy
-	return proposal
+	p.Journal, p.Since = c.followUp(p.Finding == nil && c.settled()), c.since(p.Finding)
+	p.Returned, p.Changed = c.news()
+	c.proposal = p
+}
+
+// complete adds what rests on other workloads' proposals.
+func (c *chart) complete() model.Proposal {
+	p := c.proposal
+	if k := c.cohort(); k != nil && len(p.Actions) > 0 {
+		p.Cohort = k.pace()
+	}
+	if p.Finding != nil {
+		if root := c.root(); root != c.Subject {
+			p.Finding.Root = root
+		}
+	}
+	p.Next, p.JudgedBy = c.next, c.judgedBy
+	return p
+}
+
+// cohort gives the workloads with which this one shares its pace, if any.
+func (c *chart) cohort() *cohort {
+	switch need := c.blamed(); {
+	case c.outage != nil:
+		return &c.outage.cohort
+	case need != nil:
+		return cmp.Or(c.cycle, c.ward.clients[need.Subject])
+	default:
+		return nil
+	}
 }
 
 func (c *chart) note(a ailment) {
@@ -107,6 +128,10 @@ func (c *chart) standing() model.Verdict {
 	switch {
 	case c.Gone():
 		return model.Verdict{Reason: model.ReasonWorkloadGone, Message: "Nothing is left of the workload."}
+	case c.Kind == model.KindService:
+		return model.Verdict{Reason: model.ReasonHealthy, Message: "It leads to its pods."}
+	case c.Kind == model.KindOutage:
+		return model.Verdict{Reason: model.ReasonHealthy, Message: "The outage is over."}
 	case c.settled():
 		return model.Verdict{Reason: model.ReasonHealthy, Message: "All of its pods are Ready."}
 	case c.ReadyPods < c.Desired:
@@ -128,57 +153,4 @@ func (c *chart) standingOf(lead group, f *model.Finding) model.Verdict {
 	default:
 		return model.Verdict{Reason: model.ReasonNoCure, Message: "A new pod would do no better: " + f.Evidence[0]}
 	}
-}
-
-func (c *chart) actions(g group) []model.Action {
-	var actions []model.Action
-	for _, a := range g.ailments {
-		if !c.worthReplacing(g.cause, a) {
-			continue
-		}
-		action := model.Action{For: c.Subject, Target: a.pod.Ref, Op: model.Evict, DryRun: c.settings.Mode != v1alpha1.Enforce}
-		if _, blocked := a.pod.BlockingBudget(); blocked && c.settings.BlockedByPDB == v1alpha1.DeleteUnready {
-			action.Op = model.Delete
-		}
-		if !c.due(a) {
-			action.Wait = c.wait(a)
-		}
-		actions = append(actions, action)
-	}
-	return actions
-}
-
-// worthReplacing is false for a bad revision's pod, unless it would come back on another; and for
-// a pod that would leave its own revision for one that is failing.
-func (c *chart) worthReplacing(cause v1alpha1.Cause, a ailment) bool {
-	next := c.ReturnsOn(a.pod)
-	if next == a.pod.Revision {
-		return a.symptom.curable() && !a.hold.Holds() && cause != v1alpha1.CauseRelease
-	}
-	failing := func(other ailment) bool { return other.pod.Revision == next && !c.proven(next) }
-	return a.symptom.curable() && !slices.ContainsFunc(c.ailments, failing)
-}
-
-func (c *chart) dueAt(a ailment) time.Time {
-	if a.symptom == looping {
-		return a.sickAt.Add(policy.CrashLoopWait)
-	}
-	return a.sickAt
-}
-
-func (c *chart) due(a ailment) bool { return a.sick(c.now) && !c.now.Before(c.dueAt(a)) }
-
-func (c *chart) wait(a ailment) model.Verdict {
-	v := model.Verdict{Reason: model.ReasonNotSickYet, Until: c.dueAt(a)}
-	switch a.symptom {
-	case rallying:
-		v.Message = fmt.Sprintf("Pod %s has been crashing, and is running now. Suture leaves it alone unless it fails again.", a.pod.Name)
-	case looping:
-		v.Message = fmt.Sprintf("Pod %s has just begun to loop. Suture waits %s for a wider cause to show itself.", a.pod.Name, model.Span(policy.CrashLoopWait))
-	case wedged:
-		v.Message = fmt.Sprintf("Pod %s may yet recover. It is sick if it stays unready for %s, beyond what its probes allow.", a.pod.Name, model.Span(c.settings.UnreadyFor))
-	default:
-		v.Message = fmt.Sprintf("Pod %s may yet turn Ready. It has %s, beyond what its probes allow.", a.pod.Name, model.Span(c.settings.StartWithin))
-	}
-	return v
 }

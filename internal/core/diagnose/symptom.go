@@ -1,8 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -36,11 +34,23 @@ type ailment struct {
 	container model.Container
 	// sickAt is zero where time alone will not make it so.
 	sickAt time.Time
+	// loop is the crashes of its loop, oldest first.
+	loop []model.Crash
+	// need is the dependency that explains it.
+	need *model.Need
 	// hold is its cause's word on why a new pod would do no better.
 	hold model.Verdict
 }
 
 func (a ailment) sick(now time.Time) bool { return !a.sickAt.IsZero() && !now.Before(a.sickAt) }
+
+// ran is true if the pod's own code has run, so that something that it needs may be what stops it.
+func (a ailment) ran() bool {
+	return a.symptom != heldOut && slices.ContainsFunc(a.pod.Containers, func(c model.Container) bool {
+		exited := c.LastExit != nil && !c.LastExit.NeverStarted && c.Waiting == ""
+		return (!c.Ready || a.symptom == rallying) && (c.Running || exited)
+	})
+}
 
 func steady(p *model.Pod, s policy.Settings, now time.Time) bool {
 	return p.ReadyFor(now) >= s.SteadyAfter
@@ -77,34 +87,35 @@ func examine(p *model.Pod, s policy.Settings, now time.Time) ailment {
 func crashLoop(p *model.Pod, s policy.Settings, now time.Time) ailment {
 	found := ailment{pod: p}
 	for _, c := range p.Containers {
-		since, loops := loopingSince(c, s)
+		loop := loopOf(c, s)
 		switch {
-		case !loops:
+		case len(loop) < 2:
 		case c.Ready || (c.Running && !c.Timers.BeenReady && now.Before(timersBegin(c))):
-			found = ailment{pod: p, symptom: rallying, container: c}
+			found = ailment{pod: p, symptom: rallying, container: c, loop: loop}
 		case !p.Ready:
-			return ailment{pod: p, symptom: looping, container: c, sickAt: since}
+			return ailment{pod: p, symptom: looping, container: c, loop: loop, sickAt: loop[1].At}
 		}
 	}
 	return found
 }
 
-// loopingSince gives the time of the second crash of an unbroken series.
-func loopingSince(c model.Container, s policy.Settings) (since time.Time, loops bool) {
-	if (c.Init && c.Ready) || c.Timers.Calm >= s.SteadyAfter {
-		return since, false
-	}
+// loopOf gives a container's latest crashes that have no steady spell between or after them.
+func loopOf(c model.Container, s policy.Settings) []model.Crash {
 	crashes := c.Timers.Crashes
-	for i := len(crashes) - 1; i > 0 && crashes[i].Calm < s.SteadyAfter; i-- {
-		since, loops = crashes[i].At, true
+	if len(crashes) == 0 || (c.Init && c.Ready) || c.Timers.Calm >= s.SteadyAfter {
+		return nil
 	}
-	return since, loops
+	first := len(crashes) - 1
+	for first > 0 && crashes[first].Calm < s.SteadyAfter {
+		first--
+	}
+	return crashes[first:]
 }
 
 // timersBegin is the end of a container's allowance, which it spends by turning Ready, or its last turn if that is later.
 func timersBegin(c model.Container) time.Time {
 	if c.Timers.BeenReady || c.Ready {
-		return later(c.Timers.Started, c.Timers.Since)
+		return model.Later(c.Timers.Started, c.Timers.Since)
 	}
 	return c.Timers.Started.Add(c.Allowance)
 }
@@ -120,7 +131,7 @@ func unplaced(p *model.Pod, s policy.Settings) ailment {
 func starting(p *model.Pod, s policy.Settings, now time.Time) ailment {
 	a, begin := ailment{pod: p}, p.Timers.Scheduled
 	for _, c := range p.Containers {
-		begin = later(begin, timersBegin(c))
+		begin = model.Later(begin, timersBegin(c))
 		if !c.Ready && a.symptom == none && (c.Waiting != "" || c.LastExit != nil) {
 			a.symptom, a.container = neverReady, c
 		}
@@ -140,53 +151,9 @@ func relapsed(p *model.Pod, s policy.Settings) ailment {
 	begin := p.Timers.Since
 	for _, c := range p.Containers {
 		if c.Running && !c.Ready && !c.Init {
-			begin = later(begin, timersBegin(c))
+			begin = model.Later(begin, timersBegin(c))
 			a.symptom, a.container, a.sickAt = wedged, c, begin.Add(s.UnreadyFor)
 		}
 	}
 	return a
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
-// describe gives the evidence, in Kubernetes' own words where it has any. It holds nothing that
-// changes with the mere passing of time, or the status would be written without end.
-func (a ailment) describe() []string {
-	pod := "pod " + a.pod.Name
-	if a.pod.Node != "" {
-		pod += " on " + a.pod.Node
-	}
-	if a.pod.Obstacle == nil || len(a.pod.Obstacle.Words) == 0 {
-		return []string{a.describeSymptom(pod)}
-	}
-	lines := slices.Clone(a.pod.Obstacle.Words)
-	lines[0] = pod + ": " + lines[0]
-	return lines
-}
-
-func (a ailment) describeSymptom(pod string) string {
-	c := a.container
-	switch a.symptom {
-	case looping, rallying:
-		return fmt.Sprintf("%s: container %s is in a crash loop; %s", pod, c.Name, lastExit(c))
-	case wedged:
-		return fmt.Sprintf("%s: container %s is running, and no longer Ready", pod, c.Name)
-	case down, neverReady:
-		if c.Waiting != "" {
-			return fmt.Sprintf("%s: container %s is waiting: %s", pod, c.Name, c.Waiting)
-		}
-		if c.LastExit != nil {
-			return fmt.Sprintf("%s: container %s is not Ready; %s", pod, c.Name, lastExit(c))
-		}
-	}
-	return fmt.Sprintf("%s is not Ready: %s", pod, cmp.Or(a.pod.Trouble, "its node has reported nothing"))
-}
-
-func lastExit(c model.Container) string {
-	return fmt.Sprintf("it last exited with code %d (%s)", c.LastExit.Code, c.LastExit.Reason)
 }

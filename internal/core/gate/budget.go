@@ -13,11 +13,18 @@ type Ledger struct {
 	cluster    int
 	namespaces map[string]int
 	subjects   map[model.Subject]int
+	shares     map[share]int
+}
+
+// share is a cohort's room for real repairs, or for dry runs: a workload that is only observed takes no canary from one that is healed.
+type share struct {
+	cohort model.Subject
+	dryRun bool
 }
 
 // NewLedger starts with nothing in flight.
 func NewLedger(workloads int) *Ledger {
-	return &Ledger{Workloads: workloads, namespaces: map[string]int{}, subjects: map[model.Subject]int{}}
+	return &Ledger{Workloads: workloads, namespaces: map[string]int{}, subjects: map[model.Subject]int{}, shares: map[share]int{}}
 }
 
 // Spend counts replacements that are in flight, or about to be.
@@ -25,6 +32,28 @@ func (l *Ledger) Spend(s model.Subject, pods int) {
 	l.cluster += pods
 	l.namespaces[s.Namespace] += pods
 	l.subjects[s] += pods
+}
+
+// Take counts an action that has passed every gate.
+func (l *Ledger) Take(a model.Action, cohort *model.Cohort) {
+	if cohort != nil {
+		l.shares[share{cohort.Key, a.DryRun}]++
+	}
+	if !a.DryRun {
+		l.Spend(a.For, 1)
+	}
+}
+
+func sharedPace(c *Case) model.Verdict {
+	cohort := c.Proposal.Cohort
+	room := cohort.Room
+	if c.Action.DryRun {
+		room = cohort.DryRoom
+	}
+	if c.Ledger.shares[share{cohort.Key, c.Action.DryRun}] < room {
+		return pass
+	}
+	return cohort.Wait
 }
 
 func workloadBudget(c *Case) model.Verdict {

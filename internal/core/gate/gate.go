@@ -41,7 +41,7 @@ var gates = []Gate{
 	{"kind_opt_in", removals, kindOptIn},
 	{"valid_policy", removals, validPolicy},
 	{"latch", removals, latch},
-	{"attempt_open", removals, attemptOpen},
+	{"attempt_open", alone, attemptOpen},
 	{"pause", removals, pause},
 	{"maintenance_window", removals, maintenanceWindow},
 	{"local_data", removals, localData},
@@ -51,7 +51,8 @@ var gates = []Gate{
 	{"fruitless_limit", removals, fruitlessLimit},
 	{"back_off", removals, backOff},
 	{"sick", removals, func(c *Case) model.Verdict { return c.Action.Wait }},
-	{"pace", removals, pace},
+	{"pace", alone, pace},
+	{"shared_pace", inCohort, sharedPace},
 	{"workload_budget", removals, workloadBudget},
 	{"namespace_budget", removals, namespaceBudget},
 	{"cluster_budget", removals, clusterBudget},
@@ -59,7 +60,9 @@ var gates = []Gate{
 
 func removals(c *Case) bool    { return c.Action.Op == model.Evict || c.Action.Op == model.Delete }
 func evictions(c *Case) bool   { return c.Action.Op == model.Evict }
-func unexplained(c *Case) bool { return c.Proposal.Finding.Cause == v1alpha1.CauseUnknown }
+func inCohort(c *Case) bool    { return removals(c) && c.Proposal.Cohort != nil }
+func alone(c *Case) bool       { return removals(c) && c.Proposal.Cohort == nil }
+func unexplained(c *Case) bool { return alone(c) && c.Proposal.Finding.Cause == v1alpha1.CauseUnknown }
 
 // Run puts a case to every gate that covers it, and keeps every verdict.
 func Run(c *Case) []model.Verdict {

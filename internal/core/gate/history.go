@@ -12,15 +12,22 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
-func latch(c *Case) model.Verdict { return Latch(c.Patient.Record, c.State) }
+// latch lets one canary through each time that a dependency returns.
+func latch(c *Case) model.Verdict {
+	reprieved := c.Proposal.Returned.After(c.State.LastRemoval) && c.State.Open == 0 && len(c.Taken) == 0
+	if reprieved && c.Patient.Record.Unreadable == "" {
+		return pass
+	}
+	return Latch(c.Patient.Record, c.State)
+}
 
 // Latch holds for a subject that Suture has given up on. It is shown whether or not a repair is proposed.
 func Latch(r model.Record, s journal.State) model.Verdict {
 	switch {
 	case r.Unreadable != "":
 		return hold(model.ReasonJournalUnreadable,
-			"The journal cannot be read, so Suture keeps it as it is and repairs nothing here: %s. Mend it, or start afresh: kubectl annotate workloadhealth -n %s %s %s-",
-			r.Unreadable, r.Subject.Namespace, r.Subject.RecordName(), v1alpha1.JournalAnnotation)
+			"The journal cannot be read, so Suture keeps it as it is and repairs nothing here: %s. Mend it, or start afresh: kubectl annotate %s %s-",
+			r.Unreadable, r.Subject.RecordSubject().Args(), v1alpha1.JournalAnnotation)
 	case s.Latched:
 		return hold(model.ReasonLatched, "Replacing its pods has not helped. %s", journal.LatchAdvice(r.Subject))
 	default:
@@ -32,10 +39,10 @@ func attemptOpen(c *Case) model.Verdict { return AttemptOpen(c.State, c.Settings
 
 // AttemptOpen holds while an attempt is not yet judged. It is shown whether or not another is proposed.
 func AttemptOpen(s journal.State, settings policy.Settings, judgedBy time.Time) model.Verdict {
-	if !s.Open {
+	if s.Open == 0 {
 		return pass
 	}
-	return holdUntil(judgedBy, model.ReasonAttemptOpen, "A repair is under way. It succeeds if the replacement stays Ready for %s, and no other begins before it is judged.", model.Span(settings.SteadyAfter))
+	return holdUntil(judgedBy, model.ReasonAttemptOpen, "A repair is under way. It succeeds if the replacement stays Ready for %s.", model.Span(settings.SteadyAfter))
 }
 
 func pace(c *Case) model.Verdict {
@@ -46,7 +53,11 @@ func pace(c *Case) model.Verdict {
 }
 
 func fruitlessLimit(c *Case) model.Verdict {
-	times := c.State.Fruitless(slices.Concat(c.Taken, []model.Ref{c.Action.Target})...)
+	var leaving []model.Ref
+	if c.Proposal.Finding.Cause != v1alpha1.CauseDependency {
+		leaving = slices.Concat(c.Taken, []model.Ref{c.Action.Target})
+	}
+	times := c.State.Fruitless(leaving...)
 	if len(times) < policy.MaxFruitless {
 		return pass
 	}
@@ -57,10 +68,8 @@ func fruitlessLimit(c *Case) model.Verdict {
 // backOff spaces out attempts that failed, or changed nothing. A new revision or an override clears
 // what it counts, and so buys a retry at once.
 func backOff(c *Case) model.Verdict {
-	if n := len(c.State.Failures); n > 0 {
-		if until := c.retryAt(c.State.Failures[n-1], n); c.Now.Before(until) {
-			return holdUntil(until, model.ReasonBackOff, "The last attempt failed, and nothing has changed since. Suture waits before it tries again.")
-		}
+	if until := c.setbackEnds(); c.Now.Before(until) {
+		return holdUntil(until, model.ReasonBackOff, "The last attempt failed, and nothing has changed since. Suture waits before it tries again.")
 	}
 	last, n := c.State.Rebuff, c.State.Rebuffs
 	switch {
@@ -75,6 +84,21 @@ func backOff(c *Case) model.Verdict {
 		}
 	}
 	return pass
+}
+
+// setbackEnds is the end of the wait after a replacement that failed. One change in a dependency buys one retry.
+func (c *Case) setbackEnds() (until time.Time) {
+	changed := c.Proposal.Changed
+	if changed.After(c.State.LastRemoval) && c.Now.Sub(changed) <= policy.ChangeBuysFor {
+		return until
+	}
+	if !c.State.Premature.IsZero() {
+		until = c.State.Premature.Add(c.Settings.RetryAfter)
+	}
+	if n := len(c.State.Failures); n > 0 && c.Proposal.Cohort == nil { // a cohort spaces out its own canaries
+		until = model.Later(until, c.retryAt(c.State.Failures[n-1], n))
+	}
+	return until
 }
 
 // retryAt is the end of the nth wait in a row. Its jitter comes from a hash, so that every replica finds the same time.

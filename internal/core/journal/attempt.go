@@ -10,7 +10,7 @@ import (
 
 // byWeight orders the outcomes of an attempt's targets. The attempt has the first that any of them has.
 var byWeight = []model.Outcome{
-	model.Intended, model.Replacing, model.Failed, model.Succeeded, model.Superseded,
+	model.Intended, model.Replacing, model.Failed, model.Premature, model.Succeeded, model.Superseded,
 	model.Blocked, model.Observed, model.NotDone, model.RecoveredByItself,
 }
 
@@ -35,7 +35,23 @@ func isRebuff(e model.Entry) bool {
 
 // removed is true of a target whose pod was taken away.
 func removed(t model.Target) bool {
-	return slices.Contains([]model.Outcome{model.Replacing, model.Failed, model.Succeeded, model.Superseded}, t.Outcome)
+	return slices.Contains([]model.Outcome{model.Replacing, model.Failed, model.Premature, model.Succeeded, model.Superseded}, t.Outcome)
+}
+
+// Attempts gives the attempts, judged or not, oldest first.
+func Attempts(j model.Journal) []model.Entry {
+	return slices.DeleteFunc(slices.Clone(j), func(e model.Entry) bool { return !isAttempt(e) })
+}
+
+// InFlight counts an attempt's replacements that have neither turned Ready nor failed.
+func InFlight(attempt model.Entry) int {
+	n := 0
+	for _, t := range attempt.Targets {
+		if !t.DryRun && !t.Ready && (t.Outcome == model.Intended || t.Outcome == model.Replacing) {
+			n++
+		}
+	}
+	return n
 }
 
 // OpenAttempts gives copies, free to be changed, of the attempts that are not yet judged, oldest first.

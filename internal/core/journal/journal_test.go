@@ -40,7 +40,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s := journal.Read(j, epoch.Add(time.Hour)); !s.Latched || s.Revision != "web-5d9c" || !s.Open || s.InFlight != 1 {
+	if s := journal.Read(j, epoch.Add(time.Hour)); !s.Latched || s.Revision != "web-5d9c" || s.Open == 0 || s.InFlight != 1 {
 		t.Errorf("it reads as %+v", s)
 	}
 	again, err := journal.Encode(j)

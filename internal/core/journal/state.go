@@ -22,12 +22,16 @@ type State struct {
 	// RepairedCause is the cause of the incident's latest judged attempt, if that succeeded.
 	RepairedCause v1alpha1.Cause
 
-	// Open is true while an attempt is not yet judged.
-	Open bool
+	// Open counts the attempts that are not yet judged.
+	Open int
 	// OpenCause is the cause that the latest such attempt was made for.
 	OpenCause v1alpha1.Cause
-	// InFlight counts its replacements that have neither turned Ready nor failed.
-	InFlight int
+	// InFlight counts their replacements that have neither turned Ready nor failed, and Intended those whose pods may still be there.
+	InFlight, Intended int
+	// LastRemoval is when the latest attempt that took a pod away began.
+	LastRemoval time.Time
+	// Premature is the end of the latest judged attempt, if that was premature.
+	Premature time.Time
 	// Pace is how many pods the next attempt may take.
 	Pace int
 
@@ -87,16 +91,17 @@ func (s *State) step(e model.Entry) {
 
 func (s *State) reset() {
 	s.Latched, s.OnTrial, s.TrialFailed, s.RepairedCause = false, false, false, ""
-	s.Failures, s.Pace = nil, 1
+	s.Failures, s.Premature, s.Pace = nil, time.Time{}, 1
 	s.Rebuff, s.Rebuffs = model.Entry{}, 0
 }
 
 func (s *State) attempt(e model.Entry) {
 	for _, t := range e.Targets {
-		s.target(t, e.Time)
+		s.target(t, e)
 	}
 	if isOpen(e) {
-		s.Open, s.OpenCause = true, e.Cause
+		s.Open, s.OpenCause = s.Open+1, e.Cause
+		s.InFlight, s.Intended = s.InFlight+InFlight(e), s.Intended+count(e, model.Intended)
 		return
 	}
 	if e.Outcome != s.Rebuff.Outcome {
@@ -107,28 +112,31 @@ func (s *State) attempt(e model.Entry) {
 		s.Rebuff, s.Rebuffs = e, min(s.Rebuffs+1+e.Repeats, maxRebuffs)
 	case e.Outcome == model.Failed:
 		s.Failures, s.Pace, s.RepairedCause, s.TrialFailed = append(s.Failures, e.Ended), 1, "", s.OnTrial
+	case e.Outcome == model.Premature:
+		s.Premature, s.Pace, s.RepairedCause = e.Ended, 1, ""
 	case e.Outcome == model.Superseded: // it proved nothing
 		s.Pace = 1
 	case e.Outcome == model.Succeeded:
 		s.Failures, s.Pace, s.RepairedCause = nil, min(2*count(e, model.Succeeded), policy.MaxPace), e.Cause
+		s.Premature = time.Time{}
 	}
 }
 
-func (s *State) target(t model.Target, at time.Time) {
-	if !t.DryRun && !t.Ready && (t.Outcome == model.Intended || t.Outcome == model.Replacing) {
-		s.InFlight++
-	}
+// target counts what cured nothing. A pod that fails again because its dependency does is no mark against an eviction.
+func (s *State) target(t model.Target, attempt model.Entry) {
 	if !removed(t) {
 		return
 	}
-	if earlier, replaced := s.replacements[t.UID]; replaced && at.Sub(earlier) < policy.Memory {
+	at, ownFault := attempt.Time, attempt.Cause != v1alpha1.CauseDependency
+	s.LastRemoval = at
+	if earlier, replaced := s.replacements[t.UID]; replaced && ownFault && at.Sub(earlier) < policy.Memory {
 		s.fruitless = append(s.fruitless, earlier)
-		delete(s.replacements, t.UID)
 	}
+	delete(s.replacements, t.UID)
 	switch {
-	case t.Outcome == model.Failed:
+	case t.Outcome == model.Failed || t.Outcome == model.Premature:
 		s.fruitless = append(s.fruitless, at)
-	case t.Replacement != nil:
+	case t.Replacement != nil && ownFault:
 		s.replacements[t.Replacement.UID] = at
 	}
 }

@@ -55,13 +55,25 @@ type Finding struct {
 	// Sick is false while the trouble may yet pass by itself.
 	Sick bool
 	Step Step
+	// Root is what brought the subject down, at the far end of a chain. It is zero for a root itself.
+	Root Subject
+	// Affected are the workloads of a shared outage.
+	Affected []Subject
 }
 
 // Proposal is what one proposer makes of one subject. Nothing in it has passed a gate.
 type Proposal struct {
+	Patient *Patient
 	// Finding is nil for a subject that is well, or merely starting.
 	Finding *Finding
 	Actions []Action
+	// Cohort is set where the actions share their pace with other workloads'.
+	Cohort *Cohort
+	// Returned is when something that the subject may need came back, and Changed when such a thing last changed in any way.
+	Returned, Changed time.Time
+	// Since is when the subject's present trouble began.
+	Since        time.Time
+	Dependencies []v1alpha1.Dependency
 	// Standing is the proposer's own word on the subject. It is shown unless a gate has a better one.
 	Standing Verdict
 	// Journal is the record's journal, brought up to date.
@@ -104,11 +116,21 @@ func Sooner(now, a, b time.Time) time.Time {
 	return a
 }
 
+// Later gives the later of two times.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
 // Decision is the part of a Plan for one subject. A record is guarded by one resourceVersion, so
 // all that is to be written to it stays together.
 type Decision struct {
 	Patient Ref
 	Status  v1alpha1.HealthStatus
+	// Root is that of its finding.
+	Root Subject
 	// Actions have passed every gate.
 	Actions []Action
 	Change  RecordChange

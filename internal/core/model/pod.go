@@ -23,6 +23,8 @@ type Pod struct {
 	Obstacle *Obstacle `json:"obstacle,omitempty"`
 	// Sandboxed is true once its volumes are mounted and its network is set up.
 	Sandboxed bool `json:"sandboxed,omitempty"`
+	// Probed is true if a readiness probe has a say in its being Ready.
+	Probed bool `json:"probed,omitempty"`
 	// Claims name its PersistentVolumeClaims.
 	Claims []string `json:"claims,omitempty"`
 
@@ -76,6 +78,10 @@ type Container struct {
 	Allowance time.Duration `json:"allowance,omitempty"`
 	// Waiting is Kubernetes' word on why it does not run, unless it is merely being set up.
 	Waiting string `json:"waiting,omitempty"`
+	// BackOff is the length of the wait for its restart, where the kubelet says.
+	BackOff time.Duration `json:"backOff,omitempty"`
+	// Ports are those that it declares, or is probed on.
+	Ports []Port `json:"ports,omitempty"`
 	// Run numbers its present or latest run, from 1.
 	Run int32 `json:"run,omitempty"`
 	// LastExit is its latest exit, if that was a failure.
@@ -84,13 +90,23 @@ type Container struct {
 	Timers ContainerTimers `json:"timers"`
 }
 
+// Port is a port of a container, or the one that a Service aims at, which has a name or a number.
+type Port struct {
+	Name   string `json:"name,omitempty"`
+	Number int32  `json:"number,omitempty"`
+	// Probed is true of one that the container does not declare, and a probe uses.
+	Probed bool `json:"probed,omitempty"`
+}
+
 // Exit is the failing end of one run of a container.
 type Exit struct {
-	Run      int32     `json:"run"`
-	Code     int32     `json:"code"`
-	Reason   string    `json:"reason,omitempty"`
-	Started  time.Time `json:"started,omitzero"`
-	Finished time.Time `json:"finished,omitzero"`
+	Run    int32  `json:"run"`
+	Code   int32  `json:"code"`
+	Reason string `json:"reason,omitempty"`
+	// NeverStarted is true if the runtime could not run its command.
+	NeverStarted bool      `json:"neverStarted,omitempty"`
+	Started      time.Time `json:"started,omitzero"`
+	Finished     time.Time `json:"finished,omitzero"`
 }
 
 // ContainerTimers follow the same clock as PodTimers.
@@ -102,6 +118,8 @@ type ContainerTimers struct {
 	BeenReady bool `json:"beenReady,omitempty"`
 	// Crashes are its latest failing exits, oldest first.
 	Crashes []Crash `json:"crashes,omitempty"`
+	// Unwatched counts the failing exits that came before those, as a cold start found them. It may take in older trouble.
+	Unwatched int `json:"unwatched,omitempty"`
 	// Calm is the pod's longest ended spell of readiness since the last of them.
 	Calm time.Duration `json:"calm,omitempty"`
 }

@@ -14,6 +14,10 @@ const (
 	ReasonAwaitingSibling Reason = "AwaitingSibling"
 	ReasonBadRelease      Reason = "BadRelease"
 	ReasonNoCure          Reason = "RestartWouldNotHelp"
+	ReasonDependencyDown  Reason = "DependencyDown"
+	ReasonAboutToRetry    Reason = "AboutToRetry"
+	ReasonSharedOutage    Reason = "SharedOutage"
+	ReasonReleasing       Reason = "Releasing"
 	ReasonRepairDue       Reason = "RepairDue"
 )
 
@@ -35,6 +39,7 @@ const (
 	ReasonMultiplePDBs      Reason = "MultiplePDBs"
 	ReasonFruitless         Reason = "TooManyFruitless"
 	ReasonBackOff           Reason = "BackingOff"
+	ReasonAwaitingCanary    Reason = "AwaitingCanary"
 	ReasonPace              Reason = "Paced"
 	ReasonWorkloadBudget    Reason = "WorkloadBudget"
 	ReasonNamespaceBudget   Reason = "NamespaceBudget"
@@ -53,8 +58,10 @@ const (
 	ReasonCannotAct          Reason = "CannotAct"
 	ReasonRepairSucceeded    Reason = "RepairSucceeded"
 	ReasonRepairFailed       Reason = "RepairFailed"
+	ReasonPremature          Reason = "CanaryPremature"
 	ReasonSuperseded         Reason = "Superseded"
 	ReasonRecovered          Reason = "RecoveredByItself"
+	ReasonOutageOver         Reason = "OutageOver"
 	ReasonHealed             Reason = "Healed"
 	ReasonOverridden         Reason = "Overridden"
 	ReasonNewRevision        Reason = "NewRevision"
@@ -63,7 +70,7 @@ const (
 // NeedsPerson is true of the reasons that Suture escalates: waiting will not end them.
 func (r Reason) NeedsPerson() bool {
 	switch r {
-	case ReasonBadRelease, ReasonNoCure, ReasonProtected, ReasonKindNotOptedIn, ReasonInvalidPolicy,
+	case ReasonBadRelease, ReasonNoCure, ReasonSharedOutage, ReasonProtected, ReasonKindNotOptedIn, ReasonInvalidPolicy,
 		ReasonJournalUnreadable, ReasonLatched, ReasonLocalData, ReasonManualUpdate, ReasonMassStop,
 		ReasonBlockedByPDB, ReasonMultiplePDBs, ReasonFruitless, ReasonReplacementRefused, ReasonRefused, ReasonCannotAct:
 		return true

@@ -38,7 +38,9 @@ type Entry struct {
 	Revision string         `json:"revision,omitempty"`
 	Reason   Reason         `json:"reason,omitempty"`
 	Message  string         `json:"message,omitempty"`
-	Targets  []Target       `json:"targets,omitempty"`
+	// Outage names the shared outage that an attempt was made for.
+	Outage  string   `json:"outage,omitempty"`
+	Targets []Target `json:"targets,omitempty"`
 
 	// WindowEnd is the time after which none of an attempt's calls may be made.
 	WindowEnd time.Time `json:"windowEnd,omitzero"`
@@ -106,6 +108,8 @@ const (
 	Replacing Outcome = "Replacing"
 	Succeeded Outcome = "Succeeded"
 	Failed    Outcome = "Failed"
+	// Premature means that the replacement failed while something that it may need did not serve. It is no failed attempt.
+	Premature Outcome = "Premature"
 	// Blocked means that the API server refused. It is no failed attempt.
 	Blocked Outcome = "Blocked"
 	// NotDone means that the call was never made, or had no effect.

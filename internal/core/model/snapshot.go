@@ -13,11 +13,16 @@ const SnapshotVersion = 1
 type Snapshot struct {
 	Version int       `json:"version"`
 	Time    time.Time `json:"time"`
+	// Namespaces are those that it covers. None means all.
+	Namespaces []string `json:"namespaces,omitempty"`
 	// Workloads counts the watched workloads that want any pod, well or not.
 	Workloads int `json:"workloads"`
 	// Patients are in the order of their subjects.
 	Patients   []Patient   `json:"patients,omitempty"`
 	Directives []Directive `json:"directives,omitempty"`
+	// Fallen are the Services that went down of late, whether or not any workload is known to need them.
+	Fallen    []Dependency `json:"fallen,omitempty"`
+	Questions Questions    `json:"questions,omitzero"`
 }
 
 // Directive is a policy or a pause. The spec that goes with its kind is set.

@@ -11,12 +11,19 @@ import (
 // Line makes text from the cluster fit a status, an Event or a terminal: one line, no control
 // characters, and no more than v1alpha1.MaxText bytes.
 func Line(text string) string {
-	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+	text = strings.Join(strings.Fields(strings.Map(printable, text)), " ")
 	if len(text) <= v1alpha1.MaxText {
 		return text
 	}
 	const more = "..."
 	return strings.ToValidUTF8(text[:v1alpha1.MaxText-len(more)], "") + more
+}
+
+func printable(r rune) rune {
+	if unicode.IsPrint(r) {
+		return r
+	}
+	return ' '
 }
 
 // Span writes a duration as people do: "5m", not "5m0s".

@@ -76,6 +76,8 @@ type Revision struct {
 	Number int64  `json:"number,omitempty"`
 	// LongestReady is the longest that any of its pods has been seen Ready.
 	LongestReady time.Duration `json:"longestReady,omitempty"`
+	// ServedUntil is when the last of its pods to have been Ready for long was taken away, still Ready.
+	ServedUntil time.Time `json:"servedUntil,omitzero"`
 	// Established is true if it was rolled out before Suture began to watch.
 	Established bool `json:"established,omitempty"`
 }
@@ -93,7 +95,7 @@ const (
 	Deleted Presence = "Deleted"
 )
 
-// Patient is a workload that needs a look, with all that bears on it.
+// Patient is a workload that needs a look, with all that bears on it. A Service or a shared outage is one with no pods.
 type Patient struct {
 	Workload
 	Presence Presence `json:"presence"`
@@ -103,6 +105,7 @@ type Patient struct {
 	// Pods are in the order of their names. Finished and terminating pods are left out.
 	Pods      []Pod      `json:"pods,omitempty"`
 	Revisions []Revision `json:"revisions,omitempty"`
+	Wiring    Wiring     `json:"wiring,omitzero"`
 	// Record has no Version until the workload's first trouble is written down.
 	Record Record `json:"record,omitzero"`
 	Errand Errand `json:"errand,omitzero"`

@@ -9,12 +9,16 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/depend"
 	"suture.dev/suture/internal/core/model"
 )
 
 // Book is a cluster's policies and pauses, ready to be asked.
 type Book struct {
 	Budgets Budgets
+	// Probes are the hosts that may be probed.
+	Probes      depend.Allowlist
+	OutageScope v1alpha1.OutageScope
 
 	cluster     *compiled
 	byNamespace map[string][]*compiled // in the order in which they win
@@ -41,16 +45,24 @@ func Open(directives []model.Directive) *Book {
 		case d.Policy != nil:
 			b.byNamespace[d.Namespace] = append(b.byNamespace[d.Namespace], b.compile(d.Subject, d.Policy.Selector, d.Policy.Rules))
 		case d.Cluster != nil:
-			b.Budgets = b.Budgets.under(d.Cluster.Budgets)
-			if w := d.Cluster.Workloads; w != nil {
-				b.cluster = b.compile(d.Subject, w.NamespaceSelector, w.Rules)
-			}
+			b.openCluster(d.Subject, d.Cluster)
 		}
 	}
 	for _, policies := range b.byNamespace {
 		slices.SortFunc(policies, precedence)
 	}
 	return b
+}
+
+func (b *Book) openCluster(source model.Subject, spec *v1alpha1.ClusterHealingPolicySpec) {
+	b.Budgets, b.OutageScope = b.Budgets.under(spec.Budgets), spec.Outages.Scope
+	if w := spec.Workloads; w != nil {
+		b.cluster = b.compile(source, w.NamespaceSelector, w.Rules)
+	}
+	var err error
+	if b.Probes, err = depend.Allow(spec.Probes.AllowedHosts); err != nil { // nothing is probed, which holds no repair
+		b.invalid[source] = fmt.Errorf("%s: probes.allowedHosts: %w", source.Short(), err)
+	}
 }
 
 // precedence puts the narrower selector first, so that an exception beats the rule. Between equals, restraint wins.

@@ -39,6 +39,23 @@ const (
 	// ReplaceWithin is how long an attempt waits for a replacement to be scheduled.
 	ReplaceWithin = 5 * time.Minute
 
+	// ReturnWait is how long a dependency must be up before its clients are released.
+	ReturnWait = 3 * time.Second
+	// A pod is left to the kubelet if its restart is due within RetryLead of a release, until it is RetryGrace late.
+	RetryLead, RetryGrace = 7 * time.Second, 2 * time.Second
+	// ProofAfter is how long a pod must be Ready to show that what it needs is serving.
+	ProofAfter = 5 * time.Second
+	// ChangeBuysFor is how long a change in a dependency is good for a retry.
+	ChangeBuysFor = 30 * time.Second
+	// Together is the most time between two failures that are taken to have one cause.
+	Together = time.Minute
+	// OptionalAfter is how long a pod must stay Ready through the outage of an inferred dependency to show that it can do without.
+	OptionalAfter = time.Minute
+	// OutageFloor is the fewest workloads that make a shared outage.
+	OutageFloor = 3
+	// MaxCanaries is the most failed canaries that workloads share within Memory.
+	MaxCanaries = 6
+
 	// Memory is how far back failures and fruitless evictions count.
 	Memory = time.Hour
 	// MaxFruitless is the most evictions that cure nothing, for one workload within Memory.

@@ -19,9 +19,12 @@ var (
 	meshSidecars = []string{"istio-proxy", "linkerd-proxy", "consul-dataplane", "envoy-sidecar", "kuma-sidecar"}
 )
 
+// MeshSidecar is true of the name of a container that a service mesh adds to a pod.
+func MeshSidecar(container string) bool { return slices.Contains(meshSidecars, container) }
+
 // Scratch is true of a mount whose contents may be lost with its pod.
 func Scratch(m model.Mount) bool {
 	dir := path.Join("/", m.Path) + "/"
 	under := func(scratch string) bool { return strings.HasPrefix(dir, scratch+"/") }
-	return slices.Contains(meshSidecars, m.Container) || slices.ContainsFunc(scratchPaths, under)
+	return MeshSidecar(m.Container) || slices.ContainsFunc(scratchPaths, under)
 }

@@ -22,12 +22,19 @@ type Settings struct {
 	BlockedByPDB v1alpha1.PDBResponse
 	OptInKinds   []string
 	Windows      []Window
+	DependsOn    []Declaration
 
 	UnreadyFor      time.Duration
 	StartWithin     time.Duration
 	SteadyAfter     time.Duration
 	RetryAfter      time.Duration
 	FailuresToLatch int
+}
+
+// Declaration is one entry of a policy's dependsOn.
+type Declaration struct {
+	Policy model.Subject
+	Entry  string
 }
 
 // Budgets bound all repairs together.
@@ -52,13 +59,16 @@ func (s Settings) OptedIn(kind model.Kind) bool {
 	return kind.Bare() != string(model.KindStatefulSet) && slices.Contains(s.OptInKinds, kind.Bare())
 }
 
-// under lays a policy over the settings so far. Maintenance windows add up; all else that the policy sets wins.
+// under lays a policy over the settings so far. Maintenance windows and dependencies add up; all else that the policy sets wins.
 func (s Settings) under(p *compiled) Settings {
 	s.Source = p.source
 	s.Invalid = cmp.Or(s.Invalid, p.invalid)
 	s.Mode = cmp.Or(p.rules.Mode, v1alpha1.Observe)
 	s.BlockedByPDB = cmp.Or(p.rules.BlockedByPDB, v1alpha1.Wait)
 	s.Windows = slices.Concat(s.Windows, p.windows)
+	for _, entry := range p.rules.DependsOn {
+		s.DependsOn = append(s.DependsOn, Declaration{p.source, entry})
+	}
 	if p.rules.OptInKinds != nil {
 		s.OptInKinds = p.rules.OptInKinds
 	}

@@ -12,8 +12,9 @@ import (
 type Diagnosis struct {
 	Header
 	// Workloads counts those that were looked at.
-	Workloads int       `json:"workloads"`
-	Findings  []Finding `json:"findings"`
+	Workloads int `json:"workloads"`
+	// Findings have each root cause ahead of what it brought down.
+	Findings []Finding `json:"findings"`
 	// Starting are the workloads that lack pods, and are within their time to start them.
 	Starting []Object `json:"starting,omitempty"`
 }
@@ -21,20 +22,25 @@ type Diagnosis struct {
 // NewDiagnosis reports on a plan that nobody will carry out.
 func NewDiagnosis(h Header, workloads int, plan model.Plan) Diagnosis {
 	d := Diagnosis{Header: h, Workloads: workloads, Findings: []Finding{}}
+	var findings []Finding
 	for _, decision := range plan.Decisions {
 		switch model.Reason(decision.Status.Reason) {
 		case model.ReasonHealthy, model.ReasonSettling, model.ReasonWorkloadGone:
 		case model.ReasonStarting:
 			d.Starting = append(d.Starting, ObjectOf(decision.Patient.Subject))
 		default:
-			d.Findings = append(d.Findings, findingOf(decision.Patient.Subject, decision.Status))
+			f := findingOf(decision.Patient.Subject, decision.Status)
+			f.Root = ObjectOf(decision.Root)
+			findings = append(findings, f)
 		}
 	}
-	slices.SortFunc(d.Findings, urgentFirst)
+	for _, in := range incidents(findings) {
+		d.Findings = append(d.Findings, in.findings()...)
+	}
 	return d
 }
 
-// Text gives the summary, and then each finding.
+// Text gives the summary, and then each root cause.
 func (d Diagnosis) Text() string {
 	p := newPage(d.Header)
 	if len(d.Findings) == 0 {
@@ -42,9 +48,9 @@ func (d Diagnosis) Text() string {
 	} else {
 		p.row(tally(d.Findings))
 	}
-	for _, f := range d.Findings {
+	for _, in := range incidents(d.Findings) {
 		p.row()
-		p.finding(f)
+		p.incident(in)
 	}
 	if len(d.Starting) > 0 {
 		p.row()
@@ -56,11 +62,25 @@ func (d Diagnosis) Text() string {
 }
 
 func tally(findings []Finding) string {
-	text := counted(len(findings), "workload is", "workloads are") + " in trouble"
-	if urgent := slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return !f.NeedsPerson }); len(urgent) > 0 {
-		text += "; " + counted(len(urgent), "needs", "need") + " a person"
+	services, outages := count(findings, isKind(model.KindService)), count(findings, isKind(model.KindOutage))
+	var parts []string
+	if workloads := len(findings) - services - outages; workloads > 0 || services == 0 {
+		parts = append(parts, counted(workloads, "workload is", "workloads are")+" in trouble")
 	}
-	return text + "."
+	if services > 0 {
+		parts = append(parts, counted(services, "Service leads", "Services lead")+" nowhere")
+	}
+	if outages > 0 {
+		parts = append(parts, counted(outages, "shared outage is", "shared outages are")+" going on")
+	}
+	if urgent := count(findings, func(f Finding) bool { return f.NeedsPerson }); urgent > 0 {
+		parts = append(parts, counted(urgent, "needs", "need")+" a person")
+	}
+	return strings.Join(parts, "; ") + "."
+}
+
+func count(findings []Finding, met func(Finding) bool) int {
+	return len(findings) - len(slices.DeleteFunc(slices.Clone(findings), met))
 }
 
 func (p *page) finding(f Finding) {
@@ -70,6 +90,7 @@ func (p *page) finding(f Finding) {
 		p.row("", "Culprit", f.Culprit.subject().Short())
 	}
 	p.list("Evidence", f.Evidence)
+	p.list("Warning", f.Warnings)
 	if f.Phase == string(v1alpha1.Healthy) {
 		p.row("", "State", f.Message)
 		return

@@ -11,10 +11,30 @@ import (
 type Explanation struct {
 	Header
 	Finding
-	Gates []Gate `json:"gates"`
+	Gates        []Gate       `json:"gates"`
+	Dependencies []Dependency `json:"dependencies,omitempty"`
 	// DecidedBy is the replica whose decision this is. It is empty where the CLI has decided as a replica would.
 	DecidedBy string    `json:"decidedBy,omitempty"`
 	DecidedAt time.Time `json:"decidedAt"`
+}
+
+// Dependency is something that a workload needs, or may need.
+type Dependency struct {
+	Object
+	Source   string `json:"source"`
+	Via      string `json:"via,omitempty"`
+	Optional bool   `json:"optional,omitempty"`
+}
+
+func (d Dependency) text() string {
+	text := d.subject().String() + ": " + d.Source
+	if d.Via != "" {
+		text += ", from " + d.Via
+	}
+	if d.Optional {
+		text += "; it has lived without it"
+	}
+	return text
 }
 
 // Gate is one gate's verdict.
@@ -38,6 +58,9 @@ func NewExplanation(h Header, d model.Decision, leader string) Explanation {
 	for _, v := range status.Gates {
 		e.Gates = append(e.Gates, Gate{Name: v.Gate, Passed: v.Reason == "", Reason: v.Reason, Message: v.Message, Until: v.Until.UTC()})
 	}
+	for _, d := range status.Dependencies {
+		e.Dependencies = append(e.Dependencies, Dependency{ObjectOf(model.SubjectOf(d.Culprit)), string(d.Source), d.Via, d.Optional})
+	}
 	return e
 }
 
@@ -45,6 +68,8 @@ func NewExplanation(h Header, d model.Decision, leader string) Explanation {
 func (e Explanation) Text() string {
 	p := newPage(e.Header)
 	p.finding(e.Finding)
+	p.list("Needs", each(e.Dependencies, Dependency.text))
+	p.list("Affects", each(e.Affected, func(o Object) string { return o.subject().String() }))
 	if e.Policy.Name == "" {
 		p.row("", "Mode", e.Mode+", as no policy selects it")
 	} else {

@@ -70,3 +70,10 @@ func counted(n int, one, many string) string {
 	}
 	return fmt.Sprintf("%d %s", n, many)
 }
+
+func each[T any](items []T, line func(T) string) (lines []string) {
+	for _, item := range items {
+		lines = append(lines, line(item))
+	}
+	return lines
+}

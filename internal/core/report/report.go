@@ -47,9 +47,12 @@ func (o Object) subject() model.Subject {
 // Finding is where one workload stands, and why.
 type Finding struct {
 	Object
-	Phase       string    `json:"phase"`
-	Cause       string    `json:"cause,omitempty"`
-	Culprit     Object    `json:"culprit,omitzero"`
+	Phase   string `json:"phase"`
+	Cause   string `json:"cause,omitempty"`
+	Culprit Object `json:"culprit,omitzero"`
+	// Root is what brought it down, at the far end of a chain. A root cause itself has none.
+	Root        Object    `json:"root,omitzero"`
+	Since       time.Time `json:"since,omitzero"`
 	Summary     string    `json:"summary,omitempty"`
 	Evidence    []string  `json:"evidence,omitempty"`
 	Revision    string    `json:"revision,omitempty"`
@@ -60,29 +63,38 @@ type Finding struct {
 	NeedsPerson bool      `json:"needsPerson"`
 	Mode        string    `json:"mode"`
 	Policy      Object    `json:"policy,omitzero"`
+	Warnings    []string  `json:"warnings,omitempty"`
+	// Affected are the workloads of a shared outage, or the first 100 of them.
+	Affected []Object `json:"affected,omitempty"`
 }
 
 func findingOf(subject model.Subject, s v1alpha1.HealthStatus) Finding {
-	return Finding{
+	f := Finding{
+		Since: s.Since.UTC(), Warnings: s.Warnings,
 		Object: ObjectOf(subject), Phase: string(s.Phase), Cause: string(s.Cause),
-		Culprit: Object{Kind: s.Culprit.Kind, Namespace: s.Culprit.Namespace, Name: s.Culprit.Name}, Summary: s.Summary, Evidence: s.Evidence, Revision: s.Revision,
+		Culprit: ObjectOf(model.SubjectOf(s.Culprit)), Summary: s.Summary, Evidence: s.Evidence, Revision: s.Revision,
 		Action: s.Action, Reason: s.Reason, Message: s.Message, NextAt: s.NextAt.UTC(),
 		NeedsPerson: meta.IsStatusConditionTrue(s.Conditions, v1alpha1.ConditionStalled),
 		Mode:        string(s.Mode), Policy: Object{Kind: s.Policy.Kind, Name: s.Policy.Name},
 	}
+	for _, workload := range s.Affected {
+		f.Affected = append(f.Affected, ObjectOf(model.SubjectOf(workload)))
+	}
+	return f
 }
 
-// urgentFirst puts what needs a person ahead of what does not.
-func urgentFirst(a, b Finding) int {
-	rank := func(f Finding) int {
-		switch {
-		case f.NeedsPerson:
-			return 0
-		case f.Phase != string(v1alpha1.Suspect):
-			return 1
-		default:
-			return 2
-		}
+// urgency puts what needs a person ahead of what does not.
+func urgency(f Finding) int {
+	switch {
+	case f.NeedsPerson:
+		return 0
+	case f.Phase != string(v1alpha1.Suspect):
+		return 1
+	default:
+		return 2
 	}
-	return cmp.Or(rank(a)-rank(b), a.subject().Compare(b.subject()))
+}
+
+func urgentFirst(a, b Finding) int {
+	return cmp.Or(urgency(a)-urgency(b), a.subject().Compare(b.subject()))
 }

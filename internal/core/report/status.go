@@ -96,13 +96,16 @@ func (s Status) Text() string {
 		p.row("NAMESPACE", "WORKLOAD", "PHASE", "CAUSE", "REASON", "NEXT")
 	}
 	for _, f := range s.Findings {
+		if f.Culprit.Kind == string(model.KindOutage) && f.Culprit != f.Object && !f.NeedsPerson && slices.ContainsFunc(s.Findings, isKind(model.KindOutage)) {
+			continue // its outage's row stands for it
+		}
 		next := "-"
 		if f.NextAt.After(s.Time) {
 			next = "in " + model.Span(f.NextAt.Sub(s.Time))
 		} else if f.NeedsPerson {
 			next = "needs a person"
 		}
-		p.row(f.Namespace, f.subject().Short(), f.Phase, cmp.Or(f.Cause, "-"), f.Reason, next)
+		p.row(cmp.Or(f.Namespace, "-"), f.subject().Short(), f.Phase, cmp.Or(f.Cause, "-"), f.Reason, next)
 	}
 	return p.finish(s.Header)
 }

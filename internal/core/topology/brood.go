@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 )
 
 // brood is the pods of one direct owner, and what its revisions have shown, which outlasts the pods.
@@ -18,6 +19,15 @@ func (b *brood) credit(revision string, ready time.Duration) {
 	r := b.revisions[revision]
 	r.Name, r.LongestReady = revision, max(r.LongestReady, ready)
 	b.revisions[revision] = r
+}
+
+// retire keeps what a pod that is leaving has shown of its revision.
+func (b *brood) retire(p *model.Pod, now time.Time) {
+	if b.credit(p.Revision, p.ReadyFor(now)); p.ReadyFor(now) >= policy.OptionalAfter {
+		r := b.revisions[p.Revision]
+		r.ServedUntil = now
+		b.revisions[p.Revision] = r
+	}
 }
 
 func (g *Graph) seePod(p *model.Pod, now time.Time) (urgent bool) {
@@ -51,7 +61,7 @@ func (g *Graph) dropPod(uid string, now time.Time) {
 		return
 	}
 	owner := p.Owner.Subject
-	g.broods[owner].credit(p.Revision, p.ReadyFor(now))
+	g.broods[owner].retire(p, now)
 	delete(g.broods[owner].pods, uid)
 	delete(g.pods, uid)
 	delete(g.unsteady, uid)
@@ -71,6 +81,7 @@ func (g *Graph) broodOf(owner model.Subject) *brood {
 func (g *Graph) forgetBrood(owner model.Subject) {
 	if b := g.broods[owner]; b != nil && len(b.pods) == 0 {
 		delete(g.broods, owner)
+		g.templates.drop(owner.Namespace, owner)
 	}
 }
 

@@ -5,8 +5,12 @@
 package topology
 
 import (
+	"slices"
+	"time"
+
 	"k8s.io/apimachinery/pkg/labels"
 
+	"suture.dev/suture/internal/core/depend"
 	"suture.dev/suture/internal/core/model"
 )
 
@@ -15,12 +19,19 @@ type Event interface{ event() }
 
 type (
 	// PodSeen is a pod that is neither finished nor terminating.
-	PodSeen struct{ Pod *model.Pod }
+	PodSeen struct {
+		Pod *model.Pod
+		// Template is set where the pod's owner is of a kind that Suture does not watch.
+		Template *Template
+	}
 	// PodGone is a pod that has finished, is terminating, or no longer exists.
 	PodGone struct{ UID string }
 
 	// WorkloadSeen is a workload of a watched kind.
-	WorkloadSeen struct{ Workload model.Workload }
+	WorkloadSeen struct {
+		Workload model.Workload
+		Template Template
+	}
 	// WorkloadGone is one that is deleted, or being deleted.
 	WorkloadGone struct{ Subject model.Subject }
 
@@ -33,6 +44,53 @@ type (
 	}
 	// ReplicaSetGone is a deleted ReplicaSet.
 	ReplicaSetGone struct{ ReplicaSet model.Subject }
+
+	// ServiceSeen is a Service.
+	ServiceSeen struct {
+		model.Ref
+		Labels, Selector map[string]string
+		// Targets are the ports of its pods that it aims at.
+		Targets []model.Port
+		Created time.Time
+		// External is true of one that is only a name in DNS, and Managed of one that a controller owns.
+		External, Managed bool
+	}
+	// ServiceGone is a deleted Service.
+	ServiceGone struct{ Service model.Subject }
+
+	// SliceSeen is an EndpointSlice, without the endpoints that are terminating.
+	SliceSeen struct {
+		Service model.Subject
+		Name    string
+		// Pods are the UIDs of its pods, Ready or not.
+		Pods []string
+		// Serving counts the ready endpoints, and Sum adds up their hashes.
+		Serving  int
+		Sum      uint64
+		Portless bool
+		// Updated is by the API server's clock. Revised is true if it has changed since it was made.
+		Updated time.Time
+		Revised bool
+	}
+	// SliceGone is a deleted EndpointSlice.
+	SliceGone struct {
+		Service model.Subject
+		Name    string
+	}
+
+	// ConfigMapRead answers a Snapshot's question about a ConfigMap.
+	ConfigMapRead struct {
+		ConfigMap model.Subject
+		Result    ReadResult
+		Hosts     depend.ConfigMap
+	}
+	// AddressProbed answers one about an address outside the cluster.
+	AddressProbed struct {
+		Address string
+		Up      bool
+		// Words say why it is down, and Resolved is the DNS answer.
+		Words, Resolved string
+	}
 
 	// BudgetSeen is a PodDisruptionBudget.
 	BudgetSeen struct {
@@ -73,8 +131,42 @@ type (
 	Several []Event
 
 	// Synced says that all that existed at the start has been seen. It ends the cold start.
-	Synced struct{}
+	Synced struct{ Sight Sight }
 )
+
+// Template is what a workload's pods have in common.
+type Template struct {
+	Labels   map[string]string
+	Declared depend.Declared
+	Wiring   depend.Wiring
+}
+
+// ReadResult is what came of reading an object.
+type ReadResult int
+
+// The results of a read.
+const (
+	Failed ReadResult = iota
+	Found
+	Missing
+	Forbidden
+)
+
+// Sight is how much of the cluster the events tell of. The zero value is all of it.
+type Sight struct {
+	// Namespaces are those whose workloads are seen. None means all.
+	Namespaces []string
+	// AllServices is true if Services are seen in other namespaces too, and NoServices if they are seen in none.
+	AllServices, NoServices bool
+}
+
+func (s Sight) workloadsIn(namespace string) bool {
+	return len(s.Namespaces) == 0 || slices.Contains(s.Namespaces, namespace)
+}
+
+func (s Sight) servicesIn(namespace string) bool {
+	return !s.NoServices && (s.AllServices || s.workloadsIn(namespace))
+}
 
 func (PodSeen) event()        {}
 func (PodGone) event()        {}
@@ -82,6 +174,12 @@ func (WorkloadSeen) event()   {}
 func (WorkloadGone) event()   {}
 func (ReplicaSetSeen) event() {}
 func (ReplicaSetGone) event() {}
+func (ServiceSeen) event()    {}
+func (ServiceGone) event()    {}
+func (SliceSeen) event()      {}
+func (SliceGone) event()      {}
+func (ConfigMapRead) event()  {}
+func (AddressProbed) event()  {}
 func (BudgetSeen) event()     {}
 func (BudgetGone) event()     {}
 func (NamespaceSeen) event()  {}

@@ -12,7 +12,8 @@ import (
 // Graph is Suture's picture of a cluster. Events may come in any order, so links are followed
 // only when a Snapshot is taken. It is not safe for concurrent use.
 type Graph struct {
-	warm bool
+	warm  bool
+	sight Sight
 
 	pods     map[string]*model.Pod // by UID
 	unsteady map[string]*model.Pod // those that are unready, or have crashed of late
@@ -21,6 +22,13 @@ type Graph struct {
 	workloads map[model.Subject]*model.Workload
 	short     map[model.Subject]time.Time // since when each has lacked Ready pods
 	wanting   int                         // how many want any pod
+
+	templates nested[string, model.Subject, *Template] // by namespace
+	declaring map[model.Subject]*Template              // those with a depends-on annotation
+	services  services
+	answers   answers
+	// noticed has, for each misrouted Service and misdeclared workload, the time since when it has been so.
+	noticed map[model.Subject]time.Time
 
 	replicaSets   map[model.Subject]ReplicaSetSeen
 	replicaSetsOf nested[model.Subject, model.Subject, struct{}]
@@ -52,6 +60,10 @@ func New() *Graph {
 		namespaces:    map[string]NamespaceSeen{},
 		directives:    map[model.Subject]model.Directive{},
 		records:       map[model.Subject]filed{},
+		templates:     nested[string, model.Subject, *Template]{},
+		declaring:     map[model.Subject]*Template{},
+		services:      newServices(),
+		answers:       answers{map[model.Subject]reading{}, map[string]*address{}},
 		obstacles:     newObstacles(),
 	}
 }
@@ -60,10 +72,14 @@ func New() *Graph {
 func (g *Graph) Apply(event Event, now time.Time) (urgent bool) {
 	switch e := event.(type) {
 	case PodSeen:
+		if e.Template != nil {
+			g.templates.put(e.Pod.Namespace, e.Pod.Owner.Subject, e.Template)
+		}
 		return g.seePod(e.Pod, now)
 	case PodGone:
 		g.dropPod(e.UID, now)
 	case WorkloadSeen:
+		g.seeTemplate(e.Workload.Subject, &e.Template)
 		return g.seeWorkload(e.Workload, now)
 	case WorkloadGone:
 		g.dropWorkload(e.Subject)
@@ -74,6 +90,46 @@ func (g *Graph) Apply(event Event, now time.Time) (urgent bool) {
 	case ReplicaSetGone:
 		g.unlinkReplicaSet(e.ReplicaSet)
 		g.forgetBrood(e.ReplicaSet)
+	case Several:
+		for _, one := range e {
+			urgent = g.Apply(one, now) || urgent
+		}
+	case ObstacleEvent:
+		e.applyTo(&g.obstacles, now)
+	case Synced:
+		g.establish()
+		g.seedServices(now)
+		g.warm, g.sight = true, e.Sight
+	default:
+		return g.applyToDependencies(event, now) || g.applyToRules(event, now)
+	}
+	return urgent
+}
+
+func (g *Graph) applyToDependencies(event Event, now time.Time) (urgent bool) {
+	switch e := event.(type) {
+	case ServiceSeen:
+		return g.services.update(e.Subject, now, func(s *service) { s.spec = &e })
+	case ServiceGone:
+		return g.services.update(e.Service, now, func(s *service) { s.spec = nil })
+	case SliceSeen:
+		return g.services.update(e.Service, now, func(s *service) { s.slices[e.Name] = e })
+	case SliceGone:
+		return g.services.update(e.Service, now, func(s *service) { delete(s.slices, e.Name) })
+	case AddressProbed:
+		return g.answers.probed(e, now)
+	case ConfigMapRead:
+		if old := g.answers.configMaps[e.ConfigMap]; e.Result == Failed { // what it last held is the best guess
+			e.Hosts = old.Hosts
+		}
+		g.answers.configMaps[e.ConfigMap] = reading{e, now}
+		return true
+	}
+	return false
+}
+
+func (g *Graph) applyToRules(event Event, now time.Time) (urgent bool) {
+	switch e := event.(type) {
 	case BudgetSeen:
 		g.budgets.put(e.Namespace, e.Budget.Name, e)
 	case BudgetGone:
@@ -94,17 +150,15 @@ func (g *Graph) Apply(event Event, now time.Time) (urgent bool) {
 		if g.records[e.Subject].record.UID == e.UID {
 			delete(g.records, e.Subject)
 		}
-	case Several:
-		for _, one := range e {
-			urgent = g.Apply(one, now) || urgent
-		}
-	case ObstacleEvent:
-		e.applyTo(&g.obstacles, now)
-	case Synced:
-		g.establish()
-		g.warm = true
 	}
 	return urgent
+}
+
+func (g *Graph) seeTemplate(workload model.Subject, t *Template) {
+	g.templates.put(workload.Namespace, workload, t)
+	if delete(g.declaring, workload); len(t.Declared.Needs)+len(t.Declared.Problems) > 0 {
+		g.declaring[workload] = t
+	}
 }
 
 func (g *Graph) seeWorkload(w model.Workload, now time.Time) (urgent bool) {
@@ -132,6 +186,8 @@ func (g *Graph) dropWorkload(subject model.Subject) {
 	}
 	delete(g.workloads, subject)
 	delete(g.short, subject)
+	delete(g.declaring, subject)
+	g.templates.drop(subject.Namespace, subject)
 	g.forgetBrood(subject)
 }
 
@@ -148,7 +204,7 @@ func (g *Graph) seeRecord(e RecordSeen, now time.Time) (urgent bool) {
 		return false
 	}
 	f := filed{record: r}
-	if journal.AtRest(r, now) {
+	if journal.AtRest(r, now) && r.Subject.Kind != model.KindOutage { // an outage may begin again under its old name
 		f.due = journal.Expiry(r)
 	}
 	g.records[r.Subject] = f

@@ -50,6 +50,7 @@ func seedCrashes(c *model.Container, p *model.Pod) {
 	}
 	if exit.Run > 1 {
 		c.Timers.Crashes = []model.Crash{{At: exit.Started}}
+		c.Timers.Unwatched = int(exit.Run) - 2
 	}
 	calm := max(0, readyUntil(exit.Finished).Sub(exit.Started))
 	c.Timers.Crashes = append(c.Timers.Crashes, model.Crash{At: exit.Finished, Calm: calm})

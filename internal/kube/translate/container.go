@@ -2,6 +2,7 @@ package translate
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,6 +21,7 @@ func statusOf(statuses []corev1.ContainerStatus, name string) corev1.ContainerSt
 
 func container(p *corev1.Pod, pod *model.Pod, spec corev1.Container, status corev1.ContainerStatus, init bool) model.Container {
 	c := model.Container{Name: spec.Name, Init: init, Ready: status.Ready, Running: status.State.Running != nil, Allowance: allowance(spec)}
+	c.Ports, c.BackOff = ports(spec), backOff(status.State.Waiting)
 	if w := status.State.Waiting; w != nil && !slices.Contains([]string{"ContainerCreating", "PodInitializing", "CrashLoopBackOff"}, w.Reason) {
 		c.Waiting = words(w.Reason, w.Message)
 	}
@@ -64,9 +66,46 @@ func failingExit(t *corev1.ContainerStateTerminated, run int32, created time.Tim
 	}
 	// Any other message is the container's own, or the end of its log, and may hold a secret.
 	if t.Reason == "StartError" || t.Reason == "ContainerCannotRun" {
-		exit.Reason = words(t.Reason, t.Message)
+		exit.Reason, exit.NeverStarted = words(t.Reason, t.Message), true
 	}
 	return exit
+}
+
+// backOff reads "back-off 1m20s restarting failed container=...". It is zero for any other words.
+func backOff(w *corev1.ContainerStateWaiting) time.Duration {
+	if w == nil {
+		return 0
+	}
+	length, _, _ := strings.Cut(strings.TrimPrefix(w.Message, "back-off "), " ")
+	wait, _ := time.ParseDuration(length)
+	return wait
+}
+
+func ports(c corev1.Container) []model.Port {
+	var all []model.Port
+	for _, p := range c.Ports {
+		all = append(all, model.Port{Name: p.Name, Number: p.ContainerPort})
+	}
+	for _, probe := range []*corev1.Probe{c.ReadinessProbe, c.LivenessProbe, c.StartupProbe} {
+		number := probedPort(probe)
+		if number != 0 && !slices.ContainsFunc(all, func(p model.Port) bool { return p.Number == number }) {
+			all = append(all, model.Port{Number: number, Probed: true})
+		}
+	}
+	return all
+}
+
+func probedPort(p *corev1.Probe) int32 {
+	switch {
+	case p == nil:
+	case p.HTTPGet != nil:
+		return p.HTTPGet.Port.IntVal
+	case p.TCPSocket != nil:
+		return p.TCPSocket.Port.IntVal
+	case p.GRPC != nil:
+		return p.GRPC.Port
+	}
+	return 0
 }
 
 // allowance is the longest that a container's probes let it take to turn Ready.

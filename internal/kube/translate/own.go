@@ -9,21 +9,28 @@ import (
 	"suture.dev/suture/internal/kube"
 )
 
-// Record reads a WorkloadHealth. One that is not named after its workload is a person's copy, and not a record.
-func Record(h *v1alpha1.WorkloadHealth) (r model.Record, genuine bool) {
+// Record reads a WorkloadHealth or a GroupHealth. One that is not named after its subject is a person's copy, and not a record.
+func Record(h metav1.Object) (r model.Record, genuine bool) {
+	annotations := h.GetAnnotations()
 	r = model.Record{
-		Subject: model.Subject{Kind: model.Kind(h.Spec.Workload.Kind), Namespace: h.Namespace, Name: h.Spec.Workload.Name},
-		UID:     string(h.UID), Version: h.ResourceVersion, Generation: h.Generation, Created: h.CreationTimestamp.UTC(),
-		Override: says(h.Annotations[v1alpha1.OverrideAnnotation], "true") || says(h.Annotations[v1alpha1.BareOverrideAnnotation], "true"),
-		Status:   h.Status,
+		UID: string(h.GetUID()), Version: h.GetResourceVersion(), Generation: h.GetGeneration(), Created: h.GetCreationTimestamp().UTC(),
+		Override: says(annotations[v1alpha1.OverrideAnnotation], "true") || says(annotations[v1alpha1.BareOverrideAnnotation], "true"),
 	}
-	if text, kept := h.Annotations[v1alpha1.JournalAnnotation]; kept {
+	var of v1alpha1.Reference
+	switch h := h.(type) {
+	case *v1alpha1.WorkloadHealth:
+		of, r.Status = h.Spec.Workload, h.Status
+	case *v1alpha1.GroupHealth:
+		of, r.Status = h.Spec.Group, h.Status
+	}
+	r.Subject = model.Subject{Kind: model.Kind(of.Kind), Namespace: h.GetNamespace(), Name: of.Name}
+	if text, kept := annotations[v1alpha1.JournalAnnotation]; kept {
 		var err error
 		if r.Journal, err = journal.Decode(text); err != nil {
 			r.Unreadable = model.Line(err.Error())
 		}
 	}
-	return r, r.Subject.RecordName() == h.Name
+	return r, r.Subject.RecordName() == h.GetName() && (r.Subject.Kind == model.KindOutage) == (h.GetNamespace() == "")
 }
 
 // Policy reads a HealingPolicy.

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/kube"
 	"suture.dev/suture/internal/kube/obstacle"
 )
@@ -42,6 +43,7 @@ func Pod(p *corev1.Pod) *model.Pod {
 		SafeToEvict: safeToEvict(p),
 		LocalMounts: localMounts(p),
 		Obstacle:    obstacle.OfPod(p),
+		Probed:      slices.ContainsFunc(p.Spec.Containers, func(c corev1.Container) bool { return c.ReadinessProbe != nil && !policy.MeshSidecar(c.Name) }),
 		Claims:      claims(p),
 	}
 	out.Owner = out.Ref

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,7 +24,7 @@ const (
 // Follow starts the informers, which run until the context ends. It returns once they have told of all that exists.
 func (w *Watcher) Follow(ctx context.Context) error {
 	var synced []cache.InformerSynced
-	for _, f := range w.feeds(sources...) {
+	for _, f := range w.feeds(slices.Concat(sources, services)...) {
 		line := &line{resource: f.Plural}
 		informer := w.informer(f, line)
 		switch err := f.probe(ctx); {
@@ -42,7 +43,7 @@ func (w *Watcher) Follow(ctx context.Context) error {
 	if !cache.WaitForCacheSync(ctx.Done(), append(synced, func() bool { return w.Lagging() == nil })...) {
 		return ctx.Err()
 	}
-	w.Sink(topology.Synced{})
+	w.Sink(topology.Synced{Sight: topology.Sight{Namespaces: w.Namespaces}})
 	return nil
 }
 

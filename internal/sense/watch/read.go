@@ -1,12 +1,14 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -59,14 +61,37 @@ func (f feed) page(ctx context.Context, options metav1.ListOptions) (runtime.Obj
 
 // Read lists the cluster once, and says what it could not see and went on without.
 func (w *Watcher) Read(ctx context.Context) (unseen []string, err error) {
+	sight := topology.Sight{Namespaces: w.Namespaces}
+	var unseenServices []string
+	var reading errgroup.Group
+	reading.Go(func() (err error) {
+		unseenServices, err = w.readServices(ctx, &sight)
+		return err
+	})
 	unseen, err = w.read(ctx, w.feeds(sources...), essential)
-	w.Sink(topology.Synced{})
+	err = cmp.Or(err, reading.Wait())
+	w.Sink(topology.Synced{Sight: sight})
+	return append(unseen, unseenServices...), err
+}
+
+// readServices reads those of every namespace if it may, since a workload's dependencies need not be in its own.
+func (w *Watcher) readServices(ctx context.Context, sight *topology.Sight) (unseen []string, err error) {
+	everywhere := &Watcher{Cluster: w.Cluster, Sink: w.Sink}
+	unseen, err = everywhere.read(ctx, everywhere.feeds(services...), essential)
+	if sight.AllServices = len(unseen) == 0; sight.AllServices || len(w.Namespaces) == 0 {
+		sight.NoServices = !sight.AllServices
+		return unseen, err
+	}
+	unseen, err = w.read(ctx, w.feeds(services...), essential)
+	if sight.NoServices = len(unseen) > 0; !sight.NoServices {
+		unseen = []string{"services in other namespaces, which you may not list"}
+	}
 	return unseen, err
 }
 
-// ReadOwn lists Suture's own resources alone. It goes on without those that it may not see, the records apart.
+// ReadOwn lists Suture's own resources alone. It goes on without those that it may not see, the workloads' records apart.
 func (w *Watcher) ReadOwn(ctx context.Context) (unseen []string, err error) {
-	if err := w.ReadRecords(ctx); err != nil {
+	if _, err := w.read(ctx, w.feeds(records), helpful); err != nil {
 		return nil, err
 	}
 	return w.read(ctx, w.feeds(own[1:]...), essential)
@@ -74,7 +99,7 @@ func (w *Watcher) ReadOwn(ctx context.Context) (unseen []string, err error) {
 
 // ReadRecords lists the records.
 func (w *Watcher) ReadRecords(ctx context.Context) error {
-	_, err := w.read(ctx, w.feeds(records), helpful)
+	_, err := w.read(ctx, w.feeds(records, groupRecords), helpful)
 	return err
 }
 
@@ -98,7 +123,7 @@ func (w *Watcher) read(ctx context.Context, feeds []feed, atLeast need) (unseen 
 		case f.need <= atLeast || !refused(errs[i]):
 			return nil, err
 		case errors.Is(err, kube.ErrNotInstalled):
-			unseen = append(unseen, "policies and records, as Suture's CRDs are not installed")
+			unseen = append(unseen, "policies and records, as Suture's CRDs are not installed, or not all of them")
 		default:
 			unseen = append(unseen, fmt.Sprintf("%s, which you may not list", f.Plural))
 		}

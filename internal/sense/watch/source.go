@@ -6,6 +6,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -45,16 +46,27 @@ func newSource[T client.Object](r kube.Resource, n need, object T, list client.O
 	return source{Resource: r, need: n, object: object, list: list, events: func(o runtime.Object) (seen, gone topology.Event) { return events(o.(T)) }}
 }
 
-var records = newSource(kube.Records, helpful, &v1alpha1.WorkloadHealth{}, &v1alpha1.WorkloadHealthList{}, recordEvents)
+var (
+	records      = newSource(kube.Records, helpful, &v1alpha1.WorkloadHealth{}, &v1alpha1.WorkloadHealthList{}, recordEvents)
+	groupRecords = newSource(kube.GroupRecords, helpful, &v1alpha1.GroupHealth{}, &v1alpha1.GroupHealthList{}, recordEvents)
+)
+
+// services are the sources that say whether a Service is up. One is of no use without the other.
+var services = []source{
+	newSource(kube.Services, helpful, &corev1.Service{}, &corev1.ServiceList{}, serviceEvents),
+	newSource(kube.EndpointSlices, helpful, &discoveryv1.EndpointSlice{}, &discoveryv1.EndpointSliceList{}, sliceEvents),
+}
 
 // own are the sources of Suture's own resources.
 var own = []source{
 	records,
+	groupRecords,
 	newSource(kube.Policies, helpful, &v1alpha1.HealingPolicy{}, &v1alpha1.HealingPolicyList{}, directiveEvents(translate.Policy)),
 	newSource(kube.ClusterPolicies, helpful, &v1alpha1.ClusterHealingPolicy{}, &v1alpha1.ClusterHealingPolicyList{}, directiveEvents(translate.ClusterPolicy)),
 	newSource(kube.Pauses, helpful, &v1alpha1.Pause{}, &v1alpha1.PauseList{}, directiveEvents(translate.Pause)),
 }
 
+// sources are all but services.
 var sources = slices.Concat([]source{
 	newSource(kube.Pods, essential, &corev1.Pod{}, &corev1.PodList{}, podEvents),
 	newSource(kube.ReplicaSets, essential, &appsv1.ReplicaSet{}, &appsv1.ReplicaSetList{}, replicaSetEvents),
@@ -71,7 +83,8 @@ func podEvents(p *corev1.Pod) (seen, gone topology.Event) {
 	if !translate.Live(p) {
 		return endedPodEvents(p, gone)
 	}
-	return topology.PodSeen{Pod: translate.Pod(p)}, gone
+	pod := translate.Pod(p)
+	return topology.PodSeen{Pod: pod, Template: translate.PodAsTemplate(p, pod.Owner.Kind)}, gone
 }
 
 func replicaSetEvents(rs *appsv1.ReplicaSet) (seen, gone topology.Event) {
@@ -86,8 +99,18 @@ func workloadEvents[T client.Object](describe func(T) model.Workload) func(T) (s
 		if o.GetDeletionTimestamp() != nil {
 			return gone, gone
 		}
-		return topology.WorkloadSeen{Workload: w}, gone
+		return topology.WorkloadSeen{Workload: w, Template: translate.Template(o)}, gone
 	}
+}
+
+func serviceEvents(s *corev1.Service) (seen, gone topology.Event) {
+	service := translate.Service(s)
+	return service, topology.ServiceGone{Service: service.Subject}
+}
+
+func sliceEvents(s *discoveryv1.EndpointSlice) (seen, gone topology.Event) {
+	slice := translate.Slice(s)
+	return slice, topology.SliceGone{Service: slice.Service, Name: slice.Name}
 }
 
 func budgetEvents(b *policyv1.PodDisruptionBudget) (seen, gone topology.Event) {
@@ -105,7 +128,7 @@ func directiveEvents[T client.Object](read func(T) model.Directive) func(T) (see
 	}
 }
 
-func recordEvents(h *v1alpha1.WorkloadHealth) (seen, gone topology.Event) {
+func recordEvents[T client.Object](h T) (seen, gone topology.Event) {
 	r, genuine := translate.Record(h)
 	gone = topology.RecordGone{Subject: r.Subject, UID: r.UID}
 	if !genuine {

@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -120,7 +121,7 @@ func (l *letter) event() *eventsv1.Event {
 		eventType = corev1.EventTypeWarning
 	}
 	return &eventsv1.Event{
-		ObjectMeta: metav1.ObjectMeta{Namespace: l.About.Namespace, Name: l.name},
+		ObjectMeta: metav1.ObjectMeta{Namespace: cmp.Or(l.About.Namespace, metav1.NamespaceDefault), Name: l.name},
 		EventTime:  metav1.NewMicroTime(l.written),
 		Regarding: corev1.ObjectReference{
 			APIVersion: l.About.APIVersion, Kind: l.About.Kind.Bare(), Namespace: l.About.Namespace, Name: l.About.Name, UID: types.UID(l.About.UID),

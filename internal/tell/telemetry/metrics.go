@@ -19,6 +19,7 @@ import (
 type Metrics struct {
 	registry  *prometheus.Registry
 	leader    prometheus.Gauge
+	outages   prometheus.Gauge
 	errors    prometheus.Counter
 	duration  prometheus.Histogram
 	repairs   *prometheus.CounterVec
@@ -38,6 +39,7 @@ func NewMetrics() *Metrics {
 		registry: registry,
 		trouble:  trouble,
 		leader:   add.NewGauge(prometheus.GaugeOpts{Name: "suture_ring_leader", Help: "1 on the replica that may act."}),
+		outages:  add.NewGauge(prometheus.GaugeOpts{Name: "suture_shared_outages", Help: "Shared outages that are going on, as the leader sees them."}),
 		errors:   add.NewCounter(prometheus.CounterOpts{Name: "suture_errors_total", Help: "Calls that failed, and evaluations that were skipped as the watch was down."}),
 		duration: add.NewHistogram(prometheus.HistogramOpts{
 			Name: "suture_evaluation_duration_seconds", Help: "Time to take a Snapshot, decide, and hand the decisions over.",
@@ -60,13 +62,18 @@ func (m *Metrics) Handler() http.Handler {
 // Evaluated counts an evaluation, and the trouble that it found.
 func (m *Metrics) Evaluated(plan model.Plan, took time.Duration) {
 	m.duration.Observe(took.Seconds())
-	counts := map[standing]int{}
+	counts, outages := map[standing]int{}, 0
 	for _, d := range plan.Decisions {
-		if d.Status.Phase != v1alpha1.Healthy && d.Status.Phase != "" {
+		switch {
+		case d.Status.Phase == v1alpha1.Healthy || d.Status.Phase == "":
+		case d.Patient.Kind == model.KindOutage:
+			outages++
+		default:
 			counts[standing{d.Status.Phase, d.Status.Cause, d.Status.Reason}]++
 		}
 	}
 	m.trouble.counts.Store(&counts)
+	m.outages.Set(float64(outages))
 }
 
 func (m *Metrics) lead(leads bool) {
@@ -75,6 +82,7 @@ func (m *Metrics) lead(leads bool) {
 		return
 	}
 	m.leader.Set(0)
+	m.outages.Set(0)
 	m.trouble.counts.Store(nil)
 }
 

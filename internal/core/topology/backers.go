@@ -1,0 +1,94 @@
+package topology
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"suture.dev/suture/internal/core/model"
+)
+
+// controllerLabels are put on pods by their controllers, so no template has them.
+var controllerLabels = []string{
+	"pod-template-hash", "rollouts-pod-template-hash", "controller-revision-hash", "statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index",
+}
+
+// service describes a Service that is known, once for each Snapshot.
+func (v *survey) service(subject model.Subject) model.Dependency {
+	if d, described := v.described[subject]; described {
+		return d
+	}
+	s := v.services.known(subject)
+	d := s.describe(subject)
+	d.Backers = v.backers(s)
+	if d.State == model.Down {
+		d.Words = "it has no ready endpoint"
+		if idle := slices.DeleteFunc(slices.Clone(d.Backers), v.wantsPods); len(idle) > 0 && len(idle) == len(d.Backers) {
+			d.Words += ", as " + idle[0].Short() + " is scaled to zero"
+		}
+	}
+	v.described[subject] = d
+	return d
+}
+
+func (g gauge) describe(subject model.Subject) model.Dependency {
+	return model.Dependency{Subject: subject, State: g.state, Since: g.since, Fell: g.fell, Changed: g.changed}
+}
+
+func (g *Graph) wantsPods(workload model.Subject) bool {
+	w := g.workloads[workload]
+	return w == nil || w.Desired > 0
+}
+
+// backers are the workloads that have a pod among a Service's endpoints or, while it is down, would have.
+func (g *Graph) backers(s *service) []model.Subject {
+	var backers []model.Subject
+	for _, p := range g.podsBehind(s) {
+		if w, linked := g.workloadOf(p); linked {
+			backers = append(backers, w.Subject)
+		}
+	}
+	if s.state != model.Up {
+		for workload, t := range g.templates[s.spec.Namespace] {
+			if g.selects(s.spec.Selector, workload, t) {
+				backers = append(backers, workload)
+			}
+		}
+	}
+	slices.SortFunc(backers, model.Subject.Compare)
+	return slices.Compact(backers)
+}
+
+// selects is true if a selector is meant for a workload's pods. Beside a label of the template, it
+// may ask for one that pods gain as they run, such as a database's role.
+func (g *Graph) selects(selector map[string]string, workload model.Subject, t *Template) bool {
+	var gained []string
+	for key, value := range selector {
+		switch own, has := t.Labels[key]; {
+		case has && own != value:
+			return false
+		case !has:
+			gained = append(gained, key)
+		}
+	}
+	if len(gained) == len(selector) {
+		return len(selector) == 1 && strings.HasPrefix(selector["statefulset.kubernetes.io/pod-name"], workload.Name+"-")
+	}
+	return !slices.ContainsFunc(gained, func(key string) bool {
+		return !slices.Contains(controllerLabels, key) && !g.anyPodOf(workload, func(p *model.Pod) bool { return labels.Set(p.Labels).Has(key) })
+	})
+}
+
+func (g *Graph) anyPodOf(workload model.Subject, met func(*model.Pod) bool) bool {
+	for _, owner := range g.ownersIn(workload) {
+		if b := g.broods[owner]; b != nil {
+			for _, p := range b.pods {
+				if met(p) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
