@@ -15,11 +15,13 @@ import (
 func obstructedBy(cause v1alpha1.Cause) row {
 	claim := func(c *chart, a ailment) (ailment, bool) {
 		o := a.pod.Obstacle
-		if o == nil || o.Cause != cause || (o.Local && c.siblingGotPast(a.pod)) {
+		if o == nil || o.Cause != cause || !c.stopsEveryPod(a) {
 			return a, false
 		}
-		if a.symptom != looping && a.symptom != rallying {
-			a.sickAt = c.lastingAt(o, model.Later(a.pod.Timers.Since, a.pod.Timers.Scheduled))
+		if a.stuck() {
+			// What stops one pod alone may still turn out to spare a sibling that is on its way.
+			passing := o.Passing || (o.Local && c.anySibling(a.pod, onItsWay))
+			a.sickAt = c.lastingAt(passing, later(a.pod.Timers.Since, a.pod.Timers.Scheduled))
 		}
 		a.hold = c.advise(o, a.sickAt)
 		return a, true
@@ -29,15 +31,42 @@ func obstructedBy(cause v1alpha1.Cause) row {
 	}}
 }
 
-func (c *chart) siblingGotPast(p *model.Pod) bool {
-	return slices.ContainsFunc(c.Pods, func(sibling model.Pod) bool {
-		return sibling.Revision == p.Revision && sibling.Obstacle == nil && sibling.Ready
-	})
+// stopsEveryPod is false where a pod's obstacle may be its own bad luck, which a later row is to judge.
+func (c *chart) stopsEveryPod(a ailment) bool {
+	o := a.pod.Obstacle
+	if o.Killed == "" {
+		return !o.Local || !c.anySibling(a.pod, isReady)
+	}
+	spared := func(p *model.Pod) bool {
+		return p.Node != "" && (p.Obstacle == nil || p.Obstacle.Killed != o.Killed || steady(p, c.settings, c.now))
+	}
+	return a.loops() && a.container.Name == o.Killed && !c.anySibling(a.pod, spared)
+}
+
+func (c *chart) anySibling(p *model.Pod, is func(*model.Pod) bool) bool {
+	for i := range c.Pods {
+		if sibling := &c.Pods[i]; sibling != p && sibling.Revision == p.Revision && is(sibling) {
+			return true
+		}
+	}
+	return false
+}
+
+func isReady(p *model.Pod) bool { return p.Ready }
+
+func onItsWay(p *model.Pod) bool { return p.Node != "" && p.Obstacle == nil }
+
+func (a ailment) loops() bool { return a.symptom == looping || a.symptom == rallying }
+
+// stuck is true of a pod that the obstacle itself holds up. One that runs or loops is sick by the usual timers.
+func (a ailment) stuck() bool {
+	waits := func(c model.Container) bool { return !c.Running && !c.Ready }
+	return a.symptom == unscheduled || (!a.loops() && slices.ContainsFunc(a.pod.Containers, waits))
 }
 
 // lastingAt is the time from which an obstacle is not expected to go by itself.
-func (c *chart) lastingAt(o *model.Obstacle, since time.Time) time.Time {
-	if o.Passing {
+func (c *chart) lastingAt(passing bool, since time.Time) time.Time {
+	if passing {
 		return since.Add(c.settings.StartWithin)
 	}
 	return since.Add(policy.ObstacleWait)
@@ -58,7 +87,11 @@ func (c *chart) podless() (*model.Finding, model.Verdict) {
 	if o == nil {
 		return c.missingPods()
 	}
-	word := c.advise(o, c.lastingAt(o, o.Since))
+	word := c.advise(o, c.lastingAt(o.Passing, o.Since))
+	// Until it has lasted, a wait for the scheduler is no trouble, and any other is less than that of a sick pod.
+	if word.Reason != model.ReasonNoCure && (o.Awaits == model.AwaitsScheduler || slices.ContainsFunc(c.ailments, func(a ailment) bool { return a.sick(c.now) })) {
+		return nil, model.Verdict{}
+	}
 	return &model.Finding{
 		Cause: o.Cause, Culprit: cmp.Or(o.Culprit, c.Subject), Summary: o.Summary, Evidence: slices.Clone(o.Words),
 		Sick: word.Reason == model.ReasonNoCure, Step: model.StepNone,

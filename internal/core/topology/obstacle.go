@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"maps"
 	"time"
 
 	"suture.dev/suture/internal/core/model"
@@ -13,12 +14,91 @@ type ObstacleEvent interface {
 }
 
 // obstacles are those that no pod's or workload's own status tells of.
-type obstacles struct{}
+type obstacles struct {
+	warnings nested[model.Subject, string, WarningSeen] // by their object, and their own UID
+	claims   map[model.Subject]ClaimSeen
+	pasts    map[ownerName]*past
+	// pulls are the latest failed pulls that the kubelet explained, by pod UID.
+	pulls map[string]model.Obstacle
+	// firstLook is the time of the first Snapshot. What was short by then has been so for nobody knows how long.
+	firstLook time.Time
+}
 
-func newObstacles() obstacles { return obstacles{} }
+func newObstacles() obstacles {
+	return obstacles{
+		warnings: nested[model.Subject, string, WarningSeen]{},
+		claims:   map[model.Subject]ClaimSeen{},
+		pasts:    map[ownerName]*past{},
+		pulls:    map[string]model.Obstacle{},
+	}
+}
 
-// obstruct completes the obstacles of a patient and of its pods.
-func (g *Graph) obstruct(*model.Patient, time.Time) {}
+// obstruct completes the obstacles of a patient and of its pods. It replaces them and never alters one, as they are shared.
+func (g *Graph) obstruct(p *model.Patient, now time.Time) {
+	p.Obstacle = g.workloadObstacle(p, now)
+	for i := range p.Pods {
+		switch pod := &p.Pods[i]; {
+		case pod.Node == "":
+			g.obstacles.obstructPlacement(p, pod, now)
+		case !pod.Ready:
+			g.obstacles.obstructStart(pod, now)
+		}
+	}
+}
 
 // obstructed gives the workloads that need a look for an obstacle alone, though they may have all their pods.
-func (g *Graph) obstructed(time.Time) []model.Subject { return nil }
+func (g *Graph) obstructed(now time.Time) []model.Subject {
+	g.forgetObstacles(now)
+	var subjects []model.Subject
+	for subject := range g.suspects() {
+		if _, short := g.short[subject]; !short && g.patient(subject, now).Obstacle != nil {
+			subjects = append(subjects, subject)
+		}
+	}
+	return subjects
+}
+
+// suspects are the workloads that have lately been refused a pod, or lost one to a kubelet.
+func (g *Graph) suspects() map[model.Subject]bool {
+	subjects := map[model.Subject]bool{}
+	suspect := func(owner model.Subject) {
+		if link, linked := g.replicaSets[owner]; linked {
+			owner = link.Owner.Subject
+		}
+		if g.workloads[owner] != nil {
+			subjects[owner] = true
+		}
+	}
+	for subject, w := range g.workloads {
+		if w.Obstacle != nil {
+			subjects[subject] = true
+		}
+	}
+	for about := range g.obstacles.warnings {
+		suspect(about)
+	}
+	for owner, past := range g.obstacles.pasts {
+		if len(past.dismissed) >= dismissalsInARow {
+			for _, kind := range []model.Kind{model.KindReplicaSet, model.KindStatefulSet, model.KindDaemonSet} {
+				suspect(model.Subject{Kind: kind, Namespace: owner.namespace, Name: owner.name})
+			}
+		}
+	}
+	return subjects
+}
+
+func (g *Graph) forgetObstacles(now time.Time) {
+	o := &g.obstacles
+	if o.firstLook.IsZero() {
+		o.firstLook = now
+	}
+	maps.DeleteFunc(o.pulls, func(uid string, _ model.Obstacle) bool { return g.pods[uid] == nil || g.pods[uid].Ready })
+	maps.DeleteFunc(o.pasts, func(_ ownerName, p *past) bool { return p.forget(now) })
+}
+
+func latestOf(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
