@@ -16,7 +16,7 @@ func OfPod(p *corev1.Pod) *model.Obstacle {
 	if p.Spec.NodeName == "" {
 		return ofPlacement(p)
 	}
-	// The order puts an unready container's obstacle ahead of a kill that another has got over.
+	// An unready container's obstacle goes ahead of a kill that another has got over.
 	var survived *model.Obstacle
 	for _, status := range slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses) {
 		o := ofWaiting(p.Namespace, status)
