@@ -2,6 +2,7 @@ package cases_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -65,6 +66,15 @@ func TestAClaimIsBlamedOnlyIfItIsAtFault(t *testing.T) {
 		hindered{name: "innocent", pod: mounting("innocent"), container: tooMuchCPU, words: "Insufficient cpu"},
 	)
 	escalated(s, "deployment-misclassed", model.ReasonNoCure)
+
+	s.Kubectl("create", "serviceaccount", "viewer")
+	s.Kubectl("create", "rolebinding", "viewer", "--clusterrole=view", "--serviceaccount="+s.Namespace+":viewer")
+	viewer, err := s.ServiceAccountKubeconfig(s.Context(), s.Namespace, "viewer")
+	s.Must(err)
+	s.Until("the view role to be enough for Events and claims", func() bool {
+		text, _ := s.Suture(s.Context(), "diagnose", "-n", s.Namespace, "--kubeconfig", viewer) // it fails until the binding is in force
+		return strings.Contains(text, "ProvisioningFailed") && strings.Contains(text, "has no storage class")
+	})
 }
 
 func TestAPodThatNoSchedulerJudgesIsAFindingOnlyOnceOverdue(t *testing.T) {
