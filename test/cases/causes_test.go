@@ -217,3 +217,24 @@ func TestARefusedRolloutIsReportedWhileTheOldPodsServe(t *testing.T) {
 	s.Policy("thresholds: {startWithin: 10s}")
 	escalated(s, "deployment-web", model.ReasonNoCure)
 }
+
+func TestARefusedRolloutThatTakesNoPodAwayIsReported(t *testing.T) {
+	s := begin(t)
+	workloads := []hindered{
+		{name: "agent", kind: "DaemonSet", spec: "updateStrategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}", culprit: "ResourceQuota/full", words: "requested: pods=1"},
+		{name: "web", culprit: "ResourceQuota/full", words: "requested: count/replicasets.apps=1"},
+	}
+	for _, h := range workloads {
+		h.create(s)
+	}
+	s.Kubectl("rollout", "status", "daemonset/agent")
+	s.Kubectl("rollout", "status", "deployment/web")
+	s.Kubectl("create", "quota", "full", "--hard=pods=0,count/replicasets.apps=0")
+	awaitRefusal(s, "exceeded quota")
+
+	s.Kubectl("rollout", "restart", "daemonset/agent", "deployment/web")
+
+	for _, h := range workloads {
+		h.isNamed(s, v1alpha1.CauseAdmission)
+	}
+}

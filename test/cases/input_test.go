@@ -76,12 +76,12 @@ func TestAnInvalidPolicyIsRefusedWithTheFieldsName(t *testing.T) {
   thresholds: {unreadyFor: 1m30s}, maintenanceWindows: [{days: [Sat], start: "9:30", duration: 1.5h, timeZone: Europe/Rome}]`))
 }
 
-func TestWithoutTheCRDsDiagnoseWorksAndTheRestSayWhatToDo(t *testing.T) {
+func TestWithoutTheCRDsDiagnoseAndGraphWorkAndTheRestSayWhatToDo(t *testing.T) {
 	s := begin(t)
 	for command, got := range beforeInstall {
-		if command == "diagnose" {
+		if says, works := map[string]string{"diagnose": "No trouble found", "graph": "0 dependencies"}[command]; works {
 			s.Must(got.err)
-			s.Says(got.stdout, "No trouble found", "CRDs are not installed")
+			s.Says(got.stdout, says, "CRDs are not installed")
 		} else {
 			oneLine(s, got.err, "suture install --crds-only")
 		}

@@ -24,7 +24,7 @@ const (
 )
 
 func TestMain(m *testing.M) {
-	suite.Main(m, cluster.Simulated, tryBeforeInstall, installRollouts)
+	suite.Main(m, cluster.Simulated, tryBeforeInstall, installRollouts, beginOutage)
 }
 
 // begin starts a story that runs beside the others.
@@ -32,9 +32,11 @@ func begin(t *testing.T) *story.Story {
 	t.Helper()
 	t.Parallel()
 	s := suite.Begin(t)
-	// So many stories at once would be a mass failure. The workloads section is for the one that labels its namespace.
+	// So many stories at once would be a mass failure, and a shared outage.
+	// The workloads section is for the one that labels its namespace.
 	s.Given(`{apiVersion: suture.dev/v1alpha1, kind: ClusterHealingPolicy, metadata: {name: cluster}, spec: {
-  budgets: {massStopPercent: 100}, workloads: {namespaceSelector: {matchLabels: {team: payments}}, ` + enforce + `}}}`)
+  budgets: {massStopPercent: 100}, outages: {scope: Namespace}, probes: {allowedHosts: [127.0.0.1]},
+  workloads: {namespaceSelector: {matchLabels: {team: payments}}, ` + enforce + `}}}`)
 	return s
 }
 
@@ -48,7 +50,7 @@ type outcome struct {
 var beforeInstall = map[string]outcome{}
 
 func tryBeforeInstall(ctx context.Context, s *stage.Stage) error {
-	for _, args := range [][]string{{"diagnose", "-A"}, {"run"}, {"status"}, {"pause"}, {"resume"}, {"journal", "web"}, {"override", "web"}} {
+	for _, args := range [][]string{{"diagnose", "-A"}, {"graph", "-A"}, {"run"}, {"status"}, {"pause"}, {"resume"}, {"journal", "web"}, {"override", "web"}} {
 		stdout, err := s.Suture(ctx, args...)
 		beforeInstall[args[0]] = outcome{stdout, err}
 	}

@@ -41,6 +41,10 @@ type specimen struct {
 
 func given(manifests string) func(*story.Story) { return func(s *story.Story) { s.Given(manifests) } }
 
+func exposed(name, spec string) func(*story.Story) {
+	return given("---\n{apiVersion: v1, kind: Service, metadata: {name: " + name + ", namespace: NAMESPACE}, spec: {" + spec + "}}")
+}
+
 func (c specimen) create(s *story.Story) {
 	s.T.Helper()
 	if c.before != nil {
@@ -57,6 +61,9 @@ func (c specimen) create(s *story.Story) {
 }
 
 func (c specimen) record() string {
+	if c.cause == v1alpha1.CauseRouting {
+		return "service-" + c.name
+	}
 	return strings.ToLower(cmp.Or(c.kind, "Deployment")) + "-" + c.name
 }
 
@@ -105,7 +112,23 @@ var dCases = []specimen{
 	},
 	{name: "command", container: "command: [no-such-command]", cause: v1alpha1.CauseRelease, culprit: "ReplicaSet/command-", words: "no-such-command"},
 	{
-		name: "odd", container: "envFrom: [{configMapRef: {name: absent, optional: true}}]", pod: "volumes: [{name: extra, configMap: {name: absent, optional: true}}]",
+		name: "typo", cause: v1alpha1.CauseRouting, culprit: "Service/typo", words: "app=tpyo",
+		after: exposed("typo", "selector: {app: tpyo}, ports: [{port: 80}]"),
+	},
+	{
+		name: "port", container: "ports: [{name: http, containerPort: 8080}]", cause: v1alpha1.CauseRouting, culprit: "Service/port", words: "htp",
+		after: exposed("port", "selector: {app: port}, ports: [{port: 80, targetPort: htp}]"),
+	},
+	{
+		name: "client", container: `command: [sh, -c, "exit 1"], env: [{name: DB_HOST, value: db}]`,
+		cause: v1alpha1.CauseDependency, culprit: "Service/db", summary: "scaled to zero",
+		before: func(s *story.Story) {
+			s.Kubectl("create", "deployment", "db", "--image="+image.Name, "--replicas=0")
+			s.Kubectl("expose", "deployment/db", "--port=5432")
+		},
+	},
+	{
+		name: "odd", before: exposed("manual", "ports: [{port: 80}]"), container: "envFrom: [{configMapRef: {name: absent, optional: true}}]", pod: "volumes: [{name: extra, configMap: {name: absent, optional: true}}]",
 		after: func(s *story.Story) {
 			s.Kubectl("create", "job", "report", "--image="+image.Name, "--", "true")
 			s.Kubectl("wait", "job/report", "--for=condition=Complete", "--timeout=5m")
@@ -168,7 +191,7 @@ var kubeletCases = []specimen{
 	{name: "secret-key", container: "env: [{name: A, valueFrom: {secretKeyRef: {name: keys, key: absent}}}]", culprit: "Secret/keys", summary: "no key absent"},
 	{name: "volume", kind: "StatefulSet", container: mounted, pod: volume("configMap: {name: absent}"), culprit: "ConfigMap/absent", words: "FailedMount"},
 	{name: "projected", container: mounted, pod: volume("projected: {sources: [{secret: {name: absent}}]}"), culprit: "Secret/absent", words: "FailedMount"},
-	{name: "volume-key", container: mounted, pod: volume("secret: {secretName: keys, items: [{key: absent, path: a}]}"), summary: "no key absent"},
+	{name: "volume-key", container: mounted, pod: volume("secret: {secretName: keys, items: [{key: absent, path: a}]}"), culprit: "Secret/keys", summary: "no key absent"},
 	{name: "host-path", container: mounted, pod: volume("hostPath: {path: /no/such/path, type: Directory}"), words: "/no/such/path", summary: "host path"},
 	{name: "driver", container: mounted, pod: volume("csi: {driver: none.example.test}"), culprit: "CSIDriver/none.example.test", words: "registered CSI drivers"},
 	{

@@ -60,8 +60,7 @@ func (s *Story) Calls(keep func(audit.Entry) bool) audit.Log {
 func (s *Story) Removed(want int) audit.Log {
 	s.T.Helper()
 	s.Evaluations(2)
-	removals, err := s.Removals(s.Context(), stage.User, s.Namespace)
-	s.Must(err)
+	removals := s.Evictions()
 	if len(removals) != want {
 		s.T.Fatalf("Suture removed %d pods, not %d:\n%s", len(removals), want, removals)
 	}

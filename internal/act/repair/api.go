@@ -19,6 +19,7 @@ import (
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/kube"
+	"suture.dev/suture/internal/kube/obstacle"
 	"suture.dev/suture/internal/kube/translate"
 )
 
@@ -110,13 +111,13 @@ func classify(err error) error {
 	case apierrors.HasStatusCause(err, policyv1.DisruptionBudgetCause):
 		return &Refusal{model.ReasonBlockedByPDB, status.Message}
 	case apierrors.IsTooManyRequests(err):
-		return &Refusal{model.ReasonThrottled, status.Message}
+		return &Refusal{model.ReasonThrottled, obstacle.Quote("", status.Message)}
 	case apierrors.IsConflict(err):
 		return &Refusal{model.ReasonNotDone, "it changed at the last moment"}
 	case strings.Contains(status.Message, "more than one PodDisruptionBudget"):
 		return &Refusal{model.ReasonMultiplePDBs, status.Message}
 	case status.Code < http.StatusInternalServerError, strings.Contains(status.Message, "failed calling webhook"):
-		return &Refusal{model.ReasonRefused, status.Message}
+		return &Refusal{model.ReasonRefused, obstacle.Quote("", status.Message)}
 	default:
 		return err
 	}

@@ -24,6 +24,8 @@ type hint struct {
 	model.Dependency
 	// fellAt is the fall in question, though it may have fallen again since.
 	fellAt time.Time
+	// namespace is the Service's, or that of the workload that declares the address.
+	namespace string
 }
 
 func (h *hint) stored() v1alpha1.Dependency {
@@ -47,12 +49,12 @@ func (w *ward) findHints(outages []*outage) {
 func (w *ward) fallen() []hint {
 	var fallen []hint
 	for _, d := range w.snapshot.Fallen {
-		fallen = append(fallen, hint{d, d.Fell})
+		fallen = append(fallen, hint{d, d.Fell, d.Namespace})
 	}
 	for _, c := range w.charts {
 		for _, n := range c.needs { // an address is probed only once its client ails, so that is when it fell
 			if n.Kind == model.KindAddress && !n.Fell.IsZero() {
-				fallen = append(fallen, hint{n.Dependency, cmp.Or(c.onset.at, n.Fell)})
+				fallen = append(fallen, hint{n.Dependency, cmp.Or(c.onset.at, n.Fell), c.Namespace})
 			}
 		}
 	}
@@ -71,7 +73,7 @@ func (c *chart) findHint(fallen []hint) *hint {
 	var fellows []hint
 	for _, h := range fallen {
 		switch {
-		case !c.onset.follows(h.fellAt, endpointLag, policy.Together) || !c.within(h.Subject):
+		case !c.onset.follows(h.fellAt, endpointLag, policy.Together) || !c.near(h):
 		case c.backedBy(h, func(b *chart) bool { return b.blamed() != nil }):
 		case c.backedBy(h, (*chart).unexplainedNow):
 			fellows = append(fellows, h)
@@ -88,17 +90,10 @@ func (c *chart) findHint(fallen []hint) *hint {
 	return &fellows[0]
 }
 
-// within is true of a dependency near enough for its timing to count. That one Service among
+// near is true of a dependency close enough for its timing to count. That one Service among
 // thousands fell before one workload in another namespace is likely to be chance.
-func (c *chart) within(dependency model.Subject) bool {
-	switch {
-	case dependency.Kind == model.KindAddress:
-		return c.outage != nil
-	case dependency.Namespace == c.Namespace:
-		return true
-	default:
-		return c.outage != nil && c.ward.book.OutageScope != v1alpha1.PerNamespace
-	}
+func (c *chart) near(h hint) bool {
+	return h.namespace == c.Namespace || (c.outage != nil && c.ward.book.OutageScope != v1alpha1.PerNamespace)
 }
 
 func (c *chart) backedBy(h hint, met func(*chart) bool) bool {
@@ -113,7 +108,7 @@ func (c *chart) mayHint(h hint) bool {
 
 func (c *chart) rememberedHint() *hint {
 	for _, d := range c.Record.Status.Dependencies {
-		if h := (hint{model.Dependency{Subject: model.SubjectOf(d.Culprit)}, d.FellAt.Time}); d.Source == v1alpha1.Timing && c.mayHint(h) {
+		if h := (hint{Dependency: model.Dependency{Subject: model.SubjectOf(d.Culprit)}, fellAt: d.FellAt.Time}); d.Source == v1alpha1.Timing && c.mayHint(h) {
 			return &h
 		}
 	}

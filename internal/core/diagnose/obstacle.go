@@ -21,7 +21,7 @@ func obstructedBy(cause v1alpha1.Cause) row {
 		if a.stuck() {
 			// What stops one pod alone may still turn out to spare a sibling that is on its way.
 			passing := o.Passing || (o.Local && c.anySibling(a.pod, onItsWay))
-			a.sickAt = c.lastingAt(passing, later(a.pod.Timers.Since, a.pod.Timers.Scheduled))
+			a.sickAt = c.lastingAt(passing, model.Later(a.pod.Timers.Since, a.pod.Timers.Scheduled))
 		}
 		a.hold = c.advise(o, a.sickAt)
 		return a, true
@@ -40,7 +40,7 @@ func (c *chart) stopsEveryPod(a ailment) bool {
 	spared := func(p *model.Pod) bool {
 		return p.Node != "" && (p.Obstacle == nil || p.Obstacle.Killed != o.Killed || steady(p, c.settings, c.now))
 	}
-	return a.loops() && a.container.Name == o.Killed && !c.anySibling(a.pod, spared)
+	return a.inLoop() && a.container.Name == o.Killed && !c.anySibling(a.pod, spared)
 }
 
 func (c *chart) anySibling(p *model.Pod, is func(*model.Pod) bool) bool {
@@ -56,12 +56,10 @@ func isReady(p *model.Pod) bool { return p.Ready }
 
 func onItsWay(p *model.Pod) bool { return p.Node != "" && p.Obstacle == nil }
 
-func (a ailment) loops() bool { return a.symptom == looping || a.symptom == rallying }
-
 // stuck is true of a pod that the obstacle itself holds up. One that runs or loops is sick by the usual timers.
 func (a ailment) stuck() bool {
 	waits := func(c model.Container) bool { return !c.Running && !c.Ready }
-	return a.symptom == unscheduled || (!a.loops() && slices.ContainsFunc(a.pod.Containers, waits))
+	return a.symptom == unscheduled || (!a.inLoop() && slices.ContainsFunc(a.pod.Containers, waits))
 }
 
 // lastingAt is the time from which an obstacle is not expected to go by itself.

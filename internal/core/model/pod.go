@@ -27,6 +27,8 @@ type Pod struct {
 	Probed bool `json:"probed,omitempty"`
 	// Claims name its PersistentVolumeClaims.
 	Claims []string `json:"claims,omitempty"`
+	// Sources are the ConfigMaps and Secrets from which its volumes pick keys, by volume.
+	Sources map[string]Subject `json:"sources,omitempty"`
 
 	Mirror   bool `json:"mirror,omitempty"`
 	Critical bool `json:"critical,omitempty"`

@@ -21,6 +21,7 @@ type Graph struct {
 
 	workloads map[model.Subject]*model.Workload
 	short     map[model.Subject]time.Time // since when each has lacked Ready pods
+	refused   map[model.Subject]bool      // those whose own status tells of an obstacle
 	wanting   int                         // how many want any pod
 
 	templates nested[string, model.Subject, *Template] // by namespace
@@ -54,6 +55,7 @@ func New() *Graph {
 		broods:        map[model.Subject]*brood{},
 		workloads:     map[model.Subject]*model.Workload{},
 		short:         map[model.Subject]time.Time{},
+		refused:       map[model.Subject]bool{},
 		replicaSets:   map[model.Subject]ReplicaSetSeen{},
 		replicaSetsOf: nested[model.Subject, model.Subject, struct{}]{},
 		budgets:       nested[string, string, BudgetSeen]{},
@@ -175,6 +177,9 @@ func (g *Graph) seeWorkload(w model.Workload, now time.Time) (urgent bool) {
 	} else if !short {
 		g.short[w.Subject] = now
 	}
+	if delete(g.refused, w.Subject); w.Obstacle != nil {
+		g.refused[w.Subject] = true
+	}
 	g.pruneRevisions(&w)
 	_, recorded := g.records[w.Subject]
 	return recorded && old != nil && (old.Latest != w.Latest || old.Number != w.Number)
@@ -186,6 +191,7 @@ func (g *Graph) dropWorkload(subject model.Subject) {
 	}
 	delete(g.workloads, subject)
 	delete(g.short, subject)
+	delete(g.refused, subject)
 	delete(g.declaring, subject)
 	g.templates.drop(subject.Namespace, subject)
 	g.forgetBrood(subject)

@@ -51,7 +51,11 @@ func (g *Graph) obstructed(now time.Time) []model.Subject {
 	g.forgetObstacles(now)
 	var subjects []model.Subject
 	for subject := range g.suspects() {
-		if _, short := g.short[subject]; !short && g.patient(subject, now).Obstacle != nil {
+		if _, short := g.short[subject]; short {
+			continue
+		}
+		p := model.Patient{Workload: *g.workloads[subject], Presence: model.Watched}
+		if g.workloadPatient(&p, now); p.Obstacle != nil {
 			subjects = append(subjects, subject)
 		}
 	}
@@ -60,18 +64,13 @@ func (g *Graph) obstructed(now time.Time) []model.Subject {
 
 // suspects are the workloads that have lately been refused a pod, or lost one to a kubelet.
 func (g *Graph) suspects() map[model.Subject]bool {
-	subjects := map[model.Subject]bool{}
+	subjects := maps.Clone(g.refused)
 	suspect := func(owner model.Subject) {
 		if link, linked := g.replicaSets[owner]; linked {
 			owner = link.Owner.Subject
 		}
 		if g.workloads[owner] != nil {
 			subjects[owner] = true
-		}
-	}
-	for subject, w := range g.workloads {
-		if w.Obstacle != nil {
-			subjects[subject] = true
 		}
 	}
 	for about := range g.obstacles.warnings {
@@ -94,11 +93,4 @@ func (g *Graph) forgetObstacles(now time.Time) {
 	}
 	maps.DeleteFunc(o.pulls, func(uid string, _ model.Obstacle) bool { return g.pods[uid] == nil || g.pods[uid].Ready })
 	maps.DeleteFunc(o.pasts, func(_ ownerName, p *past) bool { return p.forget(now) })
-}
-
-func latestOf(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -45,7 +45,7 @@ func (e PodEnded) applyTo(o *obstacles, _ time.Time) {
 		o.pasts[owner] = &past{dismissed: map[int64]PodEnded{}}
 	}
 	p := o.pasts[owner]
-	p.created = latestOf(p.created, e.Created)
+	p.created = model.Later(p.created, e.Created)
 	if _, taken := p.dismissed[e.At.Unix()]; e.Dismissal != nil && !taken {
 		p.dismissed[e.At.Unix()] = e
 	}

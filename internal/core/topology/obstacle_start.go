@@ -57,6 +57,7 @@ func (o *obstacles) withCulprit(c complaint, p *model.Pod) *model.Obstacle {
 	if c.Obstacle.Culprit.Name != "" || c.Volume == "" {
 		return &c.Obstacle
 	}
+	c.Obstacle.Culprit = p.Sources[c.Volume]
 	for _, claim := range o.claimsOf(p) {
 		if claim.Volume == c.Volume {
 			c.Obstacle.Culprit = claim.Claim.Subject

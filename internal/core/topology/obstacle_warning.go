@@ -87,7 +87,7 @@ func (o *obstacles) complaints(about model.Ref) []complaint {
 		}
 		total += w.Count
 		if i := slices.IndexFunc(all, func(c complaint) bool { return c.Topic == w.Topic && c.Obstacle.Summary == w.Obstacle.Summary }); i >= 0 {
-			all[i].Last, all[i].Count = latestOf(all[i].Last, w.Last), all[i].Count+w.Count
+			all[i].Last, all[i].Count = model.Later(all[i].Last, w.Last), all[i].Count+w.Count
 		} else {
 			all = append(all, complaint{WarningSeen: w})
 		}

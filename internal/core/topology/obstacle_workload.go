@@ -50,7 +50,7 @@ func (g *Graph) refusal(p *model.Patient, now time.Time) *model.Obstacle {
 		return nil
 	}
 	if p.ShortSince.After(g.obstacles.firstLook) { // the Event may be about a pod that was wanted earlier
-		told.Since = latestOf(told.Since, p.ShortSince)
+		told.Since = model.Later(told.Since, p.ShortSince)
 	}
 	return told
 }
@@ -75,7 +75,7 @@ func (o *obstacles) toldRefusal(p *model.Patient, now time.Time) *model.Obstacle
 	if latest == nil || (p.Obstacle != nil && latest.Last.Before(p.Obstacle.Since)) {
 		return nil
 	}
-	latest.Obstacle.Since = latestOf(since, created)
+	latest.Obstacle.Since = model.Later(since, created)
 	return &latest.Obstacle
 }
 
@@ -85,7 +85,7 @@ func (o *obstacles) lastCreated(p *model.Patient, owner model.Subject) (created 
 	}
 	for i := range p.Pods {
 		if p.Pods[i].Owner.Subject == owner {
-			created = latestOf(created, p.Pods[i].Created)
+			created = model.Later(created, p.Pods[i].Created)
 		}
 	}
 	return created

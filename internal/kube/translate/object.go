@@ -12,6 +12,7 @@ import (
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/kube/obstacle"
 )
 
 func ref(gvk schema.GroupVersionKind, o metav1.Object) model.Ref {
@@ -67,7 +68,4 @@ func markName(key string) string { return key[strings.LastIndex(key, "/")+1:] }
 
 func says(value, word string) bool { return strings.EqualFold(strings.TrimSpace(value), word) }
 
-// words joins a reason and its message as kubectl would show them.
-func words(reason, message string) string {
-	return model.Line(strings.Trim(reason+": "+message, ": "))
-}
+func words(reason, message string) string { return obstacle.Quote(reason, message) }

@@ -37,8 +37,10 @@ func Deployment(d *appsv1.Deployment) model.Workload {
 	w.Number = revisionNumber(d)
 	for _, c := range d.Status.Conditions {
 		switch {
-		case c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue:
+		case c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue && c.Reason != "FailedDelete":
 			w.Obstacle = obstacle.OfCreation(d.Namespace, c.Message, c.LastTransitionTime.UTC())
+		case c.Reason == "ReplicaSetCreateError":
+			w.Obstacle, w.Rollout = obstacle.OfCreation(d.Namespace, c.Message, c.LastTransitionTime.UTC()), model.RolloutStalled
 		case c.Type != appsv1.DeploymentProgressing || d.Spec.Paused:
 		case c.Status == corev1.ConditionFalse:
 			w.Rollout = model.RolloutStalled
@@ -69,7 +71,11 @@ func StatefulSet(s *appsv1.StatefulSet) model.Workload {
 
 // DaemonSet describes a DaemonSet. Its status does not name its latest revision.
 func DaemonSet(d *appsv1.DaemonSet) model.Workload {
-	return workload(kube.DaemonSets, d, int(d.Status.DesiredNumberScheduled), int(d.Status.NumberReady))
+	w := workload(kube.DaemonSets, d, int(d.Status.DesiredNumberScheduled), int(d.Status.NumberReady))
+	if d.Spec.UpdateStrategy.Type == appsv1.RollingUpdateDaemonSetStrategyType && d.Status.UpdatedNumberScheduled < d.Status.DesiredNumberScheduled {
+		w.Rollout = model.RolloutProgressing
+	}
+	return w
 }
 
 // Rollout describes an Argo Rollout. It is guarded until its latest revision is its stable one, or it is aborted.
