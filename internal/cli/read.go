@@ -110,7 +110,7 @@ func (a *app) status() *cobra.Command {
 				unseen = append(unseen, fmt.Sprintf("the leader (%v)", err))
 			}
 			snapshot := s.view.Snapshot()
-			return report.NewStatus(report.NewHeader(snapshot.Time, unseen), snapshot, leader), checkExist(ctx, cluster, s.Namespaces...)
+			return report.NewStatus(report.NewHeader(snapshot.Time, unseen), snapshot, s.Namespaces, leader), checkExist(ctx, cluster, s.Namespaces...)
 		}),
 	}
 	a.addAllNamespaces(cmd, "Show every namespace")

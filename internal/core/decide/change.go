@@ -40,8 +40,8 @@ func (h *hearing) journalled(phase v1alpha1.Phase, word model.Verdict) model.Jou
 		return journal.Append(h.Journal, h.intent(), h.now)
 	}
 	held := phase == v1alpha1.Deferred || word.Reason == model.ReasonLatched
-	// A shared outage keeps its own journal.
-	if !held || h.Finding == nil || !h.Finding.Sick || word.Reason == model.ReasonNotSickYet || h.Patient.Kind == model.KindOutage {
+	brief := slices.Contains([]model.Reason{model.ReasonNotSickYet, model.ReasonAboutToRetry, model.ReasonPace}, word.Reason)
+	if !held || brief || h.Finding == nil || !h.Finding.Sick || h.Patient.Kind == model.KindOutage { // which writes its own
 		return h.Journal
 	}
 	return journal.Defer(h.Journal, model.Entry{

@@ -44,6 +44,9 @@ func (k *cohort) heed(d model.Dependency) {
 
 func (k *cohort) proved() bool { return !k.lastProof.IsZero() }
 
+// release is the latest reason to think that the wait is over.
+func (k *cohort) release() time.Time { return model.Later(k.signal, k.firstProof) }
+
 // weigh looks for proof. That is void once more members have failed since than gave it, and two at least.
 func (k *cohort) weigh() {
 	falseDawn, provers, refuters := k.falseDawn(), 0, 0
@@ -115,14 +118,13 @@ func (k *cohort) spare(c *chart, a ailment) model.Verdict {
 	if a.symptom != looping {
 		return model.Verdict{}
 	}
-	release := model.Later(k.signal, k.firstProof)
 	warm, late := timersBegin(a.container).Add(c.settings.UnreadyFor), a.retryAt().Add(policy.RetryGrace)
 	switch {
 	case k.refutedBy(a):
 		return until(time.Time{}, model.ReasonAwaitingCanary, "Pod %s has failed again since others recovered, so it is not released with them.")
 	case a.container.Running && k.now.Before(warm):
 		return until(warm, model.ReasonAboutToRetry, "The kubelet has restarted pod %s, and this run may be the one that works.")
-	case !a.container.Running && k.now.Before(late) && !a.retryAt().After(release.Add(policy.RetryLead)):
+	case !a.container.Running && k.now.Before(late) && !a.retryAt().After(k.release().Add(policy.RetryLead)):
 		return until(late, model.ReasonAboutToRetry, "The kubelet is about to restart pod %s anyway.")
 	default:
 		return model.Verdict{}

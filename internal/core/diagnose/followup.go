@@ -64,7 +64,9 @@ func (c *chart) latch(s journal.State) (model.Entry, bool) {
 
 func (c *chart) override(s journal.State) (model.Entry, bool) {
 	message := "A person's override clears the count of failures and the back-off."
-	if s.Latched {
+	if c.Kind == model.KindOutage {
+		message = "A person's override buys one canary now."
+	} else if s.Latched {
 		message = "A person's override ends the latch, and buys one canary."
 	}
 	return model.Entry{Action: model.StepOverride, Outcome: model.Reset, Reason: model.ReasonOverridden, Message: message}, c.Record.Override

@@ -67,7 +67,7 @@ func withSymptoms(f *model.Finding, members []*chart) *model.Finding {
 // chronicle notes the outage's turns for people. No decision rests on these entries: the attempts are in the members' journals.
 func (o *outage) chronicle(j model.Journal) model.Journal {
 	note := func(reason model.Reason, message string) {
-		j = journal.Append(j, model.Entry{Action: model.StepRestartPod, Outcome: model.Deferred, Cause: o.cause, Reason: reason, Message: message}, o.now)
+		j = journal.Append(j, model.Entry{Action: model.StepNone, Outcome: model.Noted, Cause: o.cause, Reason: reason, Message: message}, o.now)
 	}
 	if !journal.Read(j, o.now).Incident {
 		note(model.ReasonSharedOutage, o.own.proposal.Finding.Summary+" They share one canary.")

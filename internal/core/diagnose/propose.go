@@ -71,7 +71,7 @@ func (c *chart) propose() {
 func (c *chart) complete() model.Proposal {
 	p := c.proposal
 	if k := c.cohort(); k != nil && len(p.Actions) > 0 {
-		p.Cohort = k.pace()
+		p.Cohort, p.Changed = k.pace(), model.Later(p.Changed, k.release())
 	}
 	if p.Finding != nil {
 		if root := c.root(); root != c.Subject {

@@ -21,7 +21,7 @@ const (
 )
 
 var outcomesOf = map[model.Step][]model.Outcome{
-	model.StepNone:        {model.Deferred},
+	model.StepNone:        {model.Deferred, model.Noted},
 	model.StepRestartPod:  append([]model.Outcome{model.Deferred}, byWeight...),
 	model.StepLatch:       {model.Latched},
 	model.StepOverride:    {model.Reset},

@@ -122,6 +122,8 @@ const (
 	Healed            Outcome = "Healed"
 	Deferred          Outcome = "Deferred"
 	Latched           Outcome = "Latched"
+	// Noted is a turn in a shared outage, for people to read.
+	Noted Outcome = "Noted"
 	// Reset means that the latch, the count of failures and the back-off are cleared.
 	Reset Outcome = "Reset"
 )

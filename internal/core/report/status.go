@@ -52,8 +52,8 @@ type Policy struct {
 	Mode string `json:"mode"`
 }
 
-// NewStatus reports on a Snapshot of Suture's own objects.
-func NewStatus(h Header, s *model.Snapshot, leader *string) Status {
+// NewStatus reports on a Snapshot of Suture's own objects in some namespaces. None means all.
+func NewStatus(h Header, s *model.Snapshot, namespaces []string, leader *string) Status {
 	status := Status{Header: h, Leader: leader, Pauses: []Pause{}, Policies: []Policy{}, Findings: []Finding{}}
 	for _, d := range s.Directives {
 		switch {
@@ -66,12 +66,19 @@ func NewStatus(h Header, s *model.Snapshot, leader *string) Status {
 		}
 	}
 	for _, p := range s.Patients {
-		if phase := p.Record.Status.Phase; phase != "" && phase != v1alpha1.Healthy {
+		if phase := p.Record.Status.Phase; phase != "" && phase != v1alpha1.Healthy && concerns(p.Record, namespaces) {
 			status.Findings = append(status.Findings, findingOf(p.Subject, p.Record.Status))
 		}
 	}
 	slices.SortFunc(status.Findings, urgentFirst)
 	return status
+}
+
+// concerns is false for an outage that is known to lie wholly in other namespaces.
+func concerns(r model.Record, namespaces []string) bool {
+	affected := r.Status.Affected
+	return len(namespaces) == 0 || len(affected) == 0 || len(affected) == v1alpha1.MaxListed ||
+		slices.ContainsFunc(affected, func(c v1alpha1.Culprit) bool { return slices.Contains(namespaces, c.Namespace) })
 }
 
 // Text gives the summary, and then a table of the workloads in trouble.
