@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
+
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
@@ -159,22 +161,38 @@ func TestAnOptionalServiceThatIsDownDoesNotExplainAWedgedPod(t *testing.T) {
 }
 
 // early is a database and its client, whose outage begins before Suture is installed.
-var early struct{ db, client story.App }
+var early struct {
+	db, client story.App
+	// graph is what suture graph said of it, with nothing installed.
+	graph string
+}
 
 func beginOutage(ctx context.Context, s *stage.Stage) error {
 	early.db, early.client = app.Deployment(s, "early", "db", 1), app.Deployment(s, "early", "client", 1)
 	story.WithEnv("DB_HOST", "db")(early.client)
-	if err := errors.Join(early.db.Create(ctx), early.db.Expose(ctx), early.db.AwaitServing(ctx, true),
-		early.client.Needs(early.db, app.Exits), early.client.Create(ctx)); err != nil {
+	silent := app.Deployment(s, "early", "silent", 1)
+	kubectl := func(args ...string) error {
+		_, err := s.Run(ctx, s.Kubectl(), "", append(args, "-n", "early")...)
 		return err
 	}
-	_, err := s.Run(ctx, s.Kubectl(), "", "rollout", "status", "-n", "early", "deployment/client")
-	return errors.Join(err, early.db.Scale(ctx, 0), early.client.AwaitServing(ctx, false))
+	graphSays := func(words string) error {
+		return wait.PollUntilContextCancel(ctx, time.Second/4, true, func(ctx context.Context) (_ bool, err error) {
+			early.graph, err = s.Suture(ctx, "graph", "-n", "early")
+			return strings.Contains(early.graph, words), err
+		})
+	}
+	return errors.Join(
+		early.db.Create(ctx), early.db.Expose(ctx), early.db.AwaitServing(ctx, true),
+		early.client.Needs(early.db, app.Exits), early.client.Create(ctx), silent.Create(ctx),
+		kubectl("rollout", "status", "deployment/client"), kubectl("rollout", "status", "deployment/silent"), graphSays("Up"),
+		early.db.Scale(ctx, 0), graphSays("Down"), silent.CrashAll(), graphSays("timing"), kubectl("delete", "deployment/silent"),
+	)
 }
 
 func TestAnOutageThatBeganBeforeSutureIsNoBadRelease(t *testing.T) {
 	s := begin(t)
 	s.Namespace = early.client.Namespace
+	s.Says(early.graph, "CRDs are not installed", "deployment/silent 'suture.dev/depends-on=db'")
 	s.Policy(enforce)
 	s.Blames(early.client, v1alpha1.CauseDependency, "db")
 	s.Removed(0)

@@ -157,13 +157,13 @@ func blameDependency(c *chart, a ailment) (model.Subject, string) {
 	name := c.name(a.need.Subject)
 	switch {
 	case c.cycle != nil:
-		return a.need.Subject, fmt.Sprintf("It needs %s, which is down and in turn needs it.", name)
+		return a.need.Subject, fmt.Sprintf("The dependency %s is down, and waits in turn for its own client.", name)
 	case a.need.State == model.Down:
-		return a.need.Subject, fmt.Sprintf("It needs %s, which is down: %s.", name, a.need.Words)
+		return a.need.Subject, fmt.Sprintf("The dependency %s is down: %s.", name, a.need.Words)
 	case a.inLoop() && a.triedAt().After(a.need.Since.Add(policy.ReturnWait)):
-		return a.need.Subject, fmt.Sprintf("It needs %s, which is back and may not be serving yet.", name)
+		return a.need.Subject, fmt.Sprintf("The dependency %s is back, and may not be serving yet.", name)
 	default:
-		return a.need.Subject, fmt.Sprintf("It needs %s, which is back after an outage.", name)
+		return a.need.Subject, fmt.Sprintf("The dependency %s is back after an outage.", name)
 	}
 }
 

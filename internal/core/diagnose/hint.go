@@ -32,12 +32,28 @@ func (h *hint) stored() v1alpha1.Dependency {
 	return v1alpha1.Dependency{Culprit: h.Stored(), Source: v1alpha1.Timing, FellAt: metav1.NewTime(h.fellAt.UTC().Truncate(time.Second))}
 }
 
+// falls are the dependencies that went down of late, the earliest first.
+type falls struct {
+	bySubject map[model.Subject]hint
+	// fellows are Services whose own workloads fail for no known cause, and so may be victims too. The others are apart.
+	apart, fellows []hint
+}
+
 // findHints looks for what the unexplained workloads may need.
 func (w *ward) findHints(outages []*outage) {
-	fallen := w.fallen()
+	f := falls{bySubject: map[model.Subject]hint{}}
+	for _, h := range w.fallen() {
+		switch f.bySubject[h.Subject] = h; {
+		case w.backs(h, func(b *chart) bool { return b.blamed() != nil }): // a victim for certain
+		case w.backs(h, (*chart).unexplainedNow):
+			f.fellows = append(f.fellows, h)
+		default:
+			f.apart = append(f.apart, h)
+		}
+	}
 	for _, c := range w.charts {
 		if c.outage != nil || c.unexplainedNow() {
-			c.hint = c.findHint(fallen)
+			c.hint = c.findHint(f)
 		}
 	}
 	for _, o := range outages {
@@ -45,7 +61,6 @@ func (w *ward) findHints(outages []*outage) {
 	}
 }
 
-// fallen gives the dependencies that went down of late, the earliest first.
 func (w *ward) fallen() []hint {
 	var fallen []hint
 	for _, d := range w.snapshot.Fallen {
@@ -62,32 +77,38 @@ func (w *ward) fallen() []hint {
 	return fallen
 }
 
-func (c *chart) findHint(fallen []hint) *hint {
+func (c *chart) findHint(f falls) *hint {
 	if h := c.rememberedHint(); h != nil && c.onset.follows(h.fellAt, 2*policy.Together, 2*policy.Together) {
-		if i := slices.IndexFunc(fallen, func(f hint) bool { return f.Subject == h.Subject }); i >= 0 {
-			h.Dependency = fallen[i].Dependency
+		if current, known := f.bySubject[h.Subject]; known {
+			h.Dependency = current.Dependency
 		}
 		return h
 	}
-	// Services whose own workloads fail for no known cause may be fellow victims.
-	var fellows []hint
-	for _, h := range fallen {
-		switch {
-		case !c.onset.follows(h.fellAt, endpointLag, policy.Together) || !c.near(h):
-		case c.backedBy(h, func(b *chart) bool { return b.blamed() != nil }):
-		case c.backedBy(h, (*chart).unexplainedNow):
-			fellows = append(fellows, h)
-		case c.mayHint(h):
-			return &h
-		}
+	if apart := c.justBefore(f.apart, 1, c.mayHint); len(apart) > 0 {
+		return &apart[0]
 	}
+	fellows := c.justBefore(f.fellows, 2, func(hint) bool { return true })
 	if len(fellows) == 0 || (len(fellows) > 1 && fellows[1].fellAt.Sub(fellows[0].fellAt) < clearLead) {
 		return nil
 	}
-	if !c.mayHint(fellows[0]) || c.backedBy(fellows[0], func(b *chart) bool { return b.onset.at.Sub(c.onset.at) > clearLead }) {
+	if !c.mayHint(fellows[0]) || c.ward.backs(fellows[0], func(b *chart) bool { return b.onset.at.Sub(c.onset.at) > clearLead }) {
 		return nil
 	}
 	return &fellows[0]
+}
+
+// justBefore gives the first few of some falls that came just before the workload's own, and that pass a test.
+func (c *chart) justBefore(fallen []hint, most int, passes func(hint) bool) (found []hint) {
+	from, _ := slices.BinarySearchFunc(fallen, c.onset.at.Add(-policy.Together-c.onset.doubt), func(h hint, t time.Time) int { return h.fellAt.Compare(t) })
+	for _, h := range fallen[from:] {
+		if len(found) == most || !c.onset.follows(h.fellAt, endpointLag, policy.Together) {
+			break
+		}
+		if c.near(h) && passes(h) {
+			found = append(found, h)
+		}
+	}
+	return found
 }
 
 // near is true of a dependency close enough for its timing to count. That one Service among
@@ -96,8 +117,9 @@ func (c *chart) near(h hint) bool {
 	return h.namespace == c.Namespace || (c.outage != nil && c.ward.book.OutageScope != v1alpha1.PerNamespace)
 }
 
-func (c *chart) backedBy(h hint, met func(*chart) bool) bool {
-	return slices.ContainsFunc(h.Backers, func(s model.Subject) bool { return c.ward.bySubject[s] != nil && met(c.ward.bySubject[s]) })
+// backs is true if a patient behind a dependency meets a condition.
+func (w *ward) backs(h hint, met func(*chart) bool) bool {
+	return slices.ContainsFunc(h.Backers, func(s model.Subject) bool { return w.bySubject[s] != nil && met(w.bySubject[s]) })
 }
 
 // mayHint is false for the workload's own Service, and for an edge that is known or that a person has ruled out.

@@ -119,9 +119,10 @@ func (w *ward) nameWave(wave []*chart) string {
 	}
 	first := wave[0]
 	for _, known := range w.charts {
-		began := outageBegan(known.Name)
-		if known.Kind == model.KindOutage && known.state.Incident && known.Name == began.Format(outageLayout)+w.scope(first) &&
-			first.onset.follows(began, policy.Together, policy.Together) {
+		if known.Kind != model.KindOutage || !known.state.Incident {
+			continue
+		}
+		if began := outageBegan(known.Name); known.Name == began.Format(outageLayout)+w.scope(first) && first.onset.follows(began, policy.Together, policy.Together) {
 			return known.Name
 		}
 	}

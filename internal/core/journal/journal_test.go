@@ -30,22 +30,29 @@ func attempt(j model.Journal, outcome model.Outcome, now time.Time, pods ...stri
 	return journal.Amend(j, e, now)
 }
 
-// The file is a journal as the first release stored it. Every later release must open it whole.
+// The files are journals as releases have stored them. Every later release must open them whole.
 func TestVersion1OpensWhole(t *testing.T) {
-	stored, err := os.ReadFile("testdata/v1.json")
-	if err != nil {
-		t.Fatal(err)
-	}
-	j, err := journal.Decode(string(stored))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if s := journal.Read(j, epoch.Add(time.Hour)); !s.Latched || s.Revision != "web-5d9c" || s.Open == 0 || s.InFlight != 1 {
-		t.Errorf("it reads as %+v", s)
-	}
-	again, err := journal.Encode(j)
-	if want := strings.ReplaceAll(string(stored), "\n", ""); err != nil || again != want {
-		t.Errorf("written back, it is not the same (%v):\n%s\n%s", err, again, want)
+	for file, readsRight := range map[string]func(journal.State) bool{
+		"v1.json": func(s journal.State) bool { return s.Latched && s.Open == 1 && s.InFlight == 1 },
+		"v1-outage.json": func(s journal.State) bool {
+			return len(s.Failures) == 0 && len(s.Fruitless()) == 1 && !s.Premature.IsZero()
+		},
+	} {
+		stored, err := os.ReadFile("testdata/" + file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		j, err := journal.Decode(string(stored))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if s := journal.Read(j, epoch.Add(time.Hour)); !readsRight(s) || s.Revision != "web-5d9c" {
+			t.Errorf("%s reads as %+v", file, s)
+		}
+		again, err := journal.Encode(j)
+		if want := strings.ReplaceAll(string(stored), "\n", ""); err != nil || again != want {
+			t.Errorf("written back, %s is not the same (%v):\n%s\n%s", file, err, again, want)
+		}
 	}
 }
 

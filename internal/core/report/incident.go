@@ -80,7 +80,7 @@ func (p *page) dependency(in *incident) {
 			client = f
 		}
 	}
-	p.linef("%s: needed by %s", in.root.subject(), client.subject())
+	p.linef("%s: a dependency that has failed", in.root.subject())
 	p.row("", "Cause", client.Cause+". "+client.Summary)
 	p.row("", "Culprit", in.root.subject().Short())
 	p.list("Evidence", client.Evidence)

@@ -49,13 +49,18 @@ func TestDocumentsAreAsRecorded(t *testing.T) {
 		"status":   report.NewStatus(header, snapshot, nil, new("replica-1")),
 		"journal":  report.NewHistory(report.NewHeader(now, nil), record),
 	} {
-		encoded, err := json.MarshalIndent(doc, "", "  ")
-		if err != nil {
-			t.Fatal(err)
-		}
-		compare(t, "testdata/"+name+".txt", doc.Text())
-		compare(t, "testdata/"+name+".json", string(encoded)+"\n")
+		compareBoth(t, name, doc)
 	}
+}
+
+func compareBoth(t *testing.T, name string, doc interface{ Text() string }) {
+	t.Helper()
+	encoded, err := json.MarshalIndent(doc, "", "  ")
+	if err != nil {
+		t.Fatal(err)
+	}
+	compare(t, "testdata/"+name+".txt", doc.Text())
+	compare(t, "testdata/"+name+".json", string(encoded)+"\n")
 }
 
 func compare(t *testing.T, file, got string) {

@@ -41,7 +41,7 @@ func (g *Graph) wantsPods(workload model.Subject) bool {
 	return w == nil || w.Desired > 0
 }
 
-// backers are the workloads that have a pod among a Service's endpoints or, while it is down, would have.
+// backers are the workloads that have a pod among a Service's endpoints or, where none has, would have.
 func (g *Graph) backers(s *service) []model.Subject {
 	var backers []model.Subject
 	for _, p := range g.podsBehind(s) {
@@ -49,7 +49,7 @@ func (g *Graph) backers(s *service) []model.Subject {
 			backers = append(backers, w.Subject)
 		}
 	}
-	if s.state != model.Up {
+	if len(backers) == 0 {
 		for workload, t := range g.templates[s.spec.Namespace] {
 			if g.selects(s.spec.Selector, workload, t) {
 				backers = append(backers, workload)

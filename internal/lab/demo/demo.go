@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -15,6 +17,7 @@ import (
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/lab/app"
+	"suture.dev/suture/internal/lab/audit"
 	"suture.dev/suture/internal/lab/cluster"
 	"suture.dev/suture/internal/lab/stage"
 )
@@ -30,9 +33,10 @@ const (
 type show struct {
 	*stage.Stage
 	narrator
-	web, checkout app.Of[*appsv1.Deployment]
-	webPods       []*corev1.Pod
-	steadyAt      time.Time
+	web, checkout, db app.Of[*appsv1.Deployment]
+	clients           []*app.Workload
+	webPods           []*corev1.Pod
+	steadyAt          time.Time
 }
 
 // Run plays the demo with the suture program at a path, and cleans up.
@@ -46,7 +50,7 @@ func Run(ctx context.Context, program string, out io.Writer) (err error) {
 	defer cancel()
 
 	s := &show{Stage: st, narrator: narrator{out: out, began: time.Now(), told: map[string]string{}}}
-	for _, act := range []func(context.Context) error{s.setUp, s.badRelease, s.wedgedPod, s.account} {
+	for _, act := range []func(context.Context) error{s.setUp, s.databaseDown, s.badRelease, s.missingAccount, s.databaseBack, s.wedgedPod, s.account} {
 		if err := act(ctx); err != nil {
 			return fmt.Errorf("the demo did not go as it should: %w", err)
 		}
@@ -55,9 +59,9 @@ func Run(ctx context.Context, program string, out io.Writer) (err error) {
 }
 
 func (s *show) setUp(ctx context.Context) (err error) {
-	s.title("A shop with two services, and Suture")
+	s.title("A shop, and Suture")
 	s.web, s.checkout = app.Deployment(s, namespace, "web", 3), app.Deployment(s, namespace, "checkout", 2)
-	if err := errors.Join(s.web.Create(ctx), s.checkout.Create(ctx), s.Install(ctx)); err != nil {
+	if err := errors.Join(s.web.Create(ctx), s.checkout.Create(ctx), s.launchDatabase(ctx), s.Install(ctx)); err != nil {
 		return err
 	}
 	if s.webPods, err = s.web.AwaitReady(ctx, 3); err != nil {
@@ -67,7 +71,7 @@ func (s *show) setUp(ctx context.Context) (err error) {
 	if _, err := s.checkout.AwaitReady(ctx, 2); err != nil {
 		return err
 	}
-	s.sayf("web has 3 Ready pods, and checkout has 2.")
+	s.sayf("web has 3 Ready pods and checkout has 2. billing, orders and search have one each, and need db.")
 	if err := s.Apply(ctx, []byte(enforce)); err != nil {
 		return err
 	}
@@ -86,10 +90,22 @@ func (s *show) badRelease(ctx context.Context) error {
 	if err := s.checkout.Release(ctx, app.ExitsAtOnce); err != nil {
 		return err
 	}
-	if err := s.follow(ctx, "checkout", model.ReasonBadRelease); err != nil {
+	return s.follow(ctx, "checkout", model.ReasonBadRelease)
+}
+
+func (s *show) missingAccount(ctx context.Context) error {
+	s.title("A fault that no restart cures")
+	s.sayf("Someone deploys reports, with a service account that does not exist.")
+	reports := app.Deployment(s, namespace, "reports", 1)
+	reports.Object.Spec.Template.Spec.ServiceAccountName = "reporter"
+	if err := reports.Create(ctx); err != nil {
 		return err
 	}
-	return s.command(ctx, "explain", "-n", namespace, "checkout")
+	if err := s.follow(ctx, "reports", model.ReasonNoCure); err != nil {
+		return err
+	}
+	s.sayf("Five workloads are now failing, for three reasons.")
+	return s.command(ctx, "diagnose", "-n", namespace)
 }
 
 func (s *show) wedgedPod(ctx context.Context) error {
@@ -120,13 +136,22 @@ func (s *show) wedgedPod(ctx context.Context) error {
 // account holds the story to the API server's own record of it.
 func (s *show) account(ctx context.Context) error {
 	s.title("What Suture did, by the API server's audit log")
-	removals, err := s.Removals(ctx, stage.User, namespace)
+	removals, err := s.removals(ctx)
 	if err != nil {
 		return err
 	}
-	if len(removals) != 1 || removals[0].Name != s.webPods[0].Name {
-		return fmt.Errorf("it should show one eviction, of %s, and shows %d:\n%s", s.webPods[0].Name, len(removals), removals)
+	var evicted []string
+	for _, removal := range removals {
+		workload, _, _ := strings.Cut(removal.Name, "-")
+		evicted = append(evicted, workload)
 	}
-	s.sayf("One eviction, of %s. None for checkout, whose release is for a person to mend.", removals[0].Name)
+	if slices.Sort(evicted); !slices.Equal(evicted, []string{"billing", "orders", "search", "web"}) {
+		return fmt.Errorf("it should show one eviction for web and for each client of db, and shows:\n%s", removals)
+	}
+	s.sayf("One eviction each for %s. None for checkout or reports, which are for a person to mend.", strings.Join(evicted, ", "))
 	return s.command(ctx, "status", "-A")
+}
+
+func (s *show) removals(ctx context.Context) (audit.Log, error) {
+	return s.Removals(ctx, stage.User, namespace)
 }
