@@ -121,6 +121,7 @@ func TestACycleGetsOneCanary(t *testing.T) {
 		declaring("b")(a)
 		declaring("a")(b)
 		w.pass(70 * time.Second)
+		w.deploy("shop", "a-idle", 0).manifest.Spec.Template.Labels["app"] = "a"
 		a.pods[0].crashing, b.pods[0].crashing = true, true
 		w.passUntil("a canary", func() bool { return w.evicted(a, b) > 0 })
 		w.expectEvicted([]*app{a, b}, 1, 1)
@@ -391,5 +392,88 @@ func TestWhereverSutureCrashesClientsAreReleasedOnceEach(t *testing.T) {
 		w.expectBetween("the release", w.untilServing(clients...), 0, 35*time.Second)
 		w.expectHealed(clients...)
 		w.expectEvicted(clients, 2, 2)
+	})
+}
+
+func TestABadReleaseInACycleIsABadRelease(t *testing.T) {
+	simulate(t, func(w *world) {
+		a, b := w.database("a"), w.database("b")
+		withEnv("B_URL", "http://b")(a)
+		withEnv("A_URL", "http://a")(b)
+		w.pass(70 * time.Second)
+		b.needs = []server{a}
+		w.release(a, true)
+		w.pass(10 * time.Minute)
+		w.expect(a, v1alpha1.Deferred, model.ReasonBadRelease, 0)
+		w.expect(b, v1alpha1.Deferred, model.ReasonDependencyDown, 0)
+	})
+}
+
+func TestAServerThatIsUpOnlyBetweenCrashesHasOneLongOutage(t *testing.T) {
+	simulate(t, func(w *world) {
+		db, web := w.database("db"), w.deploy("shop", "web", 1)
+		withEnv("DB_HOST", "db")(web)
+		db.template = excluded
+		client := w.clients(1, db, declaring("db"))[0]
+		db.unprobed, db.warmUp, db.lifetime = true, 6*time.Second, 5*time.Second
+		w.pass(30 * time.Minute)
+		w.expectEvicted([]*app{client}, 0, 1)
+
+		w.passUntil("a restart", func() bool { return db.readyPods() > 0 })
+		w.pass(10 * time.Second)
+		web.wedgeAll()
+		w.expectBetween("the repair of one that lives without it", w.untilEviction(web), 45*time.Second, 47*time.Second)
+
+		db.lifetime = 0
+		w.untilServing(db)
+		w.expectBetween("the release", w.untilServing(client), 0, 20*time.Second)
+	})
+}
+
+func TestARollingUpdateJustBeforeSutureStartsIsNoReturn(t *testing.T) {
+	simulate(t, func(w *world) {
+		db := w.database("db")
+		client := w.clients(1, db, declaring("db"))[0]
+		client.needs = []server{&outside{down: true}}
+		w.pass(20 * time.Minute)
+		db.replicas = 2
+		w.pass(10 * time.Second)
+		w.remove(db.pods[0])
+		db.replicas = 1
+		w.killSuture(10 * time.Second)
+		w.pass(time.Minute)
+		w.expect(client, v1alpha1.DegradedStabilized, model.ReasonLatched, 3)
+	})
+}
+
+func TestTheReturnOfADependencyThatSeemedOptionalBuysACanary(t *testing.T) {
+	simulate(t, func(w *world) {
+		db := w.database("db")
+		client := w.clients(1, w.outside, withEnv("DB_HOST", "db"))[0]
+		db.replicas = 0
+		w.pass(70 * time.Second)
+		client.needs = []server{db}
+		w.pass(10 * time.Minute)
+		w.expect(client, v1alpha1.DegradedStabilized, model.ReasonLatched, 3)
+		db.replicas = 1
+		w.expectBetween("the recovery", w.untilServing(client), 0, 15*time.Second)
+	})
+}
+
+func TestAnOutageSoonAfterAnotherIsReleasedAsQuickly(t *testing.T) {
+	simulate(t, func(w *world) {
+		db := w.database("db")
+		clients := w.clients(3, db, declaring("db"))
+		for range 3 {
+			db.replicas = 0
+			w.pass(3 * time.Minute)
+			db.replicas = 1
+			w.expectBetween("the release", w.untilServing(clients...), 0, 15*time.Second)
+			w.pass(70 * time.Second)
+			db.replicas = 0
+			w.pass(time.Second)
+			db.replicas = 1
+			w.pass(40 * time.Second)
+		}
 	})
 }

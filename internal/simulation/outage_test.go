@@ -85,8 +85,10 @@ func TestAnOutsideDatabaseThatOneOfTenDeclaresReleasesThemAll(t *testing.T) {
 		w.policy(allowProbes)
 		clients := w.clients(10, w.outside)
 		declaring("tcp://" + outsideAddress)(clients[9])
-		w.outside.down = true
-		w.pass(time.Hour)
+		w.outside.down, clients[9].needs = true, nil
+		w.pass(20 * time.Second) // it is the last to notice
+		clients[9].needs = clients[0].needs
+		w.pass(59 * time.Minute)
 		w.expect(clients[9], v1alpha1.Deferred, model.ReasonDependencyDown, 0)
 		if culprit := w.outage(clients[:9]...).Status.Culprit; culprit.Name != outsideAddress {
 			t.Errorf("the outage's culprit is %v", culprit)
@@ -203,4 +205,54 @@ func TestWhereverSutureCrashesAnOutageHasOneCanaryAtATime(t *testing.T) {
 		w.untilServing(clients...)
 		w.expectHealed(clients...)
 	})
+}
+
+func TestAFalseProofEvictsFewAndOnlyOnce(t *testing.T) {
+	slowToCrash := func(after time.Duration) func(*app) { return func(a *app) { a.unprobed, a.warmUp = true, after } }
+	for name, c := range map[string]struct {
+		odd     func(*app)
+		mislead func(*world, *app)
+	}{
+		"one is slower to crash than the rest": {slowToCrash(40 * time.Second), func(w *world, _ *app) { w.pass(40 * time.Second) }},
+		"one flaps": {func(a *app) { a.needs = nil }, func(w *world, odd *app) {
+			odd.wedgeAll()
+			w.pass(30 * time.Second)
+			odd.pods[0].wedged = false
+			w.pass(10 * time.Second)
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(w *world) {
+				odd := w.clients(1, w.outside, c.odd)[0]
+				clients := w.clients(12, w.outside, slowToCrash(10*time.Second))
+				w.outside.down = true
+				for range 30 {
+					c.mislead(w, odd)
+				}
+				w.expectEvicted(clients, 1, 9)
+				odd.pods[0].wedged, w.outside.down = false, false
+				w.expectBetween("the recovery", w.untilServing(clients...), 0, 6*time.Minute)
+			})
+		})
+	}
+}
+
+func TestAWedgedDatabaseDoesNotWaitItsTurnBehindItsClients(t *testing.T) {
+	for name, c := range map[string]struct {
+		probeLag time.Duration
+		stale    bool
+	}{"they crash": {}, "they crash before its probe fails": {probeLag: 20 * time.Second}, "they turn unready": {stale: true}} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(w *world) {
+				db := w.database("db")
+				clients := w.clients(6, w.outside, func(a *app) { a.goesStale = c.stale })
+				w.outside.down = true
+				w.pass(c.probeLag)
+				db.wedgeAll()
+				w.expectBetween("its repair", w.untilEviction(db), 45*time.Second, 47*time.Second)
+				w.outside.down = false
+				w.expectBetween("the release", w.untilServing(clients...), 0, 25*time.Second)
+			})
+		})
+	}
 }

@@ -26,6 +26,8 @@ func TestRandomHistoriesKeepThePromises(t *testing.T) {
 	}
 }
 
+func excluded(p *corev1.Pod) { p.Annotations = map[string]string{v1alpha1.ExcludeMark: "true"} }
+
 func randomHistory(w *world, dice *rand.Rand) {
 	w.policy(allowProbes)
 	db := w.database("db")
@@ -36,7 +38,7 @@ func randomHistory(w *world, dice *rand.Rand) {
 		a.needs = pick(dice, [][]server{nil, {db}, {w.outside}, {db, w.outside}})
 		declaring(pick(dice, []string{"", "", "db", "tcp://" + outsideAddress}))(a)
 	}
-	w.deploy("shop", "excluded", 2).template = func(p *corev1.Pod) { p.Annotations = map[string]string{v1alpha1.ExcludeMark: "true"} }
+	w.deploy("shop", "excluded", 2).template = excluded
 	odds := pick(dice, []int{5, 20, 100})
 	w.downtime = func() time.Duration { return seconds(dice, 1, 90) }
 	w.crash = func() crashPoint {

@@ -53,7 +53,8 @@ func TestClientsWaitForTheirDatabaseAndAreThenReleased(t *testing.T) {
 	}
 	s.Removed(0)
 
-	s.InBackOff(clients, longBackOff)
+	// However long all that took, the return comes at the start of a back-off.
+	s.InBackOff(clients, max(longBackOff, s.Restarts(clients[0])+1))
 	s.Must(db.Scale(s.Context(), 1))
 	s.Healed(clients)
 	if evictions := s.Evictions(); len(evictions) == 0 || len(evictions) > len(clients) {

@@ -13,7 +13,7 @@ import (
 )
 
 // slowCanaries leave a story time to look around between one canary and the next.
-const slowCanaries = "mode: Enforce, thresholds: {steadyAfter: 8s, retryAfter: 10m, failuresToLatch: 1}"
+const slowCanaries = "mode: Enforce, thresholds: {steadyAfter: 4s, retryAfter: 10m, failuresToLatch: 1}"
 
 func TestASidecarThatFailsEverywhereIsOneOutage(t *testing.T) {
 	s := begin(t)

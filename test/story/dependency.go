@@ -102,6 +102,14 @@ func (s *Story) InBackOff(clients Clients, restarts int32) {
 	}
 }
 
+// Restarts counts those of a client's one pod.
+func (s *Story) Restarts(client App) int32 {
+	s.T.Helper()
+	pods, err := client.Pods(s.Context())
+	s.Must(err)
+	return pods[0].Status.ContainerStatuses[0].RestartCount
+}
+
 // Blames waits until a workload's record gives a cause and a culprit.
 func (s *Story) Blames(a App, cause v1alpha1.Cause, culprit string) v1alpha1.HealthStatus {
 	s.T.Helper()

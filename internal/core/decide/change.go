@@ -51,6 +51,7 @@ func (h *hearing) journalled(phase v1alpha1.Phase, word model.Verdict) model.Jou
 
 func (h *hearing) intent() model.Entry {
 	e := model.Entry{Action: model.StepRestartPod, Outcome: model.Intended, Cause: h.Finding.Cause, Revision: h.Patient.Latest}
+	e.Released = h.Cohort != nil && h.Cohort.Released
 	if h.Finding.Culprit.Kind == model.KindOutage {
 		e.Outage = h.Finding.Culprit.Name
 	}

@@ -15,14 +15,17 @@ func (c *chart) awaits() (backers []*chart, onlyWaiting bool) {
 		if n.State != model.Down {
 			continue
 		}
+		before := len(backers)
 		for _, subject := range n.Backers {
-			backer := c.ward.bySubject[subject]
-			if backer == nil || backer.blamed() == nil || !backer.lacking() {
+			switch backer := c.ward.bySubject[subject]; {
+			case backer == nil: // it wants no pods
+			case backer.blamed() == nil || !backer.lacking():
 				return nil, false
+			default:
+				backers = append(backers, backer)
 			}
-			backers = append(backers, backer)
 		}
-		if len(n.Backers) == 0 {
+		if len(backers) == before {
 			return nil, false
 		}
 	}
@@ -57,6 +60,13 @@ func (w *ward) breakCycles() {
 		if !reached[c] || slices.ContainsFunc(members, func(m *chart) bool { return !m.upstream()[c] }) {
 			continue
 		}
+		if untried := slices.DeleteFunc(slices.Clone(members), func(m *chart) bool { return m.proven(m.Latest) }); len(untried) > 0 && len(untried) < len(members) {
+			for _, m := range untried { // the others had worked, so it is this release that has brought them down
+				m.needs = nil
+				m.explainAnew()
+			}
+			continue
+		}
 		k := &cohort{key: members[0].Subject, cause: v1alpha1.CauseDependency, now: w.now, began: c.onset.at, members: members}
 		for _, m := range members {
 			if m.cycle = k; m.onset.at.Before(k.began) {
@@ -64,6 +74,13 @@ func (w *ward) breakCycles() {
 			}
 			m.unhold()
 		}
+	}
+}
+
+func (c *chart) explainAnew() {
+	c.groups, c.unexplained = nil, slices.Clone(c.ailments)
+	for _, r := range rows {
+		c.explain(r)
 	}
 }
 

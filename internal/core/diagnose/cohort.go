@@ -26,7 +26,9 @@ type cohort struct {
 
 	// firstProof and lastProof are when the pods that prove it turned Ready. They are zero if none does.
 	firstProof, lastProof time.Time
-	paced                 *model.Cohort
+	// falseDawn is the longest that a member's pod has been Ready between crashes.
+	falseDawn time.Duration
+	paced     *model.Cohort
 }
 
 // heed takes a dependency's return, or a change in it, for a signal.
@@ -35,7 +37,7 @@ func (k *cohort) heed(d model.Dependency) {
 	if d.State != model.Up || d.Since.IsZero() {
 		return
 	}
-	for _, signal := range []time.Time{d.Since.Add(policy.ReturnWait), d.Changed} {
+	for _, signal := range []time.Time{releaseAt(d), d.Changed} {
 		if !k.now.Before(signal) {
 			k.signal = model.Later(k.signal, signal)
 		}
@@ -49,9 +51,10 @@ func (k *cohort) release() time.Time { return model.Later(k.signal, k.firstProof
 
 // weigh looks for proof. That is void once more members have failed since than gave it, and two at least.
 func (k *cohort) weigh() {
-	falseDawn, provers, refuters := k.falseDawn(), 0, 0
+	k.falseDawn = k.findFalseDawn()
+	misled, provers, refuters := k.misled(), 0, 0
 	for _, c := range k.members {
-		proof := k.proofFrom(c, falseDawn)
+		proof := k.proofFrom(c, misled)
 		if proof.IsZero() {
 			continue
 		}
@@ -70,9 +73,8 @@ func (k *cohort) weigh() {
 	}
 }
 
-// falseDawn is the longest that a member's pod has been Ready between crashes. With no readiness
-// probe, a slow starter is Ready for as long as it takes to find that it cannot connect.
-func (k *cohort) falseDawn() (longest time.Duration) {
+// findFalseDawn matters where there is no readiness probe: a slow starter is Ready for as long as it takes to find that it cannot connect.
+func (k *cohort) findFalseDawn() (longest time.Duration) {
 	for _, c := range k.members {
 		for _, a := range c.ailments {
 			for i := 1; i < len(a.loop); i++ {
@@ -83,17 +85,39 @@ func (k *cohort) falseDawn() (longest time.Duration) {
 	return longest
 }
 
+// misled gives the time of the latest attempt of a release, if it failed.
+func (k *cohort) misled() time.Time {
+	var latest attempt
+	for _, c := range k.members {
+		for _, e := range c.Record.Journal {
+			if e.Released && e.Time.After(model.Later(k.began, latest.Time)) {
+				latest = attempt{e, c}
+			}
+		}
+	}
+	if !latest.failed() {
+		return time.Time{}
+	}
+	return latest.Time
+}
+
 // proofFrom gives the time at which a pod of a member turned Ready, if it has stayed so for long enough.
-func (k *cohort) proofFrom(c *chart, falseDawn time.Duration) (proof time.Time) {
+func (k *cohort) proofFrom(c *chart, misled time.Time) (proof time.Time) {
 	for i := range c.Pods {
 		p := &c.Pods[i]
 		if !p.Ready || !p.Timers.Since.After(model.Later(k.began, c.onset.at)) {
 			continue
 		}
-		enough := min(falseDawn+policy.ProofAfter, c.settings.SteadyAfter)
-		if k.cause == v1alpha1.CauseDependency && p.Probed && falseDawn == 0 {
+		// A workload that is steady leaves the cohort, so its proof must come before that.
+		most := max(c.settings.SteadyAfter-2*policy.ProofAfter, c.settings.SteadyAfter/2)
+		enough := min(k.falseDawn+policy.ProofAfter, most)
+		switch {
+		case !misled.IsZero() && p.Timers.Since.After(misled):
+			enough = most
+		case k.cause == v1alpha1.CauseDependency && p.Probed && k.falseDawn == 0:
 			enough = 0
 		}
+		c.wakeAt(p.Timers.Since.Add(k.falseDawn + 2*time.Second)) // when it has landed
 		if c.wakeAt(p.Timers.Since.Add(enough)); p.ReadyFor(k.now) >= enough {
 			proof = model.Later(proof, p.Timers.Since)
 		}

@@ -1,62 +1,13 @@
 package diagnose
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
-
-// required gives the needs that may explain a failure: those that are down first, the longest down
-// foremost, and then the latest to have come up.
-func (c *chart) required() []model.Need {
-	needs := slices.DeleteFunc(slices.Clone(c.Wiring.Needs), c.optional)
-	slices.SortStableFunc(needs, func(a, b model.Need) int {
-		switch {
-		case a.State == model.Down && b.State == model.Down:
-			return a.Since.Compare(b.Since)
-		case a.State == model.Down:
-			return -1
-		case b.State == model.Down:
-			return 1
-		default:
-			return b.Since.Compare(a.Since)
-		}
-	})
-	return needs
-}
-
-// optional is true of an inferred need once one of the workload's pods has stayed Ready through enough of its outage.
-func (c *chart) optional(n model.Need) bool {
-	if n.Source != v1alpha1.Inferred || n.Fell.IsZero() {
-		return false
-	}
-	stored := c.Record.Status
-	if !n.Fell.After(stored.UpdatedAt.Time) && slices.ContainsFunc(stored.Dependencies, func(d v1alpha1.Dependency) bool {
-		return d.Optional && model.SubjectOf(d.Culprit) == n.Subject
-	}) {
-		return true
-	}
-	outlived := func(from, until time.Time) bool {
-		if n.State == model.Up && n.Since.Before(until) {
-			until = n.Since
-		}
-		return until.Sub(model.Later(from, n.Fell)) >= policy.OptionalAfter
-	}
-	return slices.ContainsFunc(c.Revisions, func(r model.Revision) bool { return outlived(n.Fell, r.ServedUntil) }) ||
-		slices.ContainsFunc(c.Pods, func(p model.Pod) bool {
-			if p.Ready && outlived(p.Timers.Since, c.now) {
-				return true
-			}
-			return p.Timers.BeenReady && !c.onset.at.IsZero() && outlived(p.Timers.Scheduled, c.onset.at.Add(-c.onset.doubt))
-		})
-}
-
-func (c *chart) lacking() bool { return len(c.needs) > 0 && c.needs[0].State == model.Down }
 
 // noteWaiters finds the pods that wait in silence for a dependency, as an init container does.
 func (c *chart) noteWaiters() {
@@ -102,12 +53,15 @@ func lookAt(d model.Dependency) string {
 	return "See: kubectl describe " + d.Args()
 }
 
+// releaseAt is when a dependency that is up has been so for longer than it was between its own crashes.
+func releaseAt(d model.Dependency) time.Time { return d.Since.Add(policy.ReturnWait + d.FalseDawn) }
+
 // afterReturn explains a pod that has had no fair try since its need came back.
 func (c *chart) afterReturn(a ailment) (ailment, bool) {
 	if !c.outlasted(a.need.Dependency) {
 		return a, false
 	}
-	release := a.need.Since.Add(policy.ReturnWait)
+	release := releaseAt(a.need.Dependency)
 	switch {
 	case a.inLoop() && a.triedAt().After(release) && !c.mayNotServe(a):
 		return a, false
@@ -120,19 +74,21 @@ func (c *chart) afterReturn(a ailment) (ailment, bool) {
 	}
 	if c.wakeAt(release); c.now.Before(release) {
 		a.hold = model.Verdict{Reason: model.ReasonDependencyDown, Until: release, Message: fmt.Sprintf(
-			"Its clients are released once %s has stayed up for %s.", c.name(a.need.Subject), model.Span(policy.ReturnWait))}
+			"Its clients are released once %s has stayed up for %s.", c.name(a.need.Subject), model.Span(release.Sub(a.need.Since)))}
 	}
 	return a, true
 }
 
-// outlasted is true if the workload's trouble began before a dependency came back. Where Suture saw the outage, it may
-// have begun just after, since a failure takes a moment to show.
+// outlasted is true if the workload's trouble began before a dependency came back, or just after, since a failure takes a
+// moment to show. Where Suture saw no outage, a rolling update looks the same, so a record of another cause has the last word.
 func (c *chart) outlasted(d model.Dependency) bool {
-	limit := d.Since
-	if !d.Fell.IsZero() {
-		limit = limit.Add(policy.ReturnWait + policy.ProofAfter)
+	if d.State != model.Up || c.onset.at.IsZero() {
+		return false
 	}
-	return d.State == model.Up && !c.onset.at.IsZero() && c.onset.at.Before(limit)
+	if d.Fell.IsZero() {
+		return c.Record.Status.Cause == "" && c.onset.at.Before(d.Since)
+	}
+	return c.onset.at.Before(releaseAt(d).Add(policy.ProofAfter))
 }
 
 func (c *chart) patience(a ailment) time.Duration {
@@ -146,7 +102,7 @@ func (c *chart) patience(a ailment) time.Duration {
 // It has as long to serve as a pod has to start, unless another client shows that it does.
 func (c *chart) mayNotServe(a ailment) bool {
 	stored, until := c.Record.Status, a.need.Since.Add(c.settings.StartWithin)
-	cleared := stored.Cause != "" && stored.Cause != v1alpha1.CauseDependency && stored.UpdatedAt.After(a.need.Since.Add(policy.ReturnWait))
+	cleared := stored.Cause != "" && stored.Cause != v1alpha1.CauseDependency && stored.UpdatedAt.After(releaseAt(a.need.Dependency))
 	longest := c.Revision(a.pod.Revision).LongestReady
 	worked := c.proven(a.pod.Revision) || longest >= policy.ProofAfter || (a.pod.Probed && longest > 0)
 	c.wakeAt(until)
@@ -160,7 +116,7 @@ func blameDependency(c *chart, a ailment) (model.Subject, string) {
 		return a.need.Subject, fmt.Sprintf("The dependency %s is down, and waits in turn for its own client.", name)
 	case a.need.State == model.Down:
 		return a.need.Subject, fmt.Sprintf("The dependency %s is down: %s.", name, a.need.Words)
-	case a.inLoop() && a.triedAt().After(a.need.Since.Add(policy.ReturnWait)):
+	case a.inLoop() && a.triedAt().After(releaseAt(a.need.Dependency)):
 		return a.need.Subject, fmt.Sprintf("The dependency %s is back, and may not be serving yet.", name)
 	default:
 		return a.need.Subject, fmt.Sprintf("The dependency %s is back after an outage.", name)
@@ -204,49 +160,4 @@ func (w *ward) gatherClients() {
 	for _, k := range w.clients {
 		k.weigh()
 	}
-}
-
-// news gives the latest return, and the latest change of any kind, of the things that the workload may need.
-func (c *chart) news() (returned, changed time.Time) {
-	for _, d := range c.mayNeed() {
-		release := d.Since.Add(policy.ReturnWait)
-		if c.wakeAt(release); c.outlasted(d) && !c.now.Before(release) && (!d.Fell.IsZero() || c.blamed() != nil) {
-			returned = model.Later(returned, release)
-		}
-		if d.State == model.Up {
-			changed = model.Later(changed, d.Changed)
-		}
-	}
-	return returned, model.Later(returned, changed)
-}
-
-func (c *chart) mayNeed() []model.Dependency {
-	var all []model.Dependency
-	for _, n := range c.needs {
-		all = append(all, n.Dependency)
-	}
-	if c.hint != nil {
-		all = append(all, c.hint.Dependency)
-	}
-	return all
-}
-
-// excused is true of an attempt whose replacement had no fair chance.
-func (c *chart) excused(attempt model.Entry) bool {
-	turned := func(d model.Dependency) bool {
-		return !d.Fell.IsZero() && (d.Fell.After(attempt.Time) || (d.State == model.Up && attempt.Time.Sub(d.Since) <= policy.ChangeBuysFor))
-	}
-	return attempt.Cause == v1alpha1.CauseDependency || attempt.Outage != "" || c.outage != nil || c.lacking() || slices.ContainsFunc(c.mayNeed(), turned)
-}
-
-// dependencies are the edges as the status shows them. What timing has suggested stays until it suggests something else.
-func (c *chart) dependencies() []v1alpha1.Dependency {
-	var all []v1alpha1.Dependency
-	for _, n := range c.Wiring.Needs {
-		all = append(all, v1alpha1.Dependency{Culprit: n.Stored(), Source: n.Source, Via: n.Via, Optional: c.optional(n)})
-	}
-	if h := cmp.Or(c.hint, c.rememberedHint()); h != nil {
-		all = append(all, h.stored())
-	}
-	return all
 }

@@ -101,10 +101,11 @@ func (c *chart) findHint(f falls) *hint {
 func (c *chart) justBefore(fallen []hint, most int, passes func(hint) bool) (found []hint) {
 	from, _ := slices.BinarySearchFunc(fallen, c.onset.at.Add(-policy.Together-c.onset.doubt), func(h hint, t time.Time) int { return h.fellAt.Compare(t) })
 	for _, h := range fallen[from:] {
-		if len(found) == most || !c.onset.follows(h.fellAt, endpointLag, policy.Together) {
+		if len(found) == most || !c.onset.follows(h.fellAt, policy.Together, policy.Together) {
 			break
 		}
-		if c.near(h) && passes(h) {
+		// An address is dated by a client, which may have been slower to notice than this one.
+		if (h.Kind == model.KindAddress || c.onset.follows(h.fellAt, endpointLag, policy.Together)) && c.near(h) && passes(h) {
 			found = append(found, h)
 		}
 	}

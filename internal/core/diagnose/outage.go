@@ -21,6 +21,8 @@ type outage struct {
 	// own is the outage as a patient, with its record.
 	own  *chart
 	hint *hint
+	// wedged are the members that run on unready, and that no kubelet will restart.
+	wedged []*chart
 	// unseen are its workloads in namespaces that the Snapshot does not cover.
 	unseen []model.Subject
 }
@@ -72,7 +74,9 @@ func (w *ward) gatherOutages() []*outage {
 		}
 		slices.SortFunc(o.members, func(a, b *chart) int { return a.Compare(b.Subject) })
 		for _, c := range o.members {
-			c.outage = o
+			if c.outage = o; slices.ContainsFunc(c.ailments, func(a ailment) bool { return a.symptom == wedged }) {
+				o.wedged = append(o.wedged, c)
+			}
 		}
 		o.weigh()
 		outages = append(outages, o)
@@ -165,6 +169,13 @@ func (o *outage) adoptHint() {
 			o.signal = model.Later(o.signal, e.Time)
 		}
 	}
+}
+
+// suspects is true of a member that may be what the others need, until it has had a canary of its own:
+// it is wedged, and either the only one that is or the one that timing points to.
+func (o *outage) suspects(c *chart) bool {
+	alone, hinted := len(o.wedged) == 1 && o.wedged[0] == c, o.hint != nil && slices.Contains(o.hint.Backers, c.Subject)
+	return c.state.LastRemoval.Before(o.began) && (alone || (hinted && slices.Contains(o.wedged, c)))
 }
 
 func (o *outage) blame() (model.Subject, string) {

@@ -67,7 +67,7 @@ func (k *cohort) pace() *model.Cohort {
 	attempts := k.attempts()
 	k.paced = &model.Cohort{Key: k.key, Wait: model.Verdict{Reason: model.ReasonAwaitingCanary}}
 	if k.proved() {
-		k.paced.Room = k.releaseRoom(attempts)
+		k.paced.Room, k.paced.Released = k.releaseRoom(attempts), true
 		k.paced.Wait = model.Verdict{Reason: model.ReasonPace, Message: "The wait is over, and pods are being replaced in turn: two more for each that turns Ready."}
 	} else {
 		k.paced.Room, k.paced.Wait = k.canaryRoom(attempts)
@@ -86,23 +86,33 @@ func (k *cohort) pace() *model.Cohort {
 
 // releaseRoom allows one in flight, and one more for each replacement that has turned Ready since the last failure.
 func (k *cohort) releaseRoom(attempts []attempt) int {
-	allowed := 1
+	allowed, inFlight := 1, 0
 	for _, a := range since(attempts, k.began) {
 		for _, t := range a.Targets {
-			if t.Ready {
+			switch open := !t.DryRun && (t.Outcome == model.Intended || t.Outcome == model.Replacing); {
+			case t.Outcome == model.Succeeded || (open && k.landed(a.by, t)):
 				allowed++
+			case open && !a.Time.Before(k.firstProof.Truncate(time.Millisecond)): // a canary from before may hang for minutes
+				inFlight++
 			}
 		}
 		if a.failed() {
 			allowed = 1
 		}
 	}
-	room := min(allowed, policy.MaxPace)
-	// A canary from before the proof may hang for minutes, and holds nobody up.
-	for _, a := range since(attempts, k.firstProof) {
-		room -= journal.InFlight(a.Entry)
+	return min(allowed, policy.MaxPace) - inFlight
+}
+
+// landed is true once a replacement has been Ready for longer than any pod was between crashes.
+func (k *cohort) landed(c *chart, t model.Target) bool {
+	if t.Replacement == nil {
+		return false
 	}
-	return room
+	p := c.Pod(t.Replacement.UID)
+	if p == nil || !p.Ready {
+		return false
+	}
+	return k.falseDawn == 0 || p.ReadyFor(k.now) > k.falseDawn+time.Second
 }
 
 func (k *cohort) canaryRoom(attempts []attempt) (int, model.Verdict) {

@@ -85,6 +85,8 @@ func (c *chart) complete() model.Proposal {
 // cohort gives the workloads with which this one shares its pace, if any.
 func (c *chart) cohort() *cohort {
 	switch need := c.blamed(); {
+	case c.outage != nil && c.outage.suspects(c):
+		return nil
 	case c.outage != nil:
 		return &c.outage.cohort
 	case need != nil:

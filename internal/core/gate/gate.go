@@ -58,11 +58,13 @@ var gates = []Gate{
 	{"cluster_budget", removals, clusterBudget},
 }
 
-func removals(c *Case) bool    { return c.Action.Op == model.Evict || c.Action.Op == model.Delete }
-func evictions(c *Case) bool   { return c.Action.Op == model.Evict }
-func inCohort(c *Case) bool    { return removals(c) && c.Proposal.Cohort != nil }
-func alone(c *Case) bool       { return removals(c) && c.Proposal.Cohort == nil }
-func unexplained(c *Case) bool { return alone(c) && c.Proposal.Finding.Cause == v1alpha1.CauseUnknown }
+func removals(c *Case) bool  { return c.Action.Op == model.Evict || c.Action.Op == model.Delete }
+func evictions(c *Case) bool { return c.Action.Op == model.Evict }
+func inCohort(c *Case) bool  { return removals(c) && c.Proposal.Cohort != nil }
+func alone(c *Case) bool     { return removals(c) && c.Proposal.Cohort == nil }
+func unexplained(c *Case) bool {
+	return c.Proposal.Finding.Cause == v1alpha1.CauseUnknown && c.Proposal.Finding.Culprit.Kind != model.KindOutage
+}
 
 // Run puts a case to every gate that covers it, and keeps every verdict.
 func Run(c *Case) []model.Verdict {

@@ -43,8 +43,8 @@ func Attempts(j model.Journal) []model.Entry {
 	return slices.DeleteFunc(slices.Clone(j), func(e model.Entry) bool { return !isAttempt(e) })
 }
 
-// InFlight counts an attempt's replacements that have neither turned Ready nor failed.
-func InFlight(attempt model.Entry) int {
+// inFlight counts an attempt's replacements that have neither turned Ready nor failed.
+func inFlight(attempt model.Entry) int {
 	n := 0
 	for _, t := range attempt.Targets {
 		if !t.DryRun && !t.Ready && (t.Outcome == model.Intended || t.Outcome == model.Replacing) {

@@ -101,7 +101,7 @@ func (s *State) attempt(e model.Entry) {
 	}
 	if isOpen(e) {
 		s.Open, s.OpenCause = s.Open+1, e.Cause
-		s.InFlight, s.Intended = s.InFlight+InFlight(e), s.Intended+count(e, model.Intended)
+		s.InFlight, s.Intended = s.InFlight+inFlight(e), s.Intended+count(e, model.Intended)
 		return
 	}
 	if e.Outcome != s.Rebuff.Outcome {

@@ -10,9 +10,11 @@ import (
 type Dependency struct {
 	Subject
 	State Reach `json:"state,omitempty"`
-	// Since is when it last went down or came up, and Fell when it last went down. Either is zero if that is not known.
+	// Since is when it last went down or came up, and Fell when its latest outage began. Either is zero if that is not known.
 	Since time.Time `json:"since,omitzero"`
 	Fell  time.Time `json:"fell,omitzero"`
+	// FalseDawn is the longest that it has been up in the course of that outage, for want of a readiness probe.
+	FalseDawn time.Duration `json:"falseDawn,omitempty"`
 	// Changed is when its endpoints or its DNS answer last changed while it was up.
 	Changed time.Time `json:"changed,omitzero"`
 	// Words say why it is down.
@@ -66,6 +68,8 @@ type Cohort struct {
 	Key Subject
 	// Room is how many more of its pods may be replaced now, and DryRoom the same for dry runs.
 	Room, DryRoom int
+	// Released is true once the wait is thought to be over.
+	Released bool
 	// Wait is the word for those that find no room.
 	Wait Verdict
 }

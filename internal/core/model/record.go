@@ -39,8 +39,10 @@ type Entry struct {
 	Reason   Reason         `json:"reason,omitempty"`
 	Message  string         `json:"message,omitempty"`
 	// Outage names the shared outage that an attempt was made for.
-	Outage  string   `json:"outage,omitempty"`
-	Targets []Target `json:"targets,omitempty"`
+	Outage string `json:"outage,omitempty"`
+	// Released is true of an attempt that was part of a release, and no canary.
+	Released bool     `json:"released,omitempty"`
+	Targets  []Target `json:"targets,omitempty"`
 
 	// WindowEnd is the time after which none of an attempt's calls may be made.
 	WindowEnd time.Time `json:"windowEnd,omitzero"`

@@ -41,8 +41,10 @@ const (
 
 	// ReturnWait is how long a dependency must be up before its clients are released.
 	ReturnWait = 3 * time.Second
-	// A pod is left to the kubelet if its restart is due within RetryLead of a release, until it is RetryGrace late.
-	RetryLead, RetryGrace = 7 * time.Second, 2 * time.Second
+	// RetryLead is how soon after a release a pod's restart must be due for the pod to be left to the kubelet.
+	RetryLead = 7 * time.Second
+	// RetryGrace is how late that restart may be. A kubelet can be 15 s late, which is longer than a new pod takes.
+	RetryGrace = 2 * time.Second
 	// ProofAfter is how long a pod must be Ready to show that what it needs is serving.
 	ProofAfter = 5 * time.Second
 	// ChangeBuysFor is how long a change in a dependency is good for a retry.

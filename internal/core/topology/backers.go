@@ -22,6 +22,9 @@ func (v *survey) service(subject model.Subject) model.Dependency {
 	s := v.services.known(subject)
 	d := s.describe(subject)
 	d.Backers = v.backers(s)
+	if slices.ContainsFunc(v.podsBehind(s), readyBetweenCrashes) {
+		d.FalseDawn = s.falseDawn
+	}
 	if d.State == model.Down {
 		d.Words = "it has no ready endpoint"
 		if idle := slices.DeleteFunc(slices.Clone(d.Backers), v.wantsPods); len(idle) > 0 && len(idle) == len(d.Backers) {
@@ -31,6 +34,8 @@ func (v *survey) service(subject model.Subject) model.Dependency {
 	v.described[subject] = d
 	return d
 }
+
+func readyBetweenCrashes(p *model.Pod) bool { return !p.Probed && crashed(p) }
 
 func (g gauge) describe(subject model.Subject) model.Dependency {
 	return model.Dependency{Subject: subject, State: g.state, Since: g.since, Fell: g.fell, Changed: g.changed}

@@ -23,6 +23,9 @@ type service struct {
 type gauge struct {
 	state                model.Reach
 	since, fell, changed time.Time
+	// outage is true if fell is a fall, and not the wait of a new Service for its first endpoint.
+	outage    bool
+	falseDawn time.Duration
 	// first is when the state was first known. An outage before that went unseen.
 	first time.Time
 	// mark stands for its endpoints, or its DNS answer.
@@ -32,12 +35,16 @@ type gauge struct {
 // observe takes in a reading, and says whether it differs from the last.
 func (g *gauge) observe(state model.Reach, mark uint64, now time.Time) (news bool) {
 	old := *g
-	switch {
-	case state == old.state && state == model.Up && mark != old.mark:
-		g.changed = now
+	switch lasted := now.Sub(old.since); {
 	case state == old.state:
+		if state == model.Up && mark != old.mark {
+			g.changed = now
+		}
+	case state == model.Down && old.outage && lasted < policy.OptionalAfter:
+		// A server with no readiness probe is up for a moment at each restart. That is one outage, less the moment.
+		g.since, g.fell, g.falseDawn = now, old.fell.Add(lasted), max(old.falseDawn, lasted)
 	case state == model.Down:
-		g.since, g.fell = now, now
+		g.since, g.fell, g.falseDawn, g.outage = now, now, 0, old.state == model.Up
 	case old.state == model.Down:
 		g.since = now
 	default:
@@ -131,7 +138,7 @@ func (g *Graph) seedServices(now time.Time) {
 			s.since = g.servedSince(s)
 			continue
 		}
-		if s.since, s.fell = updated, updated; revised {
+		if s.since, s.fell, s.outage = updated, updated, revised; revised {
 			g.services.fallen[subject] = true
 		}
 	}
@@ -159,9 +166,9 @@ func (g *Graph) podsBehind(s *service) []*model.Pod {
 	return pods
 }
 
-// fallenServices gives those that fell within policy.Memory, and those that a patient's record still points to.
+// fallenServices gives those that fell or came back within policy.Memory, and those that a patient's record still points to.
 func (v *survey) fallenServices(patients []model.Patient) []model.Dependency {
-	maps.DeleteFunc(v.services.fallen, func(s model.Subject, _ bool) bool { return v.now.Sub(v.services.all[s].fell) > policy.Memory })
+	maps.DeleteFunc(v.services.fallen, func(s model.Subject, _ bool) bool { return v.now.Sub(v.services.all[s].since) > policy.Memory })
 	if len(patients) == 0 {
 		return nil
 	}

@@ -1,0 +1,103 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// required gives the needs that may explain a failure: those that are down first, the longest down
+// foremost, and then the latest to have come up.
+func (c *chart) required() []model.Need {
+	needs := slices.DeleteFunc(slices.Clone(c.Wiring.Needs), c.optional)
+	slices.SortStableFunc(needs, func(a, b model.Need) int {
+		switch {
+		case a.State == model.Down && b.State == model.Down:
+			return a.Since.Compare(b.Since)
+		case a.State == model.Down:
+			return -1
+		case b.State == model.Down:
+			return 1
+		default:
+			return b.Since.Compare(a.Since)
+		}
+	})
+	return needs
+}
+
+// optional is true of an inferred need once one of the workload's pods has stayed Ready through enough of its outage.
+func (c *chart) optional(n model.Need) bool {
+	if n.Source != v1alpha1.Inferred || n.Fell.IsZero() {
+		return false
+	}
+	stored := c.Record.Status
+	if !n.Fell.After(stored.UpdatedAt.Time) && slices.ContainsFunc(stored.Dependencies, func(d v1alpha1.Dependency) bool {
+		return d.Optional && model.SubjectOf(d.Culprit) == n.Subject
+	}) {
+		return true
+	}
+	outlived := func(from, until time.Time) bool {
+		if n.State == model.Up && n.Since.Before(until) {
+			until = n.Since
+		}
+		return until.Sub(model.Later(from, n.Fell)) >= policy.OptionalAfter
+	}
+	return slices.ContainsFunc(c.Revisions, func(r model.Revision) bool { return outlived(n.Fell, r.ServedUntil) }) ||
+		slices.ContainsFunc(c.Pods, func(p model.Pod) bool {
+			if p.Ready && outlived(p.Timers.Since, c.now) {
+				return true
+			}
+			return p.Timers.BeenReady && !c.onset.at.IsZero() && outlived(p.Timers.Scheduled, c.onset.at.Add(-c.onset.doubt))
+		})
+}
+
+func (c *chart) lacking() bool { return len(c.needs) > 0 && c.needs[0].State == model.Down }
+
+// news gives the latest return, and the latest change of any kind, of the things that the workload may need.
+func (c *chart) news() (returned, changed time.Time) {
+	for _, d := range c.withHint(c.Wiring.Needs) { // one that seemed optional may have been needed after all
+		release := releaseAt(d)
+		if c.wakeAt(release); c.outlasted(d) && !c.now.Before(release) && !d.Fell.IsZero() {
+			returned = model.Later(returned, release)
+		}
+		if d.State == model.Up {
+			changed = model.Later(changed, d.Changed)
+		}
+	}
+	return returned, model.Later(returned, changed)
+}
+
+func (c *chart) withHint(needs []model.Need) []model.Dependency {
+	var all []model.Dependency
+	for _, n := range needs {
+		all = append(all, n.Dependency)
+	}
+	if c.hint != nil {
+		all = append(all, c.hint.Dependency)
+	}
+	return all
+}
+
+// excused is true of an attempt whose replacement had no fair chance.
+func (c *chart) excused(attempt model.Entry) bool {
+	turned := func(d model.Dependency) bool {
+		return !d.Fell.IsZero() && (d.Since.After(attempt.Time) || (d.State == model.Up && attempt.Time.Sub(releaseAt(d)) <= policy.ChangeBuysFor))
+	}
+	return attempt.Cause == v1alpha1.CauseDependency || attempt.Outage != "" || c.outage != nil || c.lacking() || slices.ContainsFunc(c.withHint(c.needs), turned)
+}
+
+// dependencies are the edges as the status shows them. What timing has suggested stays until it suggests something else.
+func (c *chart) dependencies() []v1alpha1.Dependency {
+	var all []v1alpha1.Dependency
+	for _, n := range c.Wiring.Needs {
+		all = append(all, v1alpha1.Dependency{Culprit: n.Stored(), Source: n.Source, Via: n.Via, Optional: c.optional(n)})
+	}
+	if h := cmp.Or(c.hint, c.rememberedHint()); h != nil {
+		all = append(all, h.stored())
+	}
+	return all
+}
