@@ -33,6 +33,10 @@ type Dependency struct {
 	// +optional
 	Optional bool `json:"optional,omitempty"`
 
+	// ReturnedAt is set on a workload's culprit once that is back.
+	// +optional
+	ReturnedAt metav1.Time `json:"returnedAt,omitzero"`
+
 	// FellAt is the fall that timing points to.
 	// +optional
 	FellAt metav1.Time `json:"fellAt,omitzero"`

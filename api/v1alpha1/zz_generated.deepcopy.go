@@ -167,6 +167,7 @@ func (in *Culprit) DeepCopy() *Culprit {
 func (in *Dependency) DeepCopyInto(out *Dependency) {
 	*out = *in
 	out.Culprit = in.Culprit
+	in.ReturnedAt.DeepCopyInto(&out.ReturnedAt)
 	in.FellAt.DeepCopyInto(&out.FellAt)
 }
 

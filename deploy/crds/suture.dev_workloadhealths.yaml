@@ -245,6 +245,11 @@ spec:
                       description: Optional is true of an inferred one whose outage
                         the workload has lived through.
                       type: boolean
+                    returnedAt:
+                      description: ReturnedAt is set on a workload's culprit once
+                        that is back.
+                      format: date-time
+                      type: string
                     source:
                       description: Source is declared, inferred or timing.
                       maxLength: 32

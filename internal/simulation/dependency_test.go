@@ -413,9 +413,9 @@ func TestAServerThatIsUpOnlyBetweenCrashesHasOneLongOutage(t *testing.T) {
 	simulate(t, func(w *world) {
 		db, web := w.database("db"), w.deploy("shop", "web", 1)
 		withEnv("DB_HOST", "db")(web)
-		db.template = excluded
+		db.template, db.unprobed = excluded, true
 		client := w.clients(1, db, declaring("db"))[0]
-		db.unprobed, db.warmUp, db.lifetime = true, 6*time.Second, 5*time.Second
+		db.warmUp, db.lifetime = 6*time.Second, 5*time.Second
 		w.pass(30 * time.Minute)
 		w.expectEvicted([]*app{client}, 0, 1)
 
@@ -475,5 +475,22 @@ func TestAnOutageSoonAfterAnotherIsReleasedAsQuickly(t *testing.T) {
 			db.replicas = 1
 			w.pass(40 * time.Second)
 		}
+	})
+}
+
+func TestOneReturnIsOneCanaryThoughSutureRestarts(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.policy(allowProbes)
+		client := w.clients(1, w.outside, declaring("tcp://"+outsideAddress))[0]
+		client.needs = []server{&outside{down: true}}
+		w.pass(10 * time.Minute)
+		w.outside.down = true
+		w.pass(time.Minute)
+		w.outside.down = false
+		for range 3 {
+			w.pass(time.Minute)
+			w.killSuture(5 * time.Second)
+		}
+		w.expect(client, v1alpha1.DegradedStabilized, model.ReasonLatched, 4)
 	})
 }

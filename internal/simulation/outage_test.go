@@ -256,3 +256,22 @@ func TestAWedgedDatabaseDoesNotWaitItsTurnBehindItsClients(t *testing.T) {
 		})
 	}
 }
+
+func TestCrashesAtStartUpDoNotDateALaterOutage(t *testing.T) {
+	simulate(t, func(w *world) {
+		w.restartAt = time.Now().Add(50 * time.Second)
+		db := w.database("db")
+		db.warmUp = 5 * time.Second
+		for i := range 3 {
+			w.deploy("shop", fmt.Sprint("client", i), 1).needs = []server{db}
+		}
+		w.pass(time.Minute)
+		db.replicas = 0
+		w.pass(2 * time.Minute)
+		if culprit := w.outage(w.apps[1:]...).Status.Culprit; culprit.Name != "db" {
+			t.Errorf("the culprit is %v", culprit)
+		}
+		db.replicas = 1
+		w.expectBetween("the release", w.untilServing(w.apps...), 0, 25*time.Second)
+	})
+}

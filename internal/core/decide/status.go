@@ -18,17 +18,17 @@ func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.Heal
 	stored := h.Patient.Record.Status
 	s := v1alpha1.HealthStatus{
 		ObservedGeneration: max(1, h.Patient.Record.Generation),
-		UpdatedAt:          second(h.now),
+		UpdatedAt:          model.Second(h.now),
 		Phase:              phase,
 		Action:             string(model.StepNone),
 		Reason:             string(word.Reason),
 		Message:            model.Line(word.Message),
-		NextAt:             second(word.Until),
+		NextAt:             model.Second(word.Until),
 		Mode:               h.settings.Mode,
 		Policy:             v1alpha1.Reference{Kind: string(h.settings.Source.Kind), Name: h.settings.Source.Name},
 		Revision:           h.Patient.Latest,
 		RevisionSteady:     h.RevisionSteady,
-		Since:              second(h.Since),
+		Since:              model.Second(h.Since),
 		Dependencies:       h.Dependencies[:min(len(h.Dependencies), v1alpha1.MaxListed)],
 		Warnings:           abridge(h.Patient.Wiring.Warnings),
 	}
@@ -54,7 +54,7 @@ func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.Heal
 		s.Action = string(model.StepRestartPod)
 	}
 	for _, v := range h.verdicts {
-		s.Gates = append(s.Gates, v1alpha1.GateVerdict{Gate: v.Gate, Reason: string(v.Reason), Message: model.Line(v.Message), Until: second(v.Until)})
+		s.Gates = append(s.Gates, v1alpha1.GateVerdict{Gate: v.Gate, Reason: string(v.Reason), Message: model.Line(v.Message), Until: model.Second(v.Until)})
 	}
 	stalled := word.Reason.NeedsPerson()
 	s.Conditions = conditions(stored.Conditions, s.ObservedGeneration, word, h.now,
@@ -100,7 +100,7 @@ func conditions(stored []metav1.Condition, generation int64, word model.Verdict,
 		}
 		meta.SetStatusCondition(&updated, metav1.Condition{
 			Type: c.name, Status: status, Reason: string(word.Reason), Message: model.Line(word.Message),
-			ObservedGeneration: generation, LastTransitionTime: second(now),
+			ObservedGeneration: generation, LastTransitionTime: model.Second(now),
 		})
 	}
 	return updated
@@ -116,6 +116,3 @@ func abridge(evidence []string) []string {
 	}
 	return lines
 }
-
-// second gives a time as the API server will store it.
-func second(t time.Time) metav1.Time { return metav1.NewTime(t.UTC().Truncate(time.Second)) }

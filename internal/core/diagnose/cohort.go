@@ -26,7 +26,7 @@ type cohort struct {
 
 	// firstProof and lastProof are when the pods that prove it turned Ready. They are zero if none does.
 	firstProof, lastProof time.Time
-	// falseDawn is the longest that a member's pod has been Ready between crashes.
+	// falseDawn is the longest that a member's pod was Ready before its latest crash.
 	falseDawn time.Duration
 	paced     *model.Cohort
 }
@@ -77,8 +77,8 @@ func (k *cohort) weigh() {
 func (k *cohort) findFalseDawn() (longest time.Duration) {
 	for _, c := range k.members {
 		for _, a := range c.ailments {
-			for i := 1; i < len(a.loop); i++ {
-				longest = max(longest, a.loop[i].Calm)
+			if a.inLoop() { // an earlier spell may have been true health, between two outages
+				longest = max(longest, a.loop[len(a.loop)-1].Calm)
 			}
 		}
 	}

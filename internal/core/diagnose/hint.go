@@ -5,8 +5,6 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
@@ -29,7 +27,7 @@ type hint struct {
 }
 
 func (h *hint) stored() v1alpha1.Dependency {
-	return v1alpha1.Dependency{Culprit: h.Stored(), Source: v1alpha1.Timing, FellAt: metav1.NewTime(h.fellAt.UTC().Truncate(time.Second))}
+	return v1alpha1.Dependency{Culprit: h.Stored(), Source: v1alpha1.Timing, FellAt: model.Second(h.fellAt)}
 }
 
 // falls are the dependencies that went down of late, the earliest first.

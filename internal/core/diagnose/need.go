@@ -93,8 +93,16 @@ func (c *chart) excused(attempt model.Entry) bool {
 // dependencies are the edges as the status shows them. What timing has suggested stays until it suggests something else.
 func (c *chart) dependencies() []v1alpha1.Dependency {
 	var all []v1alpha1.Dependency
+	culprit := model.SubjectOf(c.Record.Status.Culprit)
+	if need := c.blamed(); need != nil {
+		culprit = need.Subject
+	}
 	for _, n := range c.Wiring.Needs {
-		all = append(all, v1alpha1.Dependency{Culprit: n.Stored(), Source: n.Source, Via: n.Via, Optional: c.optional(n)})
+		d := v1alpha1.Dependency{Culprit: n.Stored(), Source: n.Source, Via: n.Via, Optional: c.optional(n)}
+		if n.Subject == culprit && n.State == model.Up {
+			d.ReturnedAt = model.Second(n.Since)
+		}
+		all = append(all, d)
 	}
 	if h := cmp.Or(c.hint, c.rememberedHint()); h != nil {
 		all = append(all, h.stored())

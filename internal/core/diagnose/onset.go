@@ -1,12 +1,14 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 )
 
 // The kubelet restarts a container at once, and then after waits that double. Each restart comes up to 15 s late.
@@ -50,8 +52,18 @@ func (a ailment) crashes() int {
 
 func (a ailment) onset() onset {
 	p := a.pod
-	// With no readiness probe, a pod is Ready for a moment at each restart, so only its crashes tell.
-	if !a.inLoop() || (!p.Ready && p.Timers.Since.Before(a.loop[0].At)) {
+	if !a.inLoop() {
+		return onset{at: p.Timers.Since}
+	}
+	// With no readiness probe, a pod is Ready for a while at each restart. Only a spell that was longer than the others was health.
+	seen := a.loop[min(1, a.container.Timers.Unwatched):]
+	shortest := slices.MinFunc(seen, func(a, b model.Crash) int { return cmp.Compare(a.Calm, b.Calm) }).Calm
+	for _, crash := range slices.Backward(a.loop[1:]) {
+		if crash.Calm > shortest+policy.ProofAfter {
+			return onset{at: crash.At}
+		}
+	}
+	if !p.Ready && p.Timers.Since.Before(a.loop[0].At) {
 		return onset{at: p.Timers.Since}
 	}
 	o := onset{at: a.loop[0].At}

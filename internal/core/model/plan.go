@@ -108,22 +108,6 @@ type Plan struct {
 	Next time.Time
 }
 
-// Sooner gives the earlier of two times, counting only those that are still to come.
-func Sooner(now, a, b time.Time) time.Time {
-	if b.After(now) && (!a.After(now) || b.Before(a)) {
-		return b
-	}
-	return a
-}
-
-// Later gives the later of two times.
-func Later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
 // Decision is the part of a Plan for one subject. A record is guarded by one resourceVersion, so
 // all that is to be written to it stays together.
 type Decision struct {

@@ -58,7 +58,7 @@ func (g *Graph) firstSeen(dependency model.Subject) time.Time {
 	if s := g.services.known(dependency); s != nil {
 		return s.first
 	}
-	return g.answers.addresses[dependency.Name].first
+	return cmp.Or(g.answers.addresses[dependency.Name], &address{}).first
 }
 
 // troubled is true of a workload for which Suture keeps reading and probing.

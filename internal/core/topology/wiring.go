@@ -1,8 +1,10 @@
 package topology
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/depend"
@@ -91,13 +93,17 @@ func (w *wiring) recall(d model.Dependency) model.Dependency {
 	if status.Cause != v1alpha1.CauseDependency || model.SubjectOf(status.Culprit) != d.Subject {
 		return d
 	}
-	switch {
-	case d.State == model.Unprobed:
-		d.State, d.Words = model.Down, "a replica last found it so"
-	case d.State == model.Up && d.Fell.IsZero():
-		if d.Fell = status.Since.Time; d.Since.IsZero() {
-			d.Since = w.firstSeen(d.Subject)
+	var returned time.Time
+	for _, stored := range status.Dependencies {
+		if model.SubjectOf(stored.Culprit) == d.Subject {
+			returned = stored.ReturnedAt.Time
 		}
+	}
+	switch {
+	case d.State == model.Unprobed && returned.IsZero():
+		d.State, d.Words = model.Down, "a replica last found it so"
+	case d.State == model.Unprobed || (d.State == model.Up && d.Fell.IsZero()):
+		d.State, d.Fell, d.Since = model.Up, status.Since.Time, cmp.Or(returned, d.Since, w.firstSeen(d.Subject))
 	}
 	return d
 }
