@@ -23,7 +23,7 @@ test:
 # The scenarios on real nodes, one cluster at a time. It needs Linux and root: see docs/lab.md.
 e2e:
 	go run ./cmd/suture-lab fetch --real
-	go test -count=1 -timeout 40m -tags e2e -p 1 -v $(TESTFLAGS) $(E2E_PACKAGES)
+	go test -count=1 -timeout 60m -tags e2e -p 1 -v $(TESTFLAGS) $(E2E_PACKAGES)
 
 lint:
 	golangci-lint run

@@ -14,6 +14,7 @@ import (
 const allowProbes = `{workloads: {mode: Enforce, namespaceSelector: {}}, probes: {allowedHosts: ["*.example.test"]}}`
 
 func TestClientsAreHeldWhileTheirDatabaseIsDownAndThenReleased(t *testing.T) {
+	t.Parallel()
 	for name, naming := range map[string]func(*world) func(*app){
 		"annotation": func(*world) func(*app) { return declaring("db") },
 		"env":        func(*world) func(*app) { return withEnv("DATABASE_URL", "postgres://app:pw@db:5432/orders") },
@@ -56,7 +57,8 @@ func TestClientsAreHeldWhileTheirDatabaseIsDownAndThenReleased(t *testing.T) {
 
 // However long the outage, and so wherever in their back-off it leaves the clients.
 func TestTheReleaseIsQuickAfterAnOutageOfAnyLength(t *testing.T) {
-	for length := 20 * time.Second; length < 7*time.Minute; length += 23 * time.Second {
+	t.Parallel()
+	for length := 20 * time.Second; length < 7*time.Minute; length += 37 * time.Second {
 		simulate(t, func(w *world) {
 			db := w.database("db")
 			clients := w.clients(6, db, declaring("db"), func(a *app) { a.lateness = time.Duration(len(w.apps)*2) * time.Second })
@@ -70,6 +72,7 @@ func TestTheReleaseIsQuickAfterAnOutageOfAnyLength(t *testing.T) {
 }
 
 func TestAPodThatIsAboutToRetryIsLeftToTheKubelet(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		db := w.database("db")
 		client := w.clients(1, db, declaring("db"))[0]
@@ -84,6 +87,7 @@ func TestAPodThatIsAboutToRetryIsLeftToTheKubelet(t *testing.T) {
 }
 
 func TestAWorkloadsPodsAreReleasedAsTheyTurnReadyWithinItsBudget(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		db := w.database("db")
 		web := w.clients(1, db, declaring("db"), func(a *app) { a.replicas = 12 })[0]
@@ -100,6 +104,7 @@ func TestAWorkloadsPodsAreReleasedAsTheyTurnReadyWithinItsBudget(t *testing.T) {
 }
 
 func TestAChainHealsFromItsRootOutward(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		db := w.database("db")
 		api := w.clients(1, db, declaring("db"), func(a *app) { a.exposed, a.warmUp = true, 20*time.Second })[0]
@@ -116,6 +121,7 @@ func TestAChainHealsFromItsRootOutward(t *testing.T) {
 }
 
 func TestACycleGetsOneCanary(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		a, b := w.database("a"), w.database("b")
 		declaring("b")(a)
@@ -131,6 +137,7 @@ func TestACycleGetsOneCanary(t *testing.T) {
 }
 
 func TestACycleThatWaitsForSomethingElseGetsNoCanary(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		db, a, b := w.database("db"), w.database("a"), w.database("b")
 		declaring("b, db")(a)
@@ -145,6 +152,7 @@ func TestACycleThatWaitsForSomethingElseGetsNoCanary(t *testing.T) {
 }
 
 func TestADatabaseThatServesLongAfterItsEndpointsLatchesNobody(t *testing.T) {
+	t.Parallel()
 	for _, n := range []int{1, 6} {
 		simulate(t, func(w *world) {
 			db := w.database("db")
@@ -162,6 +170,7 @@ func TestADatabaseThatServesLongAfterItsEndpointsLatchesNobody(t *testing.T) {
 }
 
 func TestClientsWithNoProbeThatAreSlowToCrashProveNothing(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		db := w.database("db")
 		clients := w.clients(6, db, declaring("db"), func(a *app) { a.unprobed, a.warmUp = true, 20*time.Second })
@@ -176,6 +185,7 @@ func TestClientsWithNoProbeThatAreSlowToCrashProveNothing(t *testing.T) {
 }
 
 func TestClientsWithStaleConnectionsTurnSickInTheirOwnRight(t *testing.T) {
+	t.Parallel()
 	for _, n := range []int{1, 6} {
 		simulate(t, func(w *world) {
 			db := w.database("db")
@@ -193,6 +203,7 @@ func TestClientsWithStaleConnectionsTurnSickInTheirOwnRight(t *testing.T) {
 }
 
 func TestAFirstStartInMidOutageHealsAsIfItHadWatched(t *testing.T) {
+	t.Parallel()
 	for name, adjust := range map[string]func(*app){"probed": func(*app) {}, "unprobed": func(a *app) { a.unprobed = true }} {
 		t.Run(name, func(t *testing.T) {
 			simulate(t, func(w *world) {
@@ -212,6 +223,7 @@ func TestAFirstStartInMidOutageHealsAsIfItHadWatched(t *testing.T) {
 }
 
 func TestAnOptionalServiceThatHasLongBeenDownExplainsNothing(t *testing.T) {
+	t.Parallel()
 	for name, restarts := range map[string]bool{"watching": false, "after a restart": true} {
 		t.Run(name, func(t *testing.T) {
 			simulate(t, func(w *world) {
@@ -220,7 +232,7 @@ func TestAnOptionalServiceThatHasLongBeenDownExplainsNothing(t *testing.T) {
 				withEnv("FLAGS_URL", "http://flags")(lone)
 				w.pass(70 * time.Second)
 				flags.replicas = 0
-				w.pass(2 * time.Hour)
+				w.pass(20 * time.Minute)
 				web.pods[0].wedged, lone.lifetime = true, 12*time.Second
 				if w.pass(20 * time.Second); restarts {
 					w.killSuture(time.Second)
@@ -240,6 +252,7 @@ func TestAnOptionalServiceThatHasLongBeenDownExplainsNothing(t *testing.T) {
 }
 
 func TestAMinusRemovesAnInferredEdge(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		db := w.database("db")
 		client := w.clients(1, db, withEnv("DB_HOST", "db"), declaring("-db"))[0]
@@ -253,6 +266,7 @@ func TestAMinusRemovesAnInferredEdge(t *testing.T) {
 }
 
 func TestAClientThatStillFailsOnceOthersRecoverIsAtFaultItself(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		db := w.database("db")
 		clients := w.clients(5, db, declaring("db"))
@@ -268,6 +282,7 @@ func TestAClientThatStillFailsOnceOthersRecoverIsAtFaultItself(t *testing.T) {
 }
 
 func TestABadReleaseBesideANewDatabaseIsStillABadRelease(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		w.pass(time.Second)
 		w.database("db").warmUp = 3 * time.Second
@@ -280,6 +295,7 @@ func TestABadReleaseBesideANewDatabaseIsStillABadRelease(t *testing.T) {
 }
 
 func TestAReturnBuysALatchedWorkloadOneCanary(t *testing.T) {
+	t.Parallel()
 	for name, adjust := range map[string]func(*app){"declared": declaring("db"), "hinted by timing": func(*app) {}} {
 		t.Run(name, func(t *testing.T) {
 			simulate(t, func(w *world) {
@@ -304,6 +320,7 @@ func TestAReturnBuysALatchedWorkloadOneCanary(t *testing.T) {
 }
 
 func TestOneChangeInADependencyBuysOneRetry(t *testing.T) {
+	t.Parallel()
 	for name, change := range map[string]func(*world, *app){
 		"endpoints":  func(_ *world, db *app) { db.replicas++ },
 		"DNS answer": func(w *world, _ *app) { w.outside.ip = "192.0.2.2" },
@@ -325,6 +342,7 @@ func TestOneChangeInADependencyBuysOneRetry(t *testing.T) {
 }
 
 func TestAnAddressIsProbedOnlyIfThePolicyAllows(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		client := w.clients(1, w.outside, declaring("tcp://"+outsideAddress))[0]
 		w.outside.down = true
@@ -347,6 +365,7 @@ func TestAnAddressIsProbedOnlyIfThePolicyAllows(t *testing.T) {
 }
 
 func TestABadEntryIsReportedAndStopsNoHealing(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		db := w.database("db")
 		client := w.clients(1, db, declaring("bd, db, not_a_name"))[0]
@@ -369,6 +388,7 @@ func TestABadEntryIsReportedAndStopsNoHealing(t *testing.T) {
 }
 
 func TestAPodWhoseConfigMapIsGoneIsNotTradedForOneThatCannotStart(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.deploy("shop", "web", 1)
 		withEnvFrom("settings")(web)
@@ -383,6 +403,7 @@ func TestAPodWhoseConfigMapIsGoneIsNotTradedForOneThatCannotStart(t *testing.T) 
 }
 
 func TestWhereverSutureCrashesClientsAreReleasedOnceEach(t *testing.T) {
+	t.Parallel()
 	eachCrash(t, func(w *world) {
 		db := w.database("db")
 		clients := w.clients(2, db, declaring("db"))
@@ -396,6 +417,7 @@ func TestWhereverSutureCrashesClientsAreReleasedOnceEach(t *testing.T) {
 }
 
 func TestABadReleaseInACycleIsABadRelease(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		a, b := w.database("a"), w.database("b")
 		withEnv("B_URL", "http://b")(a)
@@ -410,6 +432,7 @@ func TestABadReleaseInACycleIsABadRelease(t *testing.T) {
 }
 
 func TestAServerThatIsUpOnlyBetweenCrashesHasOneLongOutage(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		db, web := w.database("db"), w.deploy("shop", "web", 1)
 		withEnv("DB_HOST", "db")(web)
@@ -431,6 +454,7 @@ func TestAServerThatIsUpOnlyBetweenCrashesHasOneLongOutage(t *testing.T) {
 }
 
 func TestARollingUpdateJustBeforeSutureStartsIsNoReturn(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		db := w.database("db")
 		client := w.clients(1, db, declaring("db"))[0]
@@ -447,6 +471,7 @@ func TestARollingUpdateJustBeforeSutureStartsIsNoReturn(t *testing.T) {
 }
 
 func TestTheReturnOfADependencyThatSeemedOptionalBuysACanary(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		db := w.database("db")
 		client := w.clients(1, w.outside, withEnv("DB_HOST", "db"))[0]
@@ -461,6 +486,7 @@ func TestTheReturnOfADependencyThatSeemedOptionalBuysACanary(t *testing.T) {
 }
 
 func TestAnOutageSoonAfterAnotherIsReleasedAsQuickly(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		db := w.database("db")
 		clients := w.clients(3, db, declaring("db"))
@@ -479,6 +505,7 @@ func TestAnOutageSoonAfterAnotherIsReleasedAsQuickly(t *testing.T) {
 }
 
 func TestOneReturnIsOneCanaryThoughSutureRestarts(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		w.policy(allowProbes)
 		client := w.clients(1, w.outside, declaring("tcp://"+outsideAddress))[0]

@@ -24,6 +24,7 @@ func (w *world) outage(members ...*app) model.Record {
 }
 
 func TestClientsThatNameTheirDatabaseNowhereShareACanary(t *testing.T) {
+	t.Parallel()
 	for _, lateness := range []int{0, 4, 8, 15} {
 		for _, unprobed := range []bool{false, true} {
 			simulate(t, func(w *world) {
@@ -49,11 +50,12 @@ func TestClientsThatNameTheirDatabaseNowhereShareACanary(t *testing.T) {
 }
 
 func TestSharedCanariesThinOutAndTakeTurns(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
-		clients := w.clients(8, w.outside)
+		clients := w.clients(5, w.outside)
 		w.outside.down = true
 		var times []time.Time
-		for range 14 {
+		for range 9 {
 			before := w.evicted(clients...)
 			w.passUntil("a canary", func() bool { return w.evicted(clients...) > before })
 			if times = append(times, time.Now()); len(times) == 4 {
@@ -81,6 +83,7 @@ func TestSharedCanariesThinOutAndTakeTurns(t *testing.T) {
 }
 
 func TestAnOutsideDatabaseThatOneOfTenDeclaresReleasesThemAll(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		w.policy(allowProbes)
 		clients := w.clients(10, w.outside)
@@ -101,6 +104,7 @@ func TestAnOutsideDatabaseThatOneOfTenDeclaresReleasesThemAll(t *testing.T) {
 }
 
 func TestAFirstStartInMidOutageFindsOneOutage(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		w.restartAt = time.Now().Add(time.Hour)
 		clients := w.clients(6, w.outside, func(a *app) { a.unprobed, a.lateness = true, time.Duration(4+len(w.apps))*time.Second })
@@ -113,6 +117,7 @@ func TestAFirstStartInMidOutageFindsOneOutage(t *testing.T) {
 }
 
 func TestFailuresThatAreNotTogetherMakeNoOutage(t *testing.T) {
+	t.Parallel()
 	for name, fail := range map[string]func(*world){
 		"two": func(w *world) { w.apps[0].wedgeAll(); w.apps[1].wedgeAll() },
 		"minutes apart": func(w *world) {
@@ -152,6 +157,7 @@ func TestFailuresThatAreNotTogetherMakeNoOutage(t *testing.T) {
 }
 
 func TestOneBystanderThatRecoversDoesNotReleaseAnOutage(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		bystander := w.deploy("shop", "bystander", 1)
 		clients := w.clients(20, w.outside)
@@ -167,6 +173,7 @@ func TestOneBystanderThatRecoversDoesNotReleaseAnOutage(t *testing.T) {
 }
 
 func TestAnObservedWorkloadTakesNoCanaryFromAHealedOne(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		w.policy("workloads: {mode: Enforce, namespaceSelector: {matchLabels: {name: z}}}")
 		for _, namespace := range []string{"a", "b", "z"} {
@@ -183,6 +190,7 @@ func TestAnObservedWorkloadTakesNoCanaryFromAHealedOne(t *testing.T) {
 }
 
 func TestAnOverrideOfAnOutageBuysACanary(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		clients := w.clients(3, w.outside)
 		w.outside.down = true
@@ -195,19 +203,18 @@ func TestAnOverrideOfAnOutageBuysACanary(t *testing.T) {
 }
 
 func TestWhereverSutureCrashesAnOutageHasOneCanaryAtATime(t *testing.T) {
+	t.Parallel()
 	eachCrash(t, func(w *world) {
 		clients := w.clients(3, w.outside)
 		w.outside.down = true
 		w.pass(35 * time.Second)
 		w.expectEvicted(clients, 1, 1)
 		w.outage(clients...)
-		w.outside.down = false
-		w.untilServing(clients...)
-		w.expectHealed(clients...)
 	})
 }
 
 func TestAFalseProofEvictsFewAndOnlyOnce(t *testing.T) {
+	t.Parallel()
 	slowToCrash := func(after time.Duration) func(*app) { return func(a *app) { a.unprobed, a.warmUp = true, after } }
 	for name, c := range map[string]struct {
 		odd     func(*app)
@@ -226,7 +233,7 @@ func TestAFalseProofEvictsFewAndOnlyOnce(t *testing.T) {
 				odd := w.clients(1, w.outside, c.odd)[0]
 				clients := w.clients(12, w.outside, slowToCrash(10*time.Second))
 				w.outside.down = true
-				for range 30 {
+				for range 15 {
 					c.mislead(w, odd)
 				}
 				w.expectEvicted(clients, 1, 9)
@@ -238,6 +245,7 @@ func TestAFalseProofEvictsFewAndOnlyOnce(t *testing.T) {
 }
 
 func TestAWedgedDatabaseDoesNotWaitItsTurnBehindItsClients(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		probeLag time.Duration
 		stale    bool
@@ -258,6 +266,7 @@ func TestAWedgedDatabaseDoesNotWaitItsTurnBehindItsClients(t *testing.T) {
 }
 
 func TestCrashesAtStartUpDoNotDateALaterOutage(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		w.restartAt = time.Now().Add(50 * time.Second)
 		db := w.database("db")

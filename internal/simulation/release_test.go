@@ -11,6 +11,7 @@ import (
 )
 
 func TestAReleaseThatWasBrieflyReadyStaysBadAcrossRestarts(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 1)
 		w.release(web, false)
@@ -25,6 +26,7 @@ func TestAReleaseThatWasBrieflyReadyStaysBadAcrossRestarts(t *testing.T) {
 }
 
 func TestOneBadPodOfANewReleaseCallsNoPerson(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.deploy("shop", "web", 3)
 		web.warmUp = 30 * time.Second
@@ -42,6 +44,7 @@ func TestOneBadPodOfANewReleaseCallsNoPerson(t *testing.T) {
 }
 
 func TestAReleaseIsBadOnceEachPodHasFailedAndStaysSoAsPodsAreAdded(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.deploy("shop", "web", 2)
 		web.warmUp = 30 * time.Second
@@ -61,6 +64,7 @@ func TestAReleaseIsBadOnceEachPodHasFailedAndStaysSoAsPodsAreAdded(t *testing.T)
 }
 
 func TestASiblingDelaysTheCallForSixMinutesAtMost(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.deploy("shop", "web", 2)
 		web.warmUp = 100 * time.Hour

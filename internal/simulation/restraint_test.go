@@ -13,6 +13,7 @@ import (
 )
 
 func TestOneCanaryThenDoubleUpToHalfOfTheWorkload(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 13)
 		web.wedgeAll()
@@ -33,6 +34,7 @@ func TestOneCanaryThenDoubleUpToHalfOfTheWorkload(t *testing.T) {
 }
 
 func TestAFailureGoesBackToOneCanary(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 10)
 		web.wedgeAll()
@@ -48,6 +50,7 @@ func TestAFailureGoesBackToOneCanary(t *testing.T) {
 }
 
 func TestRetriesBackOffUnlessTheRevisionIsNew(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 4)
 		web.lifetime = time.Second
@@ -70,6 +73,7 @@ func TestRetriesBackOffUnlessTheRevisionIsNew(t *testing.T) {
 }
 
 func TestOnlyAPersonEndsALatch(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 4)
 		web.lifetime = time.Second
@@ -91,6 +95,7 @@ func TestOnlyAPersonEndsALatch(t *testing.T) {
 }
 
 func TestRepairsThatHelpOnlyForAWhileStopAtSixAnHour(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 1)
 		for range 3 * 60 / 2 {
@@ -110,6 +115,7 @@ func TestRepairsThatHelpOnlyForAWhileStopAtSixAnHour(t *testing.T) {
 }
 
 func TestNoReplacementInFiveMinutesIsAFailure(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 2)
 		web.stuck, web.pods[0].wedged = true, true
@@ -122,6 +128,7 @@ func TestNoReplacementInFiveMinutesIsAFailure(t *testing.T) {
 }
 
 func TestSharedBudgetsCountWhatIsInFlightAcrossRestarts(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		w.policy("{workloads: {mode: Enforce, namespaceSelector: {}}, budgets: {namespace: 2, cluster: 3}}")
 		for i := range 6 {
@@ -149,6 +156,7 @@ func TestSharedBudgetsCountWhatIsInFlightAcrossRestarts(t *testing.T) {
 const apart = "{workloads: {mode: Enforce, namespaceSelector: {}}, outages: {scope: Namespace}}"
 
 func TestAMassFailureStopsAllButExplainedRepairs(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		w.policy(apart)
 		for i := range 15 {
@@ -171,6 +179,7 @@ func TestAMassFailureStopsAllButExplainedRepairs(t *testing.T) {
 }
 
 func TestAMaintenanceWindowHoldsRepairsUntilItCloses(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		// It is 19:00 on Friday in New York.
 		w.policy(`workloads: {mode: Enforce, namespaceSelector: {}, maintenanceWindows: [{days: [Fri], start: "18:30", duration: 40m, timeZone: America/New_York}]}`)
@@ -185,6 +194,7 @@ func TestAMaintenanceWindowHoldsRepairsUntilItCloses(t *testing.T) {
 }
 
 func TestWithNoPolicyDryRunsThinOutAndFold(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		w.policy("{}")
 		web := w.steady("web", 2)
@@ -200,6 +210,7 @@ func TestWithNoPolicyDryRunsThinOutAndFold(t *testing.T) {
 }
 
 func TestAPodThatFlapsEverySecondCostsFewWrites(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web, writes := w.steady("web", 2), 0
 		w.crash = func() crashPoint { writes++; return survives }
@@ -214,6 +225,7 @@ func TestAPodThatFlapsEverySecondCostsFewWrites(t *testing.T) {
 }
 
 func TestARecordGoesAWeekAfterItsLastEntry(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		healed, deleted := w.deploy("shop", "healed", 2), w.steady("deleted", 1)
 		healed.pods[0].wedged, deleted.lifetime = true, time.Second
@@ -236,6 +248,7 @@ func TestARecordGoesAWeekAfterItsLastEntry(t *testing.T) {
 }
 
 func TestOneWaveCannotPassTheLimitOnFruitlessEvictions(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 16)
 		for range 2 {
@@ -247,6 +260,7 @@ func TestOneWaveCannotPassTheLimitOnFruitlessEvictions(t *testing.T) {
 }
 
 func TestCanariesUnderWayCountTowardAMassStop(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		w.policy(apart)
 		for i := range 6 {
@@ -263,6 +277,7 @@ func TestCanariesUnderWayCountTowardAMassStop(t *testing.T) {
 }
 
 func TestAScaleDownThatTakesTheReplacementIsNoFailure(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 3)
 		web.pods[0].wedged = true
@@ -278,6 +293,7 @@ func TestAScaleDownThatTakesTheReplacementIsNoFailure(t *testing.T) {
 }
 
 func TestAttemptsThatKeepComingToNothingCallAPersonOnce(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 3)
 		w.admissionHangs, web.pods[0].wedged = true, true

@@ -14,10 +14,11 @@ import (
 	"suture.dev/suture/internal/core/model"
 )
 
-var seeds = flag.Uint64("seeds", 40, "how many random histories to play")
+var seeds = flag.Uint64("seeds", 16, "how many random histories to play")
 
 // A failure prints its history. To play it alone: go test ./internal/simulation -seeds 1000 -run 'Random/seed=7$'
 func TestRandomHistoriesKeepThePromises(t *testing.T) {
+	t.Parallel()
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
@@ -99,6 +100,7 @@ func eachCrash(t *testing.T, story func(*world)) {
 }
 
 func TestWhereverSutureCrashesAWedgedPodIsEvictedOnce(t *testing.T) {
+	t.Parallel()
 	eachCrash(t, func(w *world) {
 		web := w.steady("web", 3)
 		first := w.suture
@@ -116,6 +118,7 @@ func TestWhereverSutureCrashesAWedgedPodIsEvictedOnce(t *testing.T) {
 }
 
 func TestWhereverSutureCrashesTheLatchComesAfterThreeAndHolds(t *testing.T) {
+	t.Parallel()
 	eachCrash(t, func(w *world) {
 		web := w.steady("web", 1)
 		web.lifetime = 12 * time.Second

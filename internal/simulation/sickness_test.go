@@ -11,6 +11,7 @@ import (
 )
 
 func TestAWedgedPodIsSickAfter45Seconds(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 3)
 		web.pods[0].wedged = true
@@ -19,6 +20,7 @@ func TestAWedgedPodIsSickAfter45Seconds(t *testing.T) {
 }
 
 func TestABlipIsSuspectAndNoMore(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 3)
 		web.pods[0].wedged = true
@@ -31,6 +33,7 @@ func TestABlipIsSuspectAndNoMore(t *testing.T) {
 }
 
 func TestALoopThatShowsOnlyAsTerminatedIsStillALoop(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 2)
 		looping := web.pods[0]
@@ -43,6 +46,7 @@ func TestALoopThatShowsOnlyAsTerminatedIsStillALoop(t *testing.T) {
 }
 
 func TestCrashesWithASteadySpellBetweenAreNoLoop(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 1)
 		web.lifetime = 90 * time.Second
@@ -57,6 +61,7 @@ func TestCrashesWithASteadySpellBetweenAreNoLoop(t *testing.T) {
 }
 
 func TestARolloutOfPodsThatNeedFourMinutesIsNotSick(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 3)
 		web.warmUp = 4 * time.Minute
@@ -69,6 +74,7 @@ func TestARolloutOfPodsThatNeedFourMinutesIsNotSick(t *testing.T) {
 }
 
 func TestAReadinessDelayCountsFromTheLatestStart(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.deploy("shop", "web", 2)
 		web.warmUp = 180 * time.Second
@@ -84,6 +90,7 @@ func TestAReadinessDelayCountsFromTheLatestStart(t *testing.T) {
 }
 
 func TestAStartupProbeThatAllowsAnHourGetsIt(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.deploy("shop", "web", 1)
 		web.template = func(p *corev1.Pod) {
@@ -103,6 +110,7 @@ func TestAStartupProbeThatAllowsAnHourGetsIt(t *testing.T) {
 }
 
 func TestAColdStartTakesItsTimersFromStatus(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		w.restartAt = time.Now().Add(10 * time.Minute)
 		web := w.steady("web", 1)
@@ -115,6 +123,7 @@ func TestAColdStartTakesItsTimersFromStatus(t *testing.T) {
 }
 
 func TestAWorkloadThatLacksPodsIsNeverPassedOverInSilence(t *testing.T) {
+	t.Parallel()
 	simulate(t, func(w *world) {
 		web := w.steady("web", 2)
 		web.stuck = true

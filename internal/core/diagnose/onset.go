@@ -29,6 +29,8 @@ func backOffAfter(crashes int) time.Duration {
 type onset struct {
 	at    time.Time
 	doubt time.Duration
+	// relapse is true if a spell of health came before it, though too short a one to be steady.
+	relapse bool
 }
 
 // follows is true if the onset may have come no more than lag after a time, and no more than lead before it.
@@ -60,7 +62,7 @@ func (a ailment) onset() onset {
 	shortest := slices.MinFunc(seen, func(a, b model.Crash) int { return cmp.Compare(a.Calm, b.Calm) }).Calm
 	for _, crash := range slices.Backward(a.loop[1:]) {
 		if crash.Calm > shortest+policy.ProofAfter {
-			return onset{at: crash.At}
+			return onset{at: crash.At, relapse: true}
 		}
 	}
 	if !p.Ready && p.Timers.Since.Before(a.loop[0].At) {
@@ -91,11 +93,8 @@ func atRunTime(cause v1alpha1.Cause) bool {
 	return slices.Contains([]v1alpha1.Cause{v1alpha1.CauseDependency, v1alpha1.CausePod, v1alpha1.CauseUnknown}, cause)
 }
 
-// findOnset prefers the record, which outlasts the pods that fell first.
+// findOnset prefers the record, which outlasts the pods that fell first, unless those have been well since.
 func (c *chart) findOnset() (first onset) {
-	if stored := c.Record.Status; !stored.Since.IsZero() && atRunTime(stored.Cause) {
-		return onset{at: stored.Since.Time}
-	}
 	if open := journal.OpenAttempts(c.Record.Journal); len(open) > 0 {
 		first.at = open[0].Time
 	}
@@ -103,6 +102,9 @@ func (c *chart) findOnset() (first onset) {
 		if o := a.onset(); a.ran() && (first.at.IsZero() || o.at.Before(first.at)) {
 			first = o
 		}
+	}
+	if stored := c.Record.Status; !stored.Since.IsZero() && atRunTime(stored.Cause) && !first.relapse {
+		return onset{at: stored.Since.Time}
 	}
 	return first
 }
@@ -112,7 +114,7 @@ func (c *chart) since(f *model.Finding) time.Time {
 	switch stored := c.Record.Status; {
 	case f == nil && c.settled():
 		return time.Time{}
-	case f == nil || (f.Cause == stored.Cause && !stored.Since.IsZero()):
+	case f == nil || (f.Cause == stored.Cause && !stored.Since.IsZero() && !c.onset.relapse):
 		return stored.Since.Time
 	case atRunTime(f.Cause) && !c.onset.at.IsZero():
 		return c.onset.at
