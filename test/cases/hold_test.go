@@ -233,3 +233,19 @@ func TestJobsAndRolloutsThatGoWellLeaveNoRecord(t *testing.T) {
 		t.Errorf("Suture wrote:\n%s", writes)
 	}
 }
+
+func TestAPodThatIsStuckTerminatingIsNamedAndNotForcedOut(t *testing.T) {
+	s := begin(t)
+	s.Policy(enforce + ", optInKinds: [StatefulSet]")
+	db := app.StatefulSet(s.Cluster, s.Namespace, "db", 1)
+	db.Object.Spec.Template.Finalizers = []string{"example.test/hold"}
+	s.Launch(db, 1, 0)
+
+	s.Kubectl("delete", "pod/db-0", "--wait=false")
+	s.Reason("statefulset-db", model.ReasonNoCure)
+	s.Says(s.CLI("diagnose"), "pod/db-0", "stuck terminating", "example.test/hold")
+	s.Removed(0)
+
+	s.Kubectl("patch", "pod/db-0", "--type=merge", "-p", `{"metadata":{"finalizers":null}}`)
+	s.Reason("statefulset-db", model.ReasonHealthy)
+}

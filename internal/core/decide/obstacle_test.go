@@ -41,6 +41,10 @@ func TestWhenAnObstacleIsTheCause(t *testing.T) {
 		"that names no cause": {func(_ *model.Patient, a, _ *model.Pod) { stop(a, &model.Obstacle{}, time.Hour) }, v1alpha1.CausePod, model.ReasonRepairDue},
 
 		"pulled by a sibling": {func(_ *model.Patient, a, _ *model.Pod) { stop(a, pull, time.Hour) }, v1alpha1.CausePod, model.ReasonRepairDue},
+		"on one node of a DaemonSet": {func(w *model.Patient, a, _ *model.Pod) {
+			stop(a, pull, time.Hour)
+			w.Kind = model.KindDaemonSet
+		}, v1alpha1.CauseConfig, model.ReasonNoCure},
 		"pulled nowhere": {func(_ *model.Patient, a, b *model.Pod) {
 			stop(a, pull, time.Minute)
 			stop(b, pull, time.Minute)

@@ -26,7 +26,7 @@ func TestParseTakesWhatPeopleType(t *testing.T) {
 		"": {"", " ,\n", "[]"},
 		"shop/db": {
 			"db", "DB", "db:5432", "db, db.shop, db:1", "db.", "db.svc", "db.shop.svc", "db.shop.svc.cluster.local.", "db.svc.cluster.local",
-			"db.shop.svc.corp.example.test:5432", "db-0.db.shop.svc.cluster.local", "svc/db", "Service/db", "http://db", "tcp://db:5432",
+			"db.shop.svc.corp.example.test:5432", "db-0.db.shop.svc.cluster.local", "db-0.db:5432", "db-12.db.shop:5432", "svc/db", "Service/db", "http://db", "tcp://db:5432",
 			"http://db.shop/v1?a=b", "postgres://app:pw@db/x", "- db\n", "db # the store",
 		},
 		"shop/db other/cache": {

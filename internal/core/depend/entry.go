@@ -80,6 +80,9 @@ func locate(namespace, scheme, host string, port uint16) (model.Subject, error) 
 	if subject, ok := qualified(namespace, labels); ok {
 		return subject, nil
 	}
+	if len(labels) > 1 && len(labels) <= 3 && hasOrdinal(labels[0]) && strings.HasPrefix(labels[1]+"-", strings.TrimRight(labels[0], digits)) && !strings.HasSuffix(host, ".") {
+		labels = labels[1:] // a StatefulSet's pod, before the Service that is named after the set
+	}
 	rooted := port != 0 && strings.HasSuffix(host, ".") // as in DNS, the dot turns the search path off
 	switch {
 	case len(labels) == 1 && !rooted && host != "localhost":

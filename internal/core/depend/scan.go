@@ -17,6 +17,9 @@ const (
 var dialers = setOf(`nc ncat netcat nslookup dig getent ping telnet curl wget mongo mongosh
 	wait-for wait-for.sh wait-for-it wait-for-it.sh`)
 
+// fileTools are commands whose operands may look like hosts, as in "chown redis:1000" or "df -h cache".
+var fileTools = setOf("chown chgrp df du ls")
+
 // A scanner reads a value once, from left to right. One loose grammar serves for lists, connection
 // strings, JSON, flags and scripts, since all put a word that says what a thing is just before it.
 type scanner struct {
@@ -28,6 +31,7 @@ type scanner struct {
 	awaiting bool   // that key has had no value yet, or a comma promises another
 	keyed    bool   // the text has structure of its own, so the variable's name governs it no more
 	dialing  bool   // a dialer awaits its operand
+	local    bool   // a file tool has the rest of the command
 	muted    int    // depth within a JSON object whose key is ignored
 	previous string // the word before
 }
@@ -59,9 +63,9 @@ func (s *scanner) delimiter() {
 	case char == ",":
 		s.awaiting = true
 	case strings.Contains(stops, char):
-		s.role, s.dialing = rolePlain, false
+		s.role, s.dialing, s.local = rolePlain, false, false
 	case char == "\n" && !s.awaiting:
-		s.role, s.dialing = rolePlain, false
+		s.role, s.dialing, s.local = rolePlain, false, false
 	case !s.awaiting && (char == `\` && !strings.HasPrefix(s.rest, `"`) || strings.Contains(blanks, char)):
 		s.role = rolePlain
 	}
@@ -82,6 +86,8 @@ func (s *scanner) word(word string) {
 		s.key(word)
 	case s.role == rolePlain && strings.HasPrefix(s.rest, " ") && dialers[path.Base(word)]:
 		s.dialing, s.keyed, s.awaiting = true, true, false
+	case s.role == rolePlain && strings.HasPrefix(s.rest, " ") && fileTools[path.Base(word)]:
+		s.local = true
 	case s.previous == "getent": // the name of its table
 	case strings.HasSuffix(word, "@tcp") && strings.HasPrefix(s.rest, "("): // Go's MySQL driver
 		s.rest = s.rest[1:]
@@ -110,7 +116,7 @@ func (s *scanner) key(word string) {
 	s.role, s.awaiting, s.keyed = roleOfFlag(word), true, true
 }
 
-func (s *scanner) ignoring() bool { return s.role == roleIgnored || s.muted > 0 }
+func (s *scanner) ignoring() bool { return s.role == roleIgnored || s.muted > 0 || s.local }
 
 // value reads a word that is neither a key nor a URL.
 func (s *scanner) value(word string) {

@@ -131,3 +131,10 @@ func TestTheLargestValueIsReadToItsEnd(t *testing.T) {
 		})
 	}
 }
+
+func TestAFileToolsOperandsAreNoHosts(t *testing.T) {
+	script := "chown -R cache:1000 /data && df -h orders\nnc -z db 5432"
+	if got := edges(Container{Args: []string{"sh", "-c", script}}, nil); got != "db" {
+		t.Errorf("the edges are %q", got)
+	}
+}

@@ -32,10 +32,11 @@ func obstructedBy(cause v1alpha1.Cause) row {
 }
 
 // stopsEveryPod is false where a pod's obstacle may be its own bad luck, which a later row is to judge.
+// A DaemonSet's next pod would have the same node, and so the same luck.
 func (c *chart) stopsEveryPod(a ailment) bool {
 	o := a.pod.Obstacle
 	if o.Killed == "" {
-		return !o.Local || !c.anySibling(a.pod, isReady)
+		return !o.Local || c.Kind == model.KindDaemonSet || !c.anySibling(a.pod, isReady)
 	}
 	spared := func(p *model.Pod) bool {
 		return p.Node != "" && (p.Obstacle == nil || p.Obstacle.Killed != o.Killed || steady(p, c.settings, c.now))

@@ -17,6 +17,8 @@ type Workload struct {
 
 	Desired   int `json:"desired"`
 	ReadyPods int `json:"readyPods"`
+	// Written is when its object was last written, by the API server's clock. At a cold start, it has been as it is since then.
+	Written time.Time `json:"written,omitzero"`
 	// Obstacle is one that no live pod shows, such as a refusal to create any.
 	Obstacle *Obstacle `json:"obstacle,omitempty"`
 

@@ -174,8 +174,10 @@ func (g *Graph) seeWorkload(w model.Workload, now time.Time) (urgent bool) {
 	g.workloads[w.Subject] = &w
 	if _, short := g.short[w.Subject]; w.ReadyPods >= w.Desired {
 		delete(g.short, w.Subject)
-	} else if !short {
+	} else if !short && (g.warm || w.Written.IsZero() || w.Written.After(now)) {
 		g.short[w.Subject] = now
+	} else if !short {
+		g.short[w.Subject] = w.Written
 	}
 	if delete(g.refused, w.Subject); w.Obstacle != nil {
 		g.refused[w.Subject] = true

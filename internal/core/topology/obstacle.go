@@ -18,6 +18,7 @@ type obstacles struct {
 	warnings nested[model.Subject, string, WarningSeen] // by their object, and their own UID
 	claims   map[model.Subject]ClaimSeen
 	pasts    map[ownerName]*past
+	swept    time.Time // when old pasts were last forgotten
 	// pulls are the latest failed pulls that the kubelet explained, by pod UID.
 	pulls map[string]model.Obstacle
 	// firstLook is the time of the first Snapshot. What was short by then has been so for nobody knows how long.
@@ -92,5 +93,5 @@ func (g *Graph) forgetObstacles(now time.Time) {
 		o.firstLook = now
 	}
 	maps.DeleteFunc(o.pulls, func(uid string, _ model.Obstacle) bool { return g.pods[uid] == nil || g.pods[uid].Ready })
-	maps.DeleteFunc(o.pasts, func(_ ownerName, p *past) bool { return p.forget(now) })
+	o.forgetPasts(now)
 }

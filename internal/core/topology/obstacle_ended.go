@@ -18,7 +18,12 @@ type PodEnded struct {
 	// Dismissal is why a kubelet rejected or evicted it, if one did, and At is when.
 	Dismissal *model.Obstacle
 	At        time.Time
+	// Lingering is what the pod is to a controller that waits for it to go, from the time at which it should have gone.
+	Lingering *model.Obstacle
 }
+
+// PodRemoved is a controller's pod that no longer exists.
+type PodRemoved struct{ Namespace, Owner, UID string }
 
 const (
 	// dismissalsInARow is how many pods, each made after the last was dismissed, show that it is no accident.
@@ -35,26 +40,63 @@ type past struct {
 	created time.Time
 	// dismissed has one pod for each second, since a controller may lose dozens in one.
 	dismissed map[int64]PodEnded
+	lingering map[string]*model.Obstacle // by UID
 }
 
 func (PodEnded) event() {}
 
-func (e PodEnded) applyTo(o *obstacles, _ time.Time) {
+func (PodRemoved) event() {}
+
+func (e PodRemoved) applyTo(o *obstacles, _ time.Time) {
+	if p := o.pasts[ownerName{e.Namespace, e.Owner}]; p != nil {
+		delete(p.lingering, e.UID)
+	}
+}
+
+func (e PodEnded) applyTo(o *obstacles, now time.Time) {
+	o.forgetPasts(now)
 	owner := ownerName{e.Namespace, e.Owner}
 	if o.pasts[owner] == nil {
-		o.pasts[owner] = &past{dismissed: map[int64]PodEnded{}}
+		o.pasts[owner] = &past{dismissed: map[int64]PodEnded{}, lingering: map[string]*model.Obstacle{}}
 	}
 	p := o.pasts[owner]
 	p.created = model.Later(p.created, e.Created)
 	if _, taken := p.dismissed[e.At.Unix()]; e.Dismissal != nil && !taken {
 		p.dismissed[e.At.Unix()] = e
 	}
+	if e.Lingering != nil {
+		p.lingering[e.UID] = e.Lingering
+	}
+}
+
+// forgetPasts runs as pods end too, since a replica that does not lead takes no Snapshot.
+func (o *obstacles) forgetPasts(now time.Time) {
+	if now.Sub(o.swept) >= time.Minute {
+		o.swept = now
+		maps.DeleteFunc(o.pasts, func(_ ownerName, p *past) bool { return p.forget(now) })
+	}
+}
+
+// lingerer gives the pod that is longest overdue to go, of a workload that lacks pods.
+func (g *Graph) lingerer(p *model.Patient, now time.Time) (longest *model.Obstacle) {
+	for _, owner := range g.ownersIn(p.Subject) {
+		past := g.obstacles.pasts[ownerName{owner.Namespace, owner.Name}]
+		if past == nil || len(p.Pods) >= p.Desired {
+			continue
+		}
+		for _, uid := range slices.Sorted(maps.Keys(past.lingering)) {
+			if o := past.lingering[uid]; now.Sub(o.Since) >= replacedWithin && (longest == nil || o.Since.Before(longest.Since)) {
+				longest = o
+			}
+		}
+	}
+	return longest
 }
 
 // forget drops what is old, and says whether that was all.
 func (p *past) forget(now time.Time) (empty bool) {
 	maps.DeleteFunc(p.dismissed, func(_ int64, e PodEnded) bool { return now.Sub(e.At) > policy.Memory })
-	return len(p.dismissed) == 0 && now.Sub(p.created) > longestRetry
+	return len(p.dismissed)+len(p.lingering) == 0 && now.Sub(p.created) > longestRetry
 }
 
 // run gives the dismissed pods that came one after another. Those that fell in one wave count once.
@@ -92,6 +134,9 @@ func (o *obstacles) dismissals(p *model.Patient, now time.Time) *model.Obstacle 
 		return nil
 	}
 	last, wanted := run[len(run)-1], len(p.Pods) < p.Desired
+	if p.ReadyPods >= p.Desired && last.Created.IsZero() && last.Name != run[len(run)-2].Name {
+		return nil // for all that their Events tell, each was evicted once
+	}
 	for i := range p.Pods {
 		if pod := &p.Pods[i]; !pod.Created.Before(last.At) {
 			if outlives(pod, last, last.At.Sub(run[len(run)-2].At), now) {

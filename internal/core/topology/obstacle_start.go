@@ -24,7 +24,7 @@ func (o *obstacles) obstructStart(p *model.Pod, now time.Time) {
 	if own != nil && own.Cause != "" && own.Killed == "" {
 		return
 	}
-	if c, found := o.complaint(p.Ref, func(c complaint) bool { return c.stops(p, now) || c.stopsReplacement(p, now) }); found {
+	if c, found := o.complaint(p.Ref, func(c complaint) bool { return c.stops(p, now) || c.stopsReplacement(p) }); found {
 		p.Obstacle = o.withCulprit(c, p)
 	}
 }
@@ -43,13 +43,13 @@ func (c complaint) stops(p *model.Pod, now time.Time) bool {
 }
 
 // stopsReplacement is true of a volume's source that has gone since the pod mounted it. A failing
-// probe uses up the pod's share of Events, so these may be far apart from the first.
-func (c complaint) stopsReplacement(p *model.Pod, now time.Time) bool {
+// probe uses up the pod's share of Events, so no more may come: it holds for as long as the pod stays unready.
+func (c complaint) stopsReplacement(p *model.Pod) bool {
 	mountedSince := func(container model.Container) bool {
 		return container.Run == 1 && !container.Timers.Started.Before(c.Last)
 	}
 	return c.Topic == Mount && !c.Obstacle.Local && p.Timers.BeenReady &&
-		!slices.ContainsFunc(p.Containers, mountedSince) && now.Sub(c.Last) <= throttledSilence
+		!slices.ContainsFunc(p.Containers, mountedSince) && p.Timers.Since.Sub(c.Last) <= throttledSilence
 }
 
 // withCulprit blames the object behind the volume that a warning names, unless it has blamed another.

@@ -179,3 +179,44 @@ func TestAFailedPullKeepsItsWordsAndBlamesASecretOnlyIfTurnedAway(t *testing.T) 
 		}
 	}
 }
+
+func TestWhatTheFirstWarningsToldOutlastsTheirThrottling(t *testing.T) {
+	unreadyFor := func(n int) func(*model.Pod) {
+		return func(p *model.Pod) { p.Sandboxed, p.Timers.BeenReady, p.Timers.Since = true, true, secondsAgo(n) }
+	}
+	gone := warned(storePod, topology.Mount, "gone", 2000, 1900)
+	obstacleCases{
+		"unready ever since":  {[]topology.Event{storeWith(1, 0), storePodOf(9000, unreadyFor(1950)), gone}, "gone"},
+		"Ready long after it": {[]topology.Event{storeWith(1, 0), storePodOf(9000, unreadyFor(60)), gone}, ""},
+	}.check(t)
+}
+
+func TestPodsThatWereEachEvictedOnceAreNoObstacle(t *testing.T) {
+	events := []topology.Event{storeWith(1, 1), storePodOf(100, serving)}
+	for i, age := range []int{360, 240, 120} {
+		name := fmt.Sprint("store-", i)
+		events = append(events, topology.PodEnded{
+			Namespace: store.Namespace, Owner: store.Name, Name: name, UID: name, At: secondsAgo(age), Dismissal: &model.Obstacle{Summary: "evicted"},
+		})
+	}
+	obstacleCases{"all Ready": {events, ""}}.check(t)
+}
+
+func TestAPodThatDoesNotGoIsTheCulpritUntilItHas(t *testing.T) {
+	leaving := func(overdue int) topology.Event {
+		return topology.PodEnded{Namespace: store.Namespace, Owner: store.Name, UID: "a", Lingering: &model.Obstacle{Summary: "stuck", Since: secondsAgo(overdue)}}
+	}
+	obstacleCases{
+		"for hours":          {[]topology.Event{storeWith(1, 0), leaving(9000)}, "stuck"},
+		"for a moment":       {[]topology.Event{storeWith(1, 0), leaving(5)}, ""},
+		"with a replacement": {[]topology.Event{storeWith(1, 1), leaving(9000), storePodOf(100, serving)}, ""},
+		"gone at last":       {[]topology.Event{storeWith(1, 0), topology.Several{leaving(9000), topology.PodRemoved{Namespace: store.Namespace, Owner: store.Name, UID: "a"}}}, ""},
+	}.check(t)
+}
+
+func TestAColdStartDatesAShortfallFromTheLastWrite(t *testing.T) {
+	short := topology.WorkloadSeen{Workload: model.Workload{Ref: store, Desired: 1, Written: secondsAgo(9000)}}
+	if since := graphOf(short).Snapshot(epoch).Patients[0].ShortSince; !since.Equal(secondsAgo(9000)) {
+		t.Errorf("it is short since %v", since)
+	}
+}

@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"time"
 
 	"suture.dev/suture/internal/core/model"
@@ -18,7 +19,7 @@ func (g *Graph) workloadObstacle(p *model.Patient, now time.Time) *model.Obstacl
 	if o == nil {
 		o = g.obstacles.dismissals(p, now)
 	}
-	if o == nil {
+	if o = cmp.Or(o, g.lingerer(p, now)); o == nil {
 		return nil
 	}
 	o = new(*o)

@@ -35,16 +35,17 @@ var evictions = wordings{
 	{summary: "A kubelet evicts its pods again and again.", advice: "Have it request what it uses, or relieve the node."},
 }
 
-// OfEnded gives the news in a pod that has finished or is on its way out, or nil if it has no controller.
-func OfEnded(p *corev1.Pod) topology.ObstacleEvent {
+// OfEnded gives the news in a pod that has finished or is on its way out. It is false if the pod has no controller that would replace it.
+func OfEnded(p *corev1.Pod) (topology.PodEnded, bool) {
 	owner := metav1.GetControllerOfNoCopy(p)
 	if owner == nil || owner.Kind == string(model.KindJob) {
-		return nil
+		return topology.PodEnded{}, false
 	}
 	ended := topology.PodEnded{Namespace: p.Namespace, Owner: owner.Name, Name: p.Name, UID: string(p.UID), Created: p.CreationTimestamp.UTC()}
+	ended.Lingering = lingering(p)
 	reason, message := p.Status.Reason, p.Status.Message
 	if p.Status.Phase != corev1.PodFailed || (reason != evicted && !rejecting.MatchString(reason) && !strings.HasPrefix(message, "Pod was rejected")) {
-		return ended
+		return ended, true
 	}
 	ended.Dismissal, ended.At = dismissal(p.Namespace, reason, message), ended.Created
 	for _, c := range p.Status.Conditions {
@@ -52,7 +53,25 @@ func OfEnded(p *corev1.Pod) topology.ObstacleEvent {
 			ended.At = c.LastTransitionTime.UTC()
 		}
 	}
-	return ended
+	return ended, true
+}
+
+// lingering is what a terminating pod will be if it does not go: a StatefulSet, for one, makes no other in its place.
+func lingering(p *corev1.Pod) *model.Obstacle {
+	if p.DeletionTimestamp == nil {
+		return nil
+	}
+	o := &model.Obstacle{
+		Cause: v1alpha1.CauseUnknown, Culprit: model.Subject{Kind: model.KindPod, Namespace: p.Namespace, Name: p.Name}, Since: p.DeletionTimestamp.UTC(),
+		Summary: "Pod " + p.Name + " is stuck terminating, and its controller waits for it.",
+		Words:   []string{"pod " + p.Name + " is Terminating on " + cmp.Or(p.Spec.NodeName, "no node")},
+		Advice:  "Check that its node is up. Suture never forces a pod out, as it may still be running.",
+	}
+	if len(p.Finalizers) > 0 {
+		o.Words = append(o.Words, model.Line("its finalizers are "+strings.Join(p.Finalizers, ", ")))
+		o.Advice = "Check the controller that is to remove its finalizers."
+	}
+	return o
 }
 
 // ofDismissalEvent is for the controllers that delete a failed pod at once, so that only its Event is left.

@@ -142,7 +142,8 @@ func TestFailedPods(t *testing.T) {
 		"phase: Failed, reason: Terminated":                                  "none",
 		"phase: Running":                                                     "none",
 	} {
-		if got := gist(obstacle.OfEnded(podOf(t, "", status)).(topology.PodEnded).Dismissal); got != want {
+		ended, _ := obstacle.OfEnded(podOf(t, "", status))
+		if got := gist(ended.Dismissal); got != want {
 			t.Errorf("%s: %s, not %s", status, got, want)
 		}
 	}

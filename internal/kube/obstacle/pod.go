@@ -70,7 +70,7 @@ var failedPulls = wordings{
 		summary: "Pulls of its image are being throttled.", advice: "Sign in to the registry, or use a mirror.",
 	},
 	{
-		pattern: says(`(?i)unauthorized|authoriz(e|ation)\b|access denied|denied: |forbidden|no basic auth`), local: true, awaits: model.AwaitsCredentials,
+		pattern: says(`(?i)\s(unauthorized|failed to authorize|authorization failed|access denied|denied: |forbidden|no basic auth)`), local: true, awaits: model.AwaitsCredentials,
 		summary: "The registry refuses to serve its image.", advice: "Check the image's name, and the pod's imagePullSecrets.",
 	},
 	{local: true, awaits: model.AwaitsImage, summary: "Its image cannot be pulled.", advice: "Check the image's name and tag, and that nodes can reach the registry."},

@@ -23,6 +23,9 @@ var secrets = []edit{
 	{says(`(?i)(password|passwd|pwd|token)=[^\s"]+`), "$1=***"},
 	{says(`(\.(?:env|args|command)\b[^\s:]*: \w+ value: )(?:` + quoted + `|[{\[].*[}\]])`), "$1***"},
 	{says(`(?i)(environment variable[^"]*)".*"`), "$1***"},
+	// A whole command line, given by mistake as the name of a program.
+	{says(`(exec:? "[^\s"]*)\s(?:[^"\\]|\\.)*"`), `$1 ***"`},
+	{says(`(\*\*\*": stat \S+) .*(: no such file)`), "$1 ***$2"},
 	// What a hook runs and prints is the container's own.
 	{says(`(Post|Pre)(Start|Stop)HookError: .*`), "$1${2}HookError"},
 }

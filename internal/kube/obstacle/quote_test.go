@@ -21,6 +21,8 @@ func TestAQuoteHoldsNoSecret(t *testing.T) {
 		`spec.containers[0].env[1].value: Invalid value: "a \" hunter2": too long`,
 		`spec.containers[0].args: Invalid value: ["--key", "hunter2"]: no`,
 		`environment variable value can't contain null(\x00): "A=hunter2\x00x": unknown`,
+		`exec: "redis-server --requirepass hunter2": executable file not found in $PATH`,
+		`exec: "/bin/serve -p hunter2": stat /bin/serve -p hunter2: no such file or directory`,
 		"PostStartHookError: Exec lifecycle hook failed, message: \"one\nhunter2\"",
 		strings.Repeat("x", 990) + " https://shop:hunter2" + strings.Repeat("2", 50) + "@db",
 	} {

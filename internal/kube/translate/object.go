@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -38,6 +39,17 @@ func controller(o metav1.Object) (model.Ref, bool) {
 	}
 	named := &metav1.ObjectMeta{Namespace: o.GetNamespace(), Name: owner.Name, UID: owner.UID}
 	return ref(schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind), named), true
+}
+
+// written is when an object was last written.
+func written(o metav1.Object) time.Time {
+	last := o.GetCreationTimestamp().UTC()
+	for _, write := range o.GetManagedFields() {
+		if write.Time != nil {
+			last = model.Later(last, write.Time.UTC())
+		}
+	}
+	return last
 }
 
 // optOut finds a mark that asks for an object to be left alone. Autoscalers' marks count whatever

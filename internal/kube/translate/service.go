@@ -29,10 +29,7 @@ func Service(s *corev1.Service) topology.ServiceSeen {
 func Slice(s *discoveryv1.EndpointSlice) topology.SliceSeen {
 	seen := topology.SliceSeen{
 		Service: model.Subject{Kind: model.KindService, Namespace: s.Namespace, Name: s.Labels[discoveryv1.LabelServiceName]},
-		Name:    s.Name, Portless: len(s.Ports) == 0, Updated: s.CreationTimestamp.UTC(), Revised: s.Generation > 1,
-	}
-	for _, write := range s.ManagedFields {
-		seen.Updated = model.Later(seen.Updated, ptr.Deref(write.Time, metav1.Time{}).UTC())
+		Name:    s.Name, Portless: len(s.Ports) == 0, Updated: written(s), Revised: s.Generation > 1,
 	}
 	for _, e := range s.Endpoints {
 		if ptr.Deref(e.Conditions.Terminating, false) {

@@ -21,7 +21,7 @@ func workload(r kube.Resource, o metav1.Object, desired, ready int) model.Worklo
 	manager, _ := controller(o)
 	return model.Workload{
 		Ref: ref(r.GroupVersionKind, o), Manager: manager.Kind, Labels: o.GetLabels(), OptOut: optOut(o),
-		Desired: desired, ReadyPods: ready,
+		Desired: desired, ReadyPods: ready, Written: written(o),
 	}
 }
 

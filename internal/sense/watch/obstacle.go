@@ -39,8 +39,8 @@ func claimEvents(c *corev1.PersistentVolumeClaim) (seen, gone topology.Event) {
 
 // endedPodEvents are those of a pod that has finished, or is on its way out.
 func endedPodEvents(p *corev1.Pod, left topology.Event) (seen, gone topology.Event) {
-	if ended := obstacle.OfEnded(p); ended != nil {
-		return topology.Several{left, ended}, left
+	if ended, wanted := obstacle.OfEnded(p); wanted {
+		return topology.Several{left, ended}, topology.Several{left, topology.PodRemoved{Namespace: ended.Namespace, Owner: ended.Owner, UID: ended.UID}}
 	}
 	return left, left
 }
