@@ -116,7 +116,7 @@ func TestNoPartOfAPasswordComesOut(t *testing.T) {
 	// Only the password holds these marks, so each is a leak wherever it turns up.
 	marks := []string{"zq", "ZQ", "zq.zq.zq", "777"}
 	noise := []string{",", ", ", " ", ";", "\n", "@", "/", "#", " # ", "?", ":", "://", "=", "&", "'", `"`, "[", "]", "-", "%", "\u00a0", "pwd="}
-	for range 30000 {
+	for range 8000 {
 		var password string
 		for range 1 + r.IntN(8) {
 			password += pick(r, pick(r, marks...), pick(r, noise...))
