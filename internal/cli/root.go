@@ -68,7 +68,7 @@ Start with "suture diagnose -A". It changes nothing, and needs nothing installed
 				formats = append(formats, "dot")
 			}
 			if !slices.Contains(formats, a.output) {
-				return fmt.Errorf("--output must be %s, not %q", strings.Join(formats, " or "), a.output)
+				return fmt.Errorf("--output must be %s, not %q", strings.Join(formats[:len(formats)-1], ", ")+" or "+formats[len(formats)-1], a.output)
 			}
 			return nil
 		},

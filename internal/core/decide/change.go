@@ -44,6 +44,9 @@ func (h *hearing) journalled(phase v1alpha1.Phase, word model.Verdict) model.Jou
 	if !held || brief || h.Finding == nil || !h.Finding.Sick || h.Patient.Kind == model.KindOutage { // which writes its own
 		return h.Journal
 	}
+	if word.Reason == model.ReasonNoCure { // an Event is read alone, and advice means little without the fault
+		word.Message = h.Finding.Summary + " " + word.Message
+	}
 	return journal.Defer(h.Journal, model.Entry{
 		Action: h.Finding.Step, Cause: h.Finding.Cause, Revision: h.Patient.Latest, Reason: word.Reason, Message: word.Message,
 	}, h.now)

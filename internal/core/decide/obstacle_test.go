@@ -87,3 +87,15 @@ func TestWhenAnObstacleIsTheCause(t *testing.T) {
 		}
 	}
 }
+
+func TestEachFaultThatNoRestartCuresIsToldWithItsAdvice(t *testing.T) {
+	s := wedged()
+	w := &s.Patients[0]
+	for i, cause := range []v1alpha1.Cause{v1alpha1.CauseUnschedulable, v1alpha1.CauseConfig} {
+		stop(&w.Pods[0], &model.Obstacle{Cause: cause, Summary: "It is broken.", Advice: "Mend it."}, time.Hour)
+		w.Record.Journal = decide.Decide(s).Decisions[0].Change.Journal
+		if j := w.Record.Journal; len(j) != i+1 || j[i].Cause != cause || j[i].Message != "It is broken. Mend it." {
+			t.Fatalf("the journal is %+v", j)
+		}
+	}
+}

@@ -19,10 +19,12 @@ func Append(j model.Journal, e model.Entry, now time.Time) model.Journal {
 }
 
 // Defer notes that a repair is held. Holding on for the same reason adds nothing, and coming back
-// to an earlier reason folds into its entry.
+// to an earlier reason folds into its entry. A fault that no restart cures is news again if its cause is another.
 func Defer(j model.Journal, e model.Entry, now time.Time) model.Journal {
 	e.Outcome = model.Deferred
-	same := func(i int) bool { return j[i].Reason == e.Reason && j[i].Revision == e.Revision }
+	same := func(i int) bool {
+		return j[i].Reason == e.Reason && j[i].Revision == e.Revision && (e.Reason != model.ReasonNoCure || j[i].Cause == e.Cause)
+	}
 	if len(j) > 0 && same(len(j)-1) {
 		return j
 	}
