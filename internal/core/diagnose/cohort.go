@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -26,9 +25,8 @@ type cohort struct {
 
 	// firstProof and lastProof are when the pods that prove it turned Ready. They are zero if none does.
 	firstProof, lastProof time.Time
-	// falseDawn is the longest that a member's pod was Ready before its latest crash.
-	falseDawn time.Duration
-	paced     *model.Cohort
+	falseDawn             time.Duration
+	paced                 *model.Cohort
 }
 
 // heed takes a dependency's return, or a change in it, for a signal.
@@ -48,87 +46,6 @@ func (k *cohort) proved() bool { return !k.lastProof.IsZero() }
 
 // release is the latest reason to think that the wait is over.
 func (k *cohort) release() time.Time { return model.Later(k.signal, k.firstProof) }
-
-// weigh looks for proof. That is void once more members have failed since than gave it, and two at least.
-func (k *cohort) weigh() {
-	k.falseDawn = k.findFalseDawn()
-	misled, provers, refuters := k.misled(), 0, 0
-	for _, c := range k.members {
-		proof := k.proofFrom(c, misled)
-		if proof.IsZero() {
-			continue
-		}
-		if provers++; provers == 1 || proof.Before(k.firstProof) {
-			k.firstProof = proof
-		}
-		k.lastProof = model.Later(k.lastProof, proof)
-	}
-	for _, c := range k.members {
-		if slices.ContainsFunc(c.ailments, k.refutedBy) {
-			refuters++
-		}
-	}
-	if refuters > max(1, provers) {
-		k.firstProof, k.lastProof = time.Time{}, time.Time{}
-	}
-}
-
-// findFalseDawn matters where there is no readiness probe: a slow starter is Ready for as long as it takes to find that it cannot connect.
-func (k *cohort) findFalseDawn() (longest time.Duration) {
-	for _, c := range k.members {
-		for _, a := range c.ailments {
-			if a.inLoop() { // an earlier spell may have been true health, between two outages
-				longest = max(longest, a.loop[len(a.loop)-1].Calm)
-			}
-		}
-	}
-	return longest
-}
-
-// misled gives the time of the latest attempt of a release, if it failed.
-func (k *cohort) misled() time.Time {
-	var latest attempt
-	for _, c := range k.members {
-		for _, e := range c.Record.Journal {
-			if e.Released && e.Time.After(model.Later(k.began, latest.Time)) {
-				latest = attempt{e, c}
-			}
-		}
-	}
-	if !latest.failed() {
-		return time.Time{}
-	}
-	return latest.Time
-}
-
-// proofFrom gives the time at which a pod of a member turned Ready, if it has stayed so for long enough.
-func (k *cohort) proofFrom(c *chart, misled time.Time) (proof time.Time) {
-	for i := range c.Pods {
-		p := &c.Pods[i]
-		if !p.Ready || !p.Timers.Since.After(model.Later(k.began, c.onset.at)) {
-			continue
-		}
-		// A workload that is steady leaves the cohort, so its proof must come before that.
-		most := max(c.settings.SteadyAfter-2*policy.ProofAfter, c.settings.SteadyAfter/2)
-		enough := min(k.falseDawn+policy.ProofAfter, most)
-		switch {
-		case !misled.IsZero() && p.Timers.Since.After(misled):
-			enough = most
-		case k.cause == v1alpha1.CauseDependency && p.Probed && k.falseDawn == 0:
-			enough = 0
-		}
-		c.wakeAt(p.Timers.Since.Add(k.falseDawn + 2*time.Second)) // when it has landed
-		if c.wakeAt(p.Timers.Since.Add(enough)); p.ReadyFor(k.now) >= enough {
-			proof = model.Later(proof, p.Timers.Since)
-		}
-	}
-	return proof
-}
-
-// refutedBy is true of a pod that has tried and failed since another proved that it need not.
-func (k *cohort) refutedBy(a ailment) bool {
-	return k != nil && k.proved() && a.inLoop() && a.triedAt().After(k.lastProof)
-}
 
 // spare says why a sick pod is passed over for now, if it is.
 func (k *cohort) spare(c *chart, a ailment) model.Verdict {

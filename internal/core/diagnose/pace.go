@@ -103,7 +103,7 @@ func (k *cohort) releaseRoom(attempts []attempt) int {
 	return min(allowed, policy.MaxPace) - inFlight
 }
 
-// landed is true once a replacement has been Ready for longer than any pod was between crashes.
+// landed is true once a replacement has been Ready for longer than pods like it were between crashes.
 func (k *cohort) landed(c *chart, t model.Target) bool {
 	if t.Replacement == nil {
 		return false
@@ -112,7 +112,8 @@ func (k *cohort) landed(c *chart, t model.Target) bool {
 	if p == nil || !p.Ready {
 		return false
 	}
-	return k.falseDawn == 0 || p.ReadyFor(k.now) > k.falseDawn+time.Second
+	falseDawn := k.falseDawnOf(c)
+	return falseDawn == 0 || p.ReadyFor(k.now) > falseDawn+time.Second
 }
 
 func (k *cohort) canaryRoom(attempts []attempt) (int, model.Verdict) {

@@ -23,6 +23,8 @@ type server interface{ serves() bool }
 type outside struct {
 	down bool
 	ip   string
+	// hangs leaves every probe without an answer.
+	hangs bool
 }
 
 const outsideAddress = "pg.example.test:5432"
@@ -113,6 +115,9 @@ func (w *world) answer() {
 		w.due = time.Time{}
 	}
 	for _, address := range w.suture.view.Addresses() {
+		if w.outside.hangs {
+			continue
+		}
 		w.send(topology.AddressProbed{Address: address, Up: w.outside.serves(), Words: "connection refused", Resolved: w.outside.ip})
 		w.due = time.Time{}
 	}
