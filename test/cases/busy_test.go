@@ -23,21 +23,25 @@ func TestAnEvictionToldToRetryNeverLandsAfterItsWindow(t *testing.T) {
 	s.Policy(enforce)
 	web := s.Deployment("web", 2)
 	pods := s.Launch(web, 2, steady)
-	// Only the first call is refused, so a client that honoured Retry-After would land the second and hear of no refusal.
-	var refused atomic.Bool
+	// A call that follows a refusal closely is let in, so a client that honoured Retry-After would land it and hear of no refusal.
+	// A later one is refused again until the journal has the refusal, since a slow API server may lose the answer.
+	var refusedAt atomic.Int64
+	var journalled atomic.Bool
 	webhook(s, evictions, func() *metav1.Status {
-		if refused.Swap(true) {
+		if journalled.Load() || time.Since(time.UnixMilli(refusedAt.Load())) < policy.WindowLength {
 			return nil
 		}
+		refusedAt.Store(time.Now().UnixMilli())
 		return &metav1.Status{Code: http.StatusTooManyRequests, Message: "not now", Details: &metav1.StatusDetails{RetryAfterSeconds: 1}}
 	})
 
 	s.Must(web.Wedge(pods[0]))
 
-	second := s.Journal("deployment-web", 1, model.Succeeded)[0]
 	s.Entry("deployment-web", model.Blocked, "the refusal", func(e model.Entry) bool {
 		return e.Reason == model.ReasonThrottled && strings.Contains(e.Message, "not now")
 	})
+	journalled.Store(true)
+	second := s.Journal("deployment-web", 1, model.Succeeded)[0]
 	if eviction := s.Removed(1)[0]; eviction.Time.Before(second.Time) || eviction.Time.After(second.WindowEnd) {
 		t.Errorf("the second window was from %v to %v, and Suture made %s", second.Time, second.WindowEnd, eviction)
 	}

@@ -57,10 +57,18 @@ func (s *Story) Must(err error) {
 	}
 }
 
-// Until waits for a condition.
+// Until waits for a condition. One that is costly to check, as by running a program, is checked less often, so that waiting stories do not slow the rest.
 func (s *Story) Until(what string, met func() bool) {
 	s.T.Helper()
-	if wait.PollUntilContextCancel(s.Context(), 250*time.Millisecond, true, func(context.Context) (bool, error) { return met(), nil }) != nil {
+	check := func(context.Context) (bool, error) {
+		began := time.Now()
+		if met() {
+			return true, nil
+		}
+		time.Sleep(min(4*time.Since(began), 2*time.Second))
+		return false, nil
+	}
+	if wait.PollUntilContextCancel(s.Context(), 250*time.Millisecond, true, check) != nil {
 		s.T.Fatalf("waited in vain for %s", what)
 	}
 }

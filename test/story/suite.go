@@ -30,8 +30,8 @@ type Suite struct {
 
 // Main is the body of a TestMain. It calls each of before on the cluster, ahead of Suture's installation.
 func (s *Suite) Main(m *testing.M, kind cluster.Kind, before ...func(context.Context, *stage.Stage) error) {
-	// Stories mostly wait, so the number of cores is no reason to queue them.
-	if err := errors.Join(flag.Set("test.parallel", "64"), s.run(m, kind, before)); err != nil {
+	// Stories mostly wait, so many can share a core. With twice as many, two cores stall for seconds as they all begin.
+	if err := errors.Join(flag.Set("test.parallel", "32"), s.run(m, kind, before)); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
