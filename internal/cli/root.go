@@ -74,7 +74,7 @@ Start with "suture diagnose -A". It changes nothing, and needs nothing installed
 		},
 	}
 	a.flags.AddFlags(root.PersistentFlags())
-	root.PersistentFlags().StringVarP(&a.output, "output", "o", "text", "Output format: text or json")
+	root.PersistentFlags().StringVarP(&a.output, "output", "o", "text", "Output format: text or json; graph also takes dot")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see: %s --help", err, cmd.CommandPath())
 	})

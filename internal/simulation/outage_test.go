@@ -210,6 +210,9 @@ func TestWhereverSutureCrashesAnOutageHasOneCanaryAtATime(t *testing.T) {
 		w.pass(35 * time.Second)
 		w.expectEvicted(clients, 1, 1)
 		w.outage(clients...)
+		w.outside.down = false
+		w.untilServing(clients...)
+		w.expectHealed(clients...)
 	})
 }
 

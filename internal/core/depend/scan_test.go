@@ -119,12 +119,12 @@ func TestAnyTextCanBeRead(t *testing.T) {
 	}
 }
 
-// A scan that went back over the text would need minutes for any of these.
-func TestALargeValueIsReadToItsEnd(t *testing.T) {
+// A scan that went back over the text would need hours for any of these.
+func TestTheLargestValueIsReadToItsEnd(t *testing.T) {
 	for _, fragment := range fragments {
 		t.Run(fragment, func(t *testing.T) {
 			t.Parallel()
-			value := strings.Repeat(fragment, 1<<18/len(fragment)) + "\n; x=db:5432"
+			value := strings.Repeat(fragment, 1<<20/len(fragment)) + "\n; x=db:5432"
 			if got := edges(Container{Env: []Variable{{Name: "X", Value: value}}}, nil); got != "db" {
 				t.Errorf("got %q", got)
 			}
