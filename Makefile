@@ -30,4 +30,4 @@ lint:
 
 # CRDs and deep-copy functions, from api/.
 generate:
-	go tool -modfile=tools/go.mod controller-gen object crd paths=./api/... output:crd:dir=deploy/crds
+	go tool -modfile=tools/go.mod controller-gen object crd:allowDangerousTypes=true paths=./api/... output:crd:dir=deploy/crds

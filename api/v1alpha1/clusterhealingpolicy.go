@@ -2,7 +2,7 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// ClusterHealingPolicy holds the rules for whole namespaces, and the budgets that all repairs share.
+// ClusterHealingPolicy holds the rules for whole namespaces, nodes and racks, and the budgets that all repairs share.
 // It is optional, and there is one, named "cluster".
 //
 // +kubebuilder:object:root=true
@@ -10,6 +10,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:subresource:status
 // +kubebuilder:validation:XValidation:rule="self.metadata.name == 'cluster'",message="metadata.name must be cluster"
 // +kubebuilder:printcolumn:name=Workloads,type=string,JSONPath=`.spec.workloads.mode`
+// +kubebuilder:printcolumn:name=Nodes,type=string,JSONPath=`.spec.nodes.mode`
+// +kubebuilder:printcolumn:name=Racks,type=string,JSONPath=`.spec.racks.mode`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 type ClusterHealingPolicy struct {
@@ -27,6 +29,14 @@ type ClusterHealingPolicySpec struct {
 	// Workloads are the rules for every workload in the selected namespaces.
 	// +optional
 	Workloads *ClusterWorkloads `json:"workloads,omitempty"`
+
+	// Nodes are the rules for nodes. Without them, nodes are observed.
+	// +optional
+	Nodes *NodeRules `json:"nodes,omitempty"`
+
+	// Racks are the rules for racks.
+	// +optional
+	Racks *RackRules `json:"racks,omitempty"`
 
 	// Budgets bound the repairs in every namespace, whichever policy covers it.
 	// +optional
@@ -68,6 +78,12 @@ type Budgets struct {
 	// +kubebuilder:validation:Maximum=10000
 	// +optional
 	Cluster *int32 `json:"cluster,omitempty"`
+
+	// NodePercent is the share of nodes that may be tainted, counting other people's cordons; one taint is always allowed.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100
+	// +optional
+	NodePercent *int32 `json:"nodePercent,omitempty"`
 
 	// MassStopPercent is the share of workloads failing for no known cause beyond which only explained repairs go on.
 	// +kubebuilder:validation:Minimum=1

@@ -2,8 +2,8 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// GroupHealth is Suture's record of a shared outage: workloads that fail together for no known cause.
-// Each of them has a WorkloadHealth too, whose culprit is the outage.
+// GroupHealth is Suture's record of a rack, or of a shared outage: workloads that fail together for no known cause.
+// Each of their nodes or workloads that is in trouble has a record of its own too.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:path=grouphealths,scope=Cluster,shortName=gh,categories=suture
@@ -24,7 +24,7 @@ type GroupHealth struct {
 
 // GroupHealthSpec says whose record this is.
 type GroupHealthSpec struct {
-	// Group has the kind SharedOutage, and is named after the time at which it began, in UTC.
+	// Group is a Rack, named by its label, or a SharedOutage, named after the time at which it began, in UTC.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="is immutable"
 	Group Reference `json:"group"`
 }

@@ -8,6 +8,8 @@ const (
 	OverrideAnnotation = "suture.dev/manual-override"
 	// BareOverrideAnnotation means the same as OverrideAnnotation.
 	BareOverrideAnnotation = "manual-override"
+	// ApprovalAnnotation, on a rack's record, holds a person's approval until it is journalled.
+	ApprovalAnnotation = "suture.dev/approval"
 	// DependsOnAnnotation, on a workload or its pod template, lists what it needs.
 	DependsOnAnnotation = "suture.dev/depends-on"
 	// ExcludeMark, as an annotation or a label of a pod or its workload, keeps Suture away from it.
@@ -27,6 +29,8 @@ const (
 const (
 	// ClusterPolicyName is the name of the one ClusterHealingPolicy.
 	ClusterPolicyName = "cluster"
+	// TaintKey is the key of the only taint that Suture adds or removes. Its effect is NoSchedule.
+	TaintKey = "suture.dev/unhealthy"
 	// SystemNamespace is Suture's own namespace.
 	SystemNamespace = "suture-system"
 )

@@ -20,6 +20,7 @@ func AddToScheme(s *runtime.Scheme) error {
 		&ClusterHealingPolicy{}, &ClusterHealingPolicyList{},
 		&WorkloadHealth{}, &WorkloadHealthList{},
 		&GroupHealth{}, &GroupHealthList{},
+		&NodeHealth{}, &NodeHealthList{},
 		&Pause{}, &PauseList{},
 	)
 	metav1.AddToGroupVersion(s, GroupVersion)

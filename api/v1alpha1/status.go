@@ -63,6 +63,12 @@ const (
 	CauseRouting Cause = "Routing"
 	// CauseRelease means that the revision has never been steady anywhere.
 	CauseRelease Cause = "Release"
+	// CauseNode means that a node breaks its pods, shows a lasting fault, or cannot be reached.
+	CauseNode Cause = "Node"
+	// CauseRack means that the failures follow the nodes of one rack.
+	CauseRack Cause = "Rack"
+	// CauseControlPlane means that etcd or the API server is sick, so that nothing is repaired.
+	CauseControlPlane Cause = "ControlPlane"
 	// CausePod means that a pod fails while a sibling is steady.
 	CausePod Cause = "Pod"
 	// CauseUnknown means that nothing that Suture knows of explains the failure.
@@ -93,7 +99,7 @@ type HealthStatus struct {
 	// +optional
 	Phase Phase `json:"phase,omitempty"`
 
-	// Cause is whose fault the failure is: Admission, Unschedulable, Config, Dependency, Release, Pod, Unknown or Routing.
+	// Cause is whose fault the failure is: Admission, Unschedulable, Config, Dependency, Release, Node, Rack, Pod, Unknown, Routing or ControlPlane.
 	// +optional
 	Cause Cause `json:"cause,omitempty"`
 
@@ -130,13 +136,21 @@ type HealthStatus struct {
 	// +optional
 	Warnings []string `json:"warnings,omitempty"`
 
-	// Affected are the workloads of a shared outage, or the first 100 of them.
+	// Affected are the workloads of a shared outage or a blamed node, or the nodes of a rack; the first 100 of them.
 	// +kubebuilder:validation:MaxItems=100
 	// +listType=atomic
 	// +optional
 	Affected []Culprit `json:"affected,omitempty"`
 
-	// Action is the repair that Suture makes once the gates allow: RESTART_POD, or NONE.
+	// Vector is the fault vector of the node, or of the workload's first sick pod, as this status was written.
+	// +optional
+	Vector FaultVector `json:"vector,omitzero"`
+
+	// Blame is present while a node is blamed.
+	// +optional
+	Blame *Blame `json:"blame,omitempty"`
+
+	// Action is the repair that Suture makes once the gates allow: RESTART_POD, CORDON_NODE, CORDON_RACK, or NONE.
 	// +kubebuilder:validation:MaxLength=32
 	// +optional
 	Action string `json:"action,omitempty"`

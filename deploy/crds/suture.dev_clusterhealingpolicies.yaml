@@ -20,6 +20,12 @@ spec:
     - jsonPath: .spec.workloads.mode
       name: Workloads
       type: string
+    - jsonPath: .spec.nodes.mode
+      name: Nodes
+      type: string
+    - jsonPath: .spec.racks.mode
+      name: Racks
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -30,7 +36,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          ClusterHealingPolicy holds the rules for whole namespaces, and the budgets that all repairs share.
+          ClusterHealingPolicy holds the rules for whole namespaces, nodes and racks, and the budgets that all repairs share.
           It is optional, and there is one, named "cluster".
         properties:
           apiVersion:
@@ -76,6 +82,13 @@ spec:
                     maximum: 10000
                     minimum: 1
                     type: integer
+                  nodePercent:
+                    description: NodePercent is the share of nodes that may be tainted,
+                      counting other people's cordons; one taint is always allowed.
+                    format: int32
+                    maximum: 100
+                    minimum: 1
+                    type: integer
                   workloadPercent:
                     description: WorkloadPercent is the share of one workload's replicas,
                       rounded down; one is always allowed.
@@ -83,6 +96,190 @@ spec:
                     maximum: 100
                     minimum: 1
                     type: integer
+                type: object
+              nodes:
+                description: Nodes are the rules for nodes. Without them, nodes are
+                  observed.
+                properties:
+                  badFor:
+                    description: BadFor is how long a condition or a signal must stay
+                      bad for the node to be blamed.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration from 1s to 24h, such as 60s
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        >= duration('1s') && duration(self) <= duration('24h')
+                  clearAfter:
+                    description: ClearAfter is how long a blamed node's signals must
+                      stay good for its taint to be lifted. It doubles with each relapse.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration from 1s to 24h, such as 5m
+                      rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$') && duration(self)
+                        >= duration('1s') && duration(self) <= duration('24h')
+                  faultConditions:
+                    description: FaultConditions are the types of node condition that
+                      are a fault when they are True, beside those that Suture knows.
+                    items:
+                      maxLength: 316
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: set
+                  ignoredConditions:
+                    description: IgnoredConditions are the types of node condition
+                      that are no fault when they are True.
+                    items:
+                      maxLength: 316
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: set
+                  maintenanceWindows:
+                    description: MaintenanceWindows are the times at which Suture
+                      taints no node and no rack.
+                    items:
+                      description: MaintenanceWindow is a weekly span of time.
+                      properties:
+                        days:
+                          description: Days are the days on which the window opens.
+                            None means every day.
+                          items:
+                            enum:
+                            - Mon
+                            - Tue
+                            - Wed
+                            - Thu
+                            - Fri
+                            - Sat
+                            - Sun
+                            type: string
+                          maxItems: 7
+                          type: array
+                          x-kubernetes-list-type: set
+                        duration:
+                          description: Duration is how long it stays open.
+                          maxLength: 32
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration from 1m to 168h, such as 2h
+                            rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                              && duration(self) >= duration('1m') && duration(self)
+                              <= duration('168h')
+                        start:
+                          description: Start is the time of day at which it opens,
+                            such as "22:00".
+                          maxLength: 5
+                          pattern: ^([01]?[0-9]|2[0-3]):[0-5][0-9]$
+                          type: string
+                        timeZone:
+                          default: UTC
+                          description: TimeZone is the IANA zone of Days and Start.
+                          maxLength: 64
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be an IANA time zone, such as Europe/Rome
+                            rule: self != 'Local' && !self.contains(':') && timestamp('2020-01-01T00:00:00Z').getHours(self)
+                              >= 0
+                      required:
+                      - duration
+                      - start
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  mode:
+                    default: Observe
+                    description: Mode is Observe, in which every gate runs and taints
+                      are server-side dry runs, or Enforce.
+                    enum:
+                    - Observe
+                    - Enforce
+                    type: string
+                  poolLabel:
+                    description: PoolLabel is the node label that names a pool, beside
+                      those of the common providers. The last usable node of a pool
+                      is not tainted.
+                    maxLength: 317
+                    pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                    type: string
+                  rackLabel:
+                    description: RackLabel is the node label that names a rack. A
+                      node without it is in no rack. The default is topology.kubernetes.io/rack.
+                    maxLength: 317
+                    pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                    type: string
+                  selector:
+                    description: Selector selects the nodes that Suture measures and
+                      judges. Left out, it is all of them.
+                    maxProperties: 2
+                    properties:
+                      matchExpressions:
+                        description: MatchExpressions are requirements that an object
+                          must all meet.
+                        items:
+                          description: Requirement relates a label's key to values.
+                          properties:
+                            key:
+                              description: Key is the label's key.
+                              maxLength: 317
+                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                              type: string
+                            operator:
+                              description: Operator says how the key relates to the
+                                values.
+                              enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                              type: string
+                            values:
+                              description: Values are for In and NotIn.
+                              items:
+                                description: LabelValue is the value of a label.
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                type: string
+                              maxItems: 256
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .values
+                            message: In and NotIn need values; Exists and DoesNotExist
+                              take none
+                            rule: (self.operator in ['In', 'NotIn']) == (has(self.values)
+                              && size(self.values) > 0)
+                        maxItems: 32
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          description: LabelValue is the value of a label.
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                          type: string
+                        description: MatchLabels are labels that an object must all
+                          have.
+                        maxProperties: 32
+                        type: object
+                        x-kubernetes-validations:
+                        - message: each key must be a valid label key
+                          rule: self.all(k, k.matches('^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'))
+                    type: object
+                    x-kubernetes-map-type: atomic
+                    x-kubernetes-preserve-unknown-fields: true
+                    x-kubernetes-validations:
+                    - message: 'has an unknown field: it takes only matchLabels and
+                        matchExpressions'
+                      rule: 'dyn(self).size() == (has(self.matchLabels) ? 1 : 0) +
+                        (has(self.matchExpressions) ? 1 : 0)'
                 type: object
               outages:
                 description: Outages tune what counts as a shared outage.
@@ -109,6 +306,20 @@ spec:
                     maxItems: 256
                     type: array
                     x-kubernetes-list-type: atomic
+                type: object
+              racks:
+                description: Racks are the rules for racks.
+                properties:
+                  mode:
+                    default: Approve
+                    description: Mode is Observe; Approve, in which a blamed rack's
+                      healthy nodes are tainted once a person runs `suture approve`;
+                      or Enforce.
+                    enum:
+                    - Observe
+                    - Approve
+                    - Enforce
+                    type: string
                 type: object
               workloads:
                 description: Workloads are the rules for every workload in the selected

@@ -95,12 +95,12 @@ spec:
             properties:
               action:
                 description: 'Action is the repair that Suture makes once the gates
-                  allow: RESTART_POD, or NONE.'
+                  allow: RESTART_POD, CORDON_NODE, CORDON_RACK, or NONE.'
                 maxLength: 32
                 type: string
               affected:
-                description: Affected are the workloads of a shared outage, or the
-                  first 100 of them.
+                description: Affected are the workloads of a shared outage or a blamed
+                  node, or the nodes of a rack; the first 100 of them.
                 items:
                   description: Culprit is the object at fault.
                   properties:
@@ -127,9 +127,32 @@ spec:
                 maxItems: 100
                 type: array
                 x-kubernetes-list-type: atomic
+              blame:
+                description: Blame is present while a node is blamed.
+                properties:
+                  goodSince:
+                    description: GoodSince is when its live signals last turned good.
+                      It is absent while they are bad.
+                    format: date-time
+                    type: string
+                  grounds:
+                    description: Grounds are all that it has been blamed on in this
+                      incident, such as Pods, Unreachable or Condition/KernelDeadlock.
+                    items:
+                      maxLength: 330
+                      type: string
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  peakBlastRadius:
+                    description: PeakBlastRadius is the highest share of its pods,
+                      from 0 to 1, that have been sick together in this incident.
+                    type: number
+                type: object
               cause:
                 description: 'Cause is whose fault the failure is: Admission, Unschedulable,
-                  Config, Dependency, Release, Pod, Unknown or Routing.'
+                  Config, Dependency, Release, Node, Rack, Pod, Unknown, Routing or
+                  ControlPlane.'
                 maxLength: 32
                 type: string
               conditions:
@@ -376,6 +399,88 @@ spec:
                 description: UpdatedAt is when this status was written.
                 format: date-time
                 type: string
+              vector:
+                description: Vector is the fault vector of the node, or of the workload's
+                  first sick pod, as this status was written.
+                properties:
+                  dimensions:
+                    description: Dimensions are cpuThrottling, memoryStall, inodeExhaustion,
+                      transmitDrops, tcpRetransmits, etcdP99 and blastRadius.
+                    items:
+                      description: Signal is one dimension of a fault vector, or one
+                        of its scores.
+                      properties:
+                        at:
+                          description: At is when it was measured.
+                          format: date-time
+                          type: string
+                        name:
+                          description: Name says which.
+                          maxLength: 64
+                          type: string
+                        source:
+                          description: Source is where it was measured or, for a score,
+                            what weighs most in it.
+                          maxLength: 64
+                          type: string
+                        unknown:
+                          description: Unknown says why there is no value.
+                          maxLength: 1024
+                          type: string
+                        value:
+                          description: Value is in seconds for etcdP99, and from 0
+                            to 1 for the rest. It is absent where it is unknown.
+                          type: number
+                      required:
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  node:
+                    description: Node is the node that it speaks of.
+                    maxLength: 253
+                    type: string
+                  pod:
+                    description: Pod is the pod whose throttling it gives. With none,
+                      that is the highest on the node.
+                    maxLength: 253
+                    type: string
+                  scores:
+                    description: Scores are resourcePressure, partitionLikelihood
+                      and historicalFailure.
+                    items:
+                      description: Signal is one dimension of a fault vector, or one
+                        of its scores.
+                      properties:
+                        at:
+                          description: At is when it was measured.
+                          format: date-time
+                          type: string
+                        name:
+                          description: Name says which.
+                          maxLength: 64
+                          type: string
+                        source:
+                          description: Source is where it was measured or, for a score,
+                            what weighs most in it.
+                          maxLength: 64
+                          type: string
+                        unknown:
+                          description: Unknown says why there is no value.
+                          maxLength: 1024
+                          type: string
+                        value:
+                          description: Value is in seconds for etcdP99, and from 0
+                            to 1 for the rest. It is absent where it is unknown.
+                          type: number
+                      required:
+                      - name
+                      type: object
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               warnings:
                 description: Warnings are about declared dependencies that Suture
                   cannot use. They stop no healing.

@@ -61,9 +61,9 @@ rules:
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
   # To follow policies, and to keep records.
   - {apiGroups: [suture.dev], resources: [healingpolicies, clusterhealingpolicies, pauses], verbs: [list, watch]}
-  - {apiGroups: [suture.dev], resources: [workloadhealths, grouphealths], verbs: [get, list, watch, create, patch, delete]}
+  - {apiGroups: [suture.dev], resources: [workloadhealths, nodehealths, grouphealths], verbs: [get, list, watch, create, patch, delete]}
   - apiGroups: [suture.dev]
-    resources: [healingpolicies/status, clusterhealingpolicies/status, pauses/status, workloadhealths/status, grouphealths/status]
+    resources: [healingpolicies/status, clusterhealingpolicies/status, pauses/status, workloadhealths/status, nodehealths/status, grouphealths/status]
     verbs: [patch]
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
 ---

@@ -7,5 +7,5 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [suture.dev]
-    resources: [healingpolicies, clusterhealingpolicies, pauses, workloadhealths, grouphealths]
+    resources: [healingpolicies, clusterhealingpolicies, pauses, workloadhealths, nodehealths, grouphealths]
     verbs: [get, list, watch]

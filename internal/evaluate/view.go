@@ -76,3 +76,24 @@ func (v *View) Find(matches func(model.Subject) bool) []model.Subject {
 	defer v.mu.Unlock()
 	return v.graph.Find(matches)
 }
+
+// Kubelets gives the nodes that are to be measured.
+func (v *View) Kubelets() []model.Kubelet {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.graph.Kubelets(time.Now())
+}
+
+// Signals gives what has been measured on a node.
+func (v *View) Signals(node string) (signals model.Signals, measured bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.graph.Signals(node)
+}
+
+// ControlPlane gives the control plane's health.
+func (v *View) ControlPlane() model.ControlPlane {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.graph.ControlPlane(time.Now())
+}

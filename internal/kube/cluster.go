@@ -87,6 +87,8 @@ func resource(apiVersion, kind, plural string, namespaced bool) Resource {
 var (
 	Pods            = resource("v1", "Pod", "pods", true)
 	Namespaces      = resource("v1", "Namespace", "namespaces", false)
+	Nodes           = resource("v1", "Node", "nodes", false)
+	Leases          = resource("coordination.k8s.io/v1", "Lease", "leases", true)
 	Quotas          = resource("v1", "ResourceQuota", "resourcequotas", true)
 	Services        = resource("v1", "Service", "services", true)
 	ConfigMaps      = resource("v1", "ConfigMap", "configmaps", true)
@@ -106,6 +108,7 @@ var (
 	ClusterPolicies = resource(v1alpha1.GroupVersion.String(), "ClusterHealingPolicy", "clusterhealingpolicies", false)
 	Pauses          = resource(v1alpha1.GroupVersion.String(), "Pause", "pauses", false)
 	GroupRecords    = resource(v1alpha1.GroupVersion.String(), "GroupHealth", "grouphealths", false)
+	NodeRecords     = resource(v1alpha1.GroupVersion.String(), "NodeHealth", "nodehealths", false)
 	Records         = resource(v1alpha1.GroupVersion.String(), "WorkloadHealth", "workloadhealths", true)
 )
 

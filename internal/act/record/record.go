@@ -39,7 +39,7 @@ func (s *Store) Write(ctx context.Context, change model.RecordChange) (model.Rec
 	case r.Version == "":
 		steps = append(steps, func(h client.Object) error { return s.create(ctx, h, change.Journal) })
 	case change.Journal != nil:
-		steps = append(steps, func(h client.Object) error { return s.patchJournal(ctx, h, change.Journal, r.Override) })
+		steps = append(steps, func(h client.Object) error { return s.patchJournal(ctx, h, change.Journal, r) })
 	}
 	if change.Status != nil {
 		steps = append(steps, func(h client.Object) error { return replaceStatus(ctx, s.Cluster, h, change.Status) })
@@ -59,10 +59,14 @@ func (s *Store) Write(ctx context.Context, change model.RecordChange) (model.Rec
 func Object(r model.Record) client.Object {
 	meta := metav1.ObjectMeta{Namespace: r.Subject.Namespace, Name: r.Subject.RecordName(), ResourceVersion: r.Version}
 	subject := r.Subject.Stored().Reference
-	if r.Subject.Kind == model.KindOutage {
+	switch r.Subject.RecordSubject().Kind {
+	case model.KindGroupRecord:
 		return &v1alpha1.GroupHealth{ObjectMeta: meta, Spec: v1alpha1.GroupHealthSpec{Group: subject}}
+	case model.KindNodeRecord:
+		return &v1alpha1.NodeHealth{ObjectMeta: meta}
+	default:
+		return &v1alpha1.WorkloadHealth{ObjectMeta: meta, Spec: v1alpha1.WorkloadHealthSpec{Workload: subject}}
 	}
-	return &v1alpha1.WorkloadHealth{ObjectMeta: meta, Spec: v1alpha1.WorkloadHealthSpec{Workload: subject}}
 }
 
 func (s *Store) create(ctx context.Context, h client.Object, j model.Journal) error {
@@ -75,15 +79,15 @@ func (s *Store) create(ctx context.Context, h client.Object, j model.Journal) er
 	return s.Cluster.Create(ctx, h)
 }
 
-// patchJournal removes an override in the same write that journals it, so that it is spent exactly once.
-func (s *Store) patchJournal(ctx context.Context, h client.Object, j model.Journal, overridden bool) error {
+// patchJournal removes an override or an approval in the same write that journals it, so that it is spent exactly once.
+func (s *Store) patchJournal(ctx context.Context, h client.Object, j model.Journal, r model.Record) error {
 	text, err := journal.Encode(j)
 	if err != nil {
 		return err
 	}
 	before := h.DeepCopyObject().(client.Object)
-	if overridden {
-		before.SetAnnotations(map[string]string{v1alpha1.OverrideAnnotation: "true", v1alpha1.BareOverrideAnnotation: "true"})
+	if r.Override || r.Approval != nil {
+		before.SetAnnotations(map[string]string{v1alpha1.OverrideAnnotation: "", v1alpha1.BareOverrideAnnotation: "", v1alpha1.ApprovalAnnotation: ""})
 	}
 	h.SetAnnotations(map[string]string{v1alpha1.JournalAnnotation: text})
 	return s.Cluster.Patch(ctx, h, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))

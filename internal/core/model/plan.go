@@ -106,6 +106,8 @@ type Plan struct {
 	Directives []Directive
 	// Next is the earliest time at which a wait ends, if any does.
 	Next time.Time
+	// ControlPlane is the Snapshot's. While it is sick, the Plan has nothing to do or write but undo.
+	ControlPlane ControlPlane
 }
 
 // Decision is the part of a Plan for one subject. A record is guarded by one resourceVersion, so

@@ -19,6 +19,17 @@ const (
 	ReasonSharedOutage    Reason = "SharedOutage"
 	ReasonReleasing       Reason = "Releasing"
 	ReasonRepairDue       Reason = "RepairDue"
+	ReasonCannotMove      Reason = "CannotMove"
+)
+
+// Where a node or a rack stands.
+const (
+	ReasonTainted         Reason = "Tainted"
+	ReasonClearing        Reason = "Clearing"
+	ReasonProbation       Reason = "OnProbation"
+	ReasonWidespread      Reason = "Widespread"
+	ReasonFollowsWorkload Reason = "FollowsWorkload"
+	ReasonNodeGone        Reason = "NodeGone"
 )
 
 // Why a gate holds a repair.
@@ -44,6 +55,19 @@ const (
 	ReasonWorkloadBudget    Reason = "WorkloadBudget"
 	ReasonNamespaceBudget   Reason = "NamespaceBudget"
 	ReasonClusterBudget     Reason = "ClusterBudget"
+	ReasonControlPlane      Reason = "ControlPlaneSick"
+	ReasonUnlikelyToHelp    Reason = "UnlikelyToHelp"
+	ReasonBlastRadius       Reason = "BlastRadius"
+	ReasonNodeSettling      Reason = "NodeSettling"
+	ReasonAwaitingTaint     Reason = "AwaitingTaint"
+	ReasonNoRoom            Reason = "NoRoom"
+	ReasonMoveReturned      Reason = "MoveReturned"
+	ReasonTaintRemoved      Reason = "TaintRemoved"
+	ReasonCordoned          Reason = "CordonedByOthers"
+	ReasonLastNode          Reason = "LastUsableNode"
+	ReasonNodeBudget        Reason = "NodeBudget"
+	ReasonRackBudget        Reason = "RackBudget"
+	ReasonAwaitingApproval  Reason = "AwaitingApproval"
 )
 
 // What came of a step.
@@ -65,6 +89,12 @@ const (
 	ReasonHealed             Reason = "Healed"
 	ReasonOverridden         Reason = "Overridden"
 	ReasonNewRevision        Reason = "NewRevision"
+	ReasonTaintLifted        Reason = "TaintLifted"
+	ReasonCleared            Reason = "Cleared"
+	ReasonPathAtFault        Reason = "PathAtFault"
+	ReasonRetracted          Reason = "BlameRetracted"
+	ReasonApproved           Reason = "Approved"
+	ReasonApprovalVoid       Reason = "ApprovalVoid"
 )
 
 // NeedsPerson is true of the reasons that Suture escalates: waiting will not end them.
@@ -72,7 +102,9 @@ func (r Reason) NeedsPerson() bool {
 	switch r {
 	case ReasonBadRelease, ReasonNoCure, ReasonSharedOutage, ReasonProtected, ReasonKindNotOptedIn, ReasonInvalidPolicy,
 		ReasonJournalUnreadable, ReasonLatched, ReasonLocalData, ReasonManualUpdate, ReasonMassStop,
-		ReasonBlockedByPDB, ReasonMultiplePDBs, ReasonFruitless, ReasonReplacementRefused, ReasonRefused, ReasonCannotAct:
+		ReasonBlockedByPDB, ReasonMultiplePDBs, ReasonFruitless, ReasonReplacementRefused, ReasonRefused, ReasonCannotAct,
+		ReasonCannotMove, ReasonWidespread, ReasonFollowsWorkload, ReasonNoRoom, ReasonMoveReturned, ReasonLastNode,
+		ReasonNodeBudget, ReasonRackBudget, ReasonAwaitingApproval:
 		return true
 	default:
 		return false

@@ -19,9 +19,25 @@ type Record struct {
 	// Unreadable says why the journal could not be read. Such a journal is never written.
 	Unreadable string `json:"unreadable,omitempty"`
 	// Override is true while a person's override waits to be journalled.
-	Override bool                  `json:"override,omitempty"`
+	Override bool `json:"override,omitempty"`
+	// Approval is a person's, while it waits to be journalled. One that cannot be read is empty.
+	Approval *Approval             `json:"approval,omitempty"`
 	Status   v1alpha1.HealthStatus `json:"status,omitzero"`
 }
+
+// Approval is a person's leave for one step, on the nodes that it names. Its JSON is a stored format.
+type Approval struct {
+	Version int  `json:"v"`
+	Action  Step `json:"action"`
+	// Nodes are those that may be tainted.
+	Nodes []string `json:"nodes"`
+	// By is who says that they gave it. The API server's audit log has the proof.
+	By      string    `json:"by,omitempty"`
+	Expires time.Time `json:"expires"`
+}
+
+// ApprovalVersion is the version of an Approval's format.
+const ApprovalVersion = 1
 
 // Journal is a subject's history, oldest first. Its JSON is a stored format.
 type Journal []Entry
@@ -43,6 +59,11 @@ type Entry struct {
 	// Released is true of an attempt that was part of a release, and no canary.
 	Released bool     `json:"released,omitempty"`
 	Targets  []Target `json:"targets,omitempty"`
+	// Vector is the fault vector as the entry was made, with its scores.
+	Vector map[Dimension]*Sample `json:"vector,omitempty"`
+	// Grounds are what a node was blamed on.
+	Grounds  []string  `json:"grounds,omitempty"`
+	Approval *Approval `json:"approval,omitempty"`
 
 	// WindowEnd is the time after which none of an attempt's calls may be made.
 	WindowEnd time.Time `json:"windowEnd,omitzero"`
@@ -54,7 +75,7 @@ type Entry struct {
 	Repeats int `json:"repeats,omitempty"`
 }
 
-// Target is one pod of an attempt.
+// Target is one pod, or one node, of an attempt.
 type Target struct {
 	Placement
 	Op      Op      `json:"op"`
@@ -93,6 +114,10 @@ type Step string
 const (
 	StepNone        Step = "NONE"
 	StepRestartPod  Step = "RESTART_POD"
+	StepCordonNode  Step = "CORDON_NODE"
+	StepCordonRack  Step = "CORDON_RACK"
+	StepLiftTaint   Step = "LIFT_TAINT"
+	StepApprove     Step = "APPROVE"
 	StepLatch       Step = "LATCH"
 	StepOverride    Step = "OVERRIDE"
 	StepNewRevision Step = "NEW_REVISION"
@@ -124,7 +149,7 @@ const (
 	Healed            Outcome = "Healed"
 	Deferred          Outcome = "Deferred"
 	Latched           Outcome = "Latched"
-	// Noted is a turn in a shared outage, for people to read.
+	// Noted is a turn that was no attempt, such as an approval.
 	Noted Outcome = "Noted"
 	// Reset means that the latch, the count of failures and the back-off are cleared.
 	Reset Outcome = "Reset"

@@ -23,6 +23,8 @@ type Snapshot struct {
 	// Fallen are the Services that went down of late, whether or not any workload is known to need them.
 	Fallen    []Dependency `json:"fallen,omitempty"`
 	Questions Questions    `json:"questions,omitzero"`
+
+	ControlPlane ControlPlane `json:"controlPlane,omitzero"`
 }
 
 // Directive is a policy or a pause. The spec that goes with its kind is set.

@@ -25,17 +25,23 @@ const (
 	KindPod                Kind = "Pod"
 	KindService            Kind = "Service"
 	KindConfigMap          Kind = "ConfigMap"
+	KindNode               Kind = "Node"
 	KindRollout            Kind = "Rollout.argoproj.io"
 
 	// KindAddress is a host:port outside the cluster.
 	KindAddress Kind = "Address"
 	// KindOutage is workloads that fail together for no known cause.
 	KindOutage Kind = "SharedOutage"
+	// KindRack is the nodes that have one value of the policy's rack label.
+	KindRack Kind = "Rack"
+	// KindControlPlane is etcd and the API server.
+	KindControlPlane Kind = "ControlPlane"
 
 	KindPolicy        Kind = "HealingPolicy"
 	KindClusterPolicy Kind = "ClusterHealingPolicy"
 	KindRecord        Kind = "WorkloadHealth"
 	KindGroupRecord   Kind = "GroupHealth"
+	KindNodeRecord    Kind = "NodeHealth"
 	KindPause         Kind = "Pause"
 )
 
@@ -44,6 +50,9 @@ func (k Kind) Bare() string {
 	bare, _, _ := strings.Cut(string(k), ".")
 	return bare
 }
+
+// Infrastructure is true of nodes and racks, which are tainted and have no pods of their own.
+func (k Kind) Infrastructure() bool { return k == KindNode || k == KindRack }
 
 // Subject is what a finding, an action or a record is about.
 type Subject struct {
@@ -67,16 +76,23 @@ func (s Subject) Compare(other Subject) int {
 	return cmp.Or(cmp.Compare(s.Namespace, other.Namespace), cmp.Compare(s.Name, other.Name), cmp.Compare(s.Kind, other.Kind))
 }
 
-// RecordName is the name of the subject's record: "deployment-web". One that would be too long
-// for an object's name is cut, and ends in a hash of the whole.
+// RecordName is the name of the subject's record: "deployment-web", or a node's own. One that could not be
+// an object's name, as it is too long or comes from a rack's label, is made to fit, and ends in a hash of the whole.
 func (s Subject) RecordName() string {
 	const maxName, hashBytes = 253, 5
+	if s.Kind == KindNode {
+		return s.Name
+	}
 	name := strings.ToLower(string(s.Kind)) + "-" + s.Name
-	if len(name) <= maxName {
+	fitting := name
+	if s.Kind == KindRack {
+		fitting = strings.NewReplacer("_", "-", ".", "-").Replace(strings.ToLower(name))
+	}
+	if fitting == name && len(name) <= maxName {
 		return name
 	}
 	sum := sha256.Sum256([]byte(name))
-	return strings.TrimRight(name[:maxName-2*hashBytes-1], "-.") + "-" + hex.EncodeToString(sum[:hashBytes])
+	return strings.TrimRight(fitting[:min(len(fitting), maxName-2*hashBytes-1)], "-.") + "-" + hex.EncodeToString(sum[:hashBytes])
 }
 
 // SubjectOf reads an object's name from a status.
@@ -91,10 +107,14 @@ func (s Subject) Stored() v1alpha1.Culprit {
 
 // RecordSubject names the subject's record.
 func (s Subject) RecordSubject() Subject {
-	if s.Kind == KindOutage {
-		return Subject{Kind: KindGroupRecord, Name: s.RecordName()}
+	kind := KindRecord
+	switch s.Kind {
+	case KindOutage, KindRack:
+		kind = KindGroupRecord
+	case KindNode:
+		kind = KindNodeRecord
 	}
-	return Subject{Kind: KindRecord, Namespace: s.Namespace, Name: s.RecordName()}
+	return Subject{Kind: kind, Namespace: s.Namespace, Name: s.RecordName()}
 }
 
 // Args gives the subject as arguments of kubectl or suture: "-n shop deployment/web".

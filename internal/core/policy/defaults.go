@@ -73,6 +73,13 @@ const (
 	// MassStopFloor is the fewest workloads that make a mass stop.
 	MassStopFloor = 5
 
+	// ReadingLasts is how long a measurement counts. It spans a few scrapes of a healthy node.
+	ReadingLasts = 3 * time.Minute
+	// SlowEtcd is the 99th percentile beyond which the control plane is sick.
+	SlowEtcd = time.Second
+	// DryRunsToRecover is how many dry runs must pass in a row for it to be well again.
+	DryRunsToRecover = 3
+
 	// WindowLength is how long the leave to make a repair lasts.
 	WindowLength = 8 * time.Second
 	// WindowSlack is allowed after a window's end, for clocks that differ and caches that lag.

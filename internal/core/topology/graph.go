@@ -39,6 +39,8 @@ type Graph struct {
 	directives map[model.Subject]model.Directive
 	records    map[model.Subject]filed
 	obstacles  obstacles
+
+	controlPlane controlPlane
 }
 
 // filed is a record, and the time from which it needs a look whatever its subject does.
@@ -98,6 +100,8 @@ func (g *Graph) Apply(event Event, now time.Time) (urgent bool) {
 		}
 	case ObstacleEvent:
 		e.applyTo(&g.obstacles, now)
+	case EtcdMeasured, APIStrained, DryRunPassed:
+		return g.controlPlane.apply(e, now)
 	case Synced:
 		g.establish()
 		g.seedServices(now)

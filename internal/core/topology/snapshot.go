@@ -26,6 +26,7 @@ type survey struct {
 // those that are asked for. Later events do not change it.
 func (g *Graph) Snapshot(now time.Time, also ...model.Subject) *model.Snapshot {
 	s := &model.Snapshot{Version: model.SnapshotVersion, Time: now, Namespaces: g.sight.Namespaces, Workloads: g.wanting}
+	s.ControlPlane = g.controlPlane.at(now)
 	s.Directives = slices.SortedFunc(maps.Values(g.directives), func(a, b model.Directive) int { return a.Compare(b.Subject) })
 	v := &survey{
 		Graph: g, now: now, book: policy.Open(s.Directives),

@@ -1,6 +1,8 @@
 package translate
 
 import (
+	"encoding/json"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -9,7 +11,7 @@ import (
 	"suture.dev/suture/internal/kube"
 )
 
-// Record reads a WorkloadHealth or a GroupHealth. One that is not named after its subject is a person's copy, and not a record.
+// Record reads a WorkloadHealth, a NodeHealth or a GroupHealth. One that is not named after its subject is a person's copy, and not a record.
 func Record(h metav1.Object) (r model.Record, genuine bool) {
 	annotations := h.GetAnnotations()
 	r = model.Record{
@@ -17,11 +19,19 @@ func Record(h metav1.Object) (r model.Record, genuine bool) {
 		Override: says(annotations[v1alpha1.OverrideAnnotation], "true") || says(annotations[v1alpha1.BareOverrideAnnotation], "true"),
 	}
 	var of v1alpha1.Reference
+	var kind model.Kind
 	switch h := h.(type) {
 	case *v1alpha1.WorkloadHealth:
-		of, r.Status = h.Spec.Workload, h.Status
+		kind, of, r.Status = model.KindRecord, h.Spec.Workload, h.Status
+	case *v1alpha1.NodeHealth:
+		kind, of, r.Status = model.KindNodeRecord, v1alpha1.Reference{Kind: string(model.KindNode), Name: h.Name}, h.Status
 	case *v1alpha1.GroupHealth:
-		of, r.Status = h.Spec.Group, h.Status
+		kind, of, r.Status = model.KindGroupRecord, h.Spec.Group, h.Status
+	}
+	if text, given := annotations[v1alpha1.ApprovalAnnotation]; given && of.Kind == string(model.KindRack) {
+		if r.Approval = new(model.Approval); json.Unmarshal([]byte(text), r.Approval) != nil {
+			*r.Approval = model.Approval{}
+		}
 	}
 	r.Subject = model.Subject{Kind: model.Kind(of.Kind), Namespace: h.GetNamespace(), Name: of.Name}
 	if text, kept := annotations[v1alpha1.JournalAnnotation]; kept {
@@ -30,7 +40,7 @@ func Record(h metav1.Object) (r model.Record, genuine bool) {
 			r.Unreadable = model.Line(err.Error())
 		}
 	}
-	return r, r.Subject.RecordName() == h.GetName() && (r.Subject.Kind == model.KindOutage) == (h.GetNamespace() == "")
+	return r, r.Subject.RecordSubject() == model.Subject{Kind: kind, Namespace: h.GetNamespace(), Name: h.GetName()}
 }
 
 // Policy reads a HealingPolicy.

@@ -99,7 +99,7 @@ func (w *Watcher) ReadOwn(ctx context.Context) (unseen []string, err error) {
 
 // ReadRecords lists the records.
 func (w *Watcher) ReadRecords(ctx context.Context) error {
-	_, err := w.read(ctx, w.feeds(records, groupRecords), helpful)
+	_, err := w.read(ctx, w.feeds(records, nodeRecords, groupRecords), helpful)
 	return err
 }
 

@@ -48,6 +48,7 @@ func newSource[T client.Object](r kube.Resource, n need, object T, list client.O
 
 var (
 	records      = newSource(kube.Records, helpful, &v1alpha1.WorkloadHealth{}, &v1alpha1.WorkloadHealthList{}, recordEvents)
+	nodeRecords  = newSource(kube.NodeRecords, helpful, &v1alpha1.NodeHealth{}, &v1alpha1.NodeHealthList{}, recordEvents)
 	groupRecords = newSource(kube.GroupRecords, helpful, &v1alpha1.GroupHealth{}, &v1alpha1.GroupHealthList{}, recordEvents)
 )
 
@@ -60,6 +61,7 @@ var services = []source{
 // own are the sources of Suture's own resources.
 var own = []source{
 	records,
+	nodeRecords,
 	groupRecords,
 	newSource(kube.Policies, helpful, &v1alpha1.HealingPolicy{}, &v1alpha1.HealingPolicyList{}, directiveEvents(translate.Policy)),
 	newSource(kube.ClusterPolicies, helpful, &v1alpha1.ClusterHealingPolicy{}, &v1alpha1.ClusterHealingPolicyList{}, directiveEvents(translate.ClusterPolicy)),
