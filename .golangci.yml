@@ -33,7 +33,7 @@ linters:
           files: ["**/internal/core/**", "!$test"]
           list-mode: strict
           allow: [bytes, cmp, crypto/sha256, encoding, errors, fmt, hash, maps, math$, net/netip$, path$, reflect, regexp$, slices, strconv, strings,
-            text, time, unicode, k8s.io/apimachinery, suture.dev/suture/api, suture.dev/suture/internal/core]
+            text, time, unicode, gonum.org/v1/gonum/stat, k8s.io/apimachinery, suture.dev/suture/api, suture.dev/suture/internal/core]
         proposers:
           files: ["**/internal/core/diagnose/**"]
           deny:

@@ -25,7 +25,7 @@ type NodeRules struct {
 	// +optional
 	PoolLabel string `json:"poolLabel,omitempty"`
 
-	// IgnoredConditions are the types of node condition that are no fault when they are True.
+	// IgnoredConditions are the types of node condition that are never a fault.
 	// +kubebuilder:validation:MaxItems=64
 	// +kubebuilder:validation:items:MaxLength=316
 	// +listType=set

@@ -130,7 +130,7 @@ spec:
                     x-kubernetes-list-type: set
                   ignoredConditions:
                     description: IgnoredConditions are the types of node condition
-                      that are no fault when they are True.
+                      that are never a fault.
                     items:
                       maxLength: 316
                       type: string

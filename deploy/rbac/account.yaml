@@ -1,4 +1,4 @@
-# The account that Suture runs as. It can read no Secret, and change no workload.
+# The account that Suture runs as. It can read no Secret, change no workload, and change nothing of a node but its own taint.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -35,6 +35,38 @@ spec:
   policyName: suture-creates-no-pod
   validationActions: [Deny]
 ---
+# Nor can RBAC say which fields of a node may be patched.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: suture-changes-only-its-taint
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [nodes]}
+  matchConditions:
+    - name: by-suture
+      expression: request.userInfo.username == 'system:serviceaccount:suture-system:suture'
+  validations:
+    - expression: >-
+        object.spec.?taints.orValue([]).filter(t, t.key != 'suture.dev/unhealthy' || t.effect != 'NoSchedule') ==
+        oldObject.spec.?taints.orValue([]).filter(t, t.key != 'suture.dev/unhealthy' || t.effect != 'NoSchedule')
+      message: Suture adds and removes no taint but suture.dev/unhealthy:NoSchedule
+    - expression: >-
+        [[object, oldObject], [oldObject, object]].all(pair,
+          dyn(pair[0].spec).all(key, key == 'taints' || key in dyn(pair[1].spec) && dyn(pair[0].spec)[key] == dyn(pair[1].spec)[key]) &&
+          dyn(pair[0].metadata).all(key, key == 'managedFields' || key in dyn(pair[1].metadata) && dyn(pair[0].metadata)[key] == dyn(pair[1].metadata)[key]))
+      message: Suture changes nothing of a node but its taints
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: suture-changes-only-its-taint
+spec:
+  policyName: suture-changes-only-its-taint
+  validationActions: [Deny]
+---
 # `suture run` checks each of these rules as it starts.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -59,6 +91,8 @@ rules:
   - {apiGroups: [suture.dev], resources: [pauses], verbs: [get]}
   # To repair.
   - {apiGroups: [""], resources: [pods/eviction], verbs: [create]}
+  # To see nodes, and to add and lift the taint.
+  - {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, patch]}
   # To follow policies, and to keep records.
   - {apiGroups: [suture.dev], resources: [healingpolicies, clusterhealingpolicies, pauses], verbs: [list, watch]}
   - {apiGroups: [suture.dev], resources: [workloadhealths, nodehealths, grouphealths], verbs: [get, list, watch, create, patch, delete]}
@@ -107,6 +141,24 @@ kind: ClusterRoleBinding
 metadata:
   name: suture-opt-ins
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: suture-opt-ins}
+subjects:
+  - {kind: ServiceAccount, namespace: suture-system, name: suture}
+---
+# To see that a node has stopped renewing its Lease.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: suture
+  namespace: kube-node-lease
+rules:
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: suture
+  namespace: kube-node-lease
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: suture}
 subjects:
   - {kind: ServiceAccount, namespace: suture-system, name: suture}
 ---

@@ -28,7 +28,7 @@ func (l *Loop) Evaluate(term context.Context) time.Time {
 	w, granted := l.grant(term, plan)
 	for _, d := range plan.Decisions {
 		switch {
-		case len(d.Actions) > 0 && granted:
+		case len(d.Actions) > 0 && (granted || d.Actions[0].Undo):
 			l.repair(term, d, w)
 		case len(d.Actions) == 0 && !d.Change.Empty():
 			l.write(term, d.Patient.Subject, func(ctx context.Context) error {
@@ -52,6 +52,7 @@ func (l *Loop) grant(term context.Context, plan model.Plan) (window.Window, bool
 	for _, d := range plan.Decisions {
 		actions = append(actions, d.Actions...)
 	}
+	actions = slices.DeleteFunc(actions, func(a model.Action) bool { return a.Undo })
 	ctx, cancel := context.WithTimeout(term, policy.WindowLength)
 	defer cancel()
 	w, err := l.Authority.Grant(ctx, actions)
@@ -63,7 +64,7 @@ func (l *Loop) grant(term context.Context, plan model.Plan) (window.Window, bool
 
 func (l *Loop) repair(term context.Context, d model.Decision, w window.Window) {
 	pods := len(d.Actions)
-	if d.Actions[0].DryRun {
+	if d.Actions[0].DryRun || d.Actions[0].Undo {
 		pods = 0
 	}
 	l.errands.start(l.Repairs, d.Patient.Subject, pods, func() {

@@ -81,7 +81,7 @@ func (v *View) Find(matches func(model.Subject) bool) []model.Subject {
 func (v *View) Kubelets() []model.Kubelet {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.graph.Kubelets(time.Now())
+	return v.graph.Kubelets()
 }
 
 // Signals gives what has been measured on a node.

@@ -76,7 +76,7 @@ func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 	records := &record.Store{Cluster: cluster, Sink: view.Apply}
 	loop := &evaluate.Loop{
 		View: view, Watcher: watcher, Authority: authority, Recorder: records, Teller: teller,
-		Repairer: &repair.Repairer{Cluster: repair.API{Cluster: cluster}, Records: records},
+		Repairer: &repair.Repairer{Cluster: repair.API{Cluster: cluster, Sink: view.Apply}, Records: records},
 		Repairs:  evaluate.NewCrew(repairers), Writes: evaluate.NewCrew(writers), Interval: o.Interval,
 	}
 	defer onLeaving(ctx, func(ctx context.Context) {

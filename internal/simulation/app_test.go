@@ -16,7 +16,7 @@ import (
 	"suture.dev/suture/internal/kube/translate"
 )
 
-// app is a Deployment with the Recreate strategy, and its controllers.
+// app is a workload and its controllers. A release replaces all its pods at once.
 type app struct {
 	model.Subject
 	replicas int
@@ -25,6 +25,10 @@ type app struct {
 	// warmUp is how long a container takes to turn Ready, and lifetime, if set, how long it lives.
 	warmUp, lifetime time.Duration
 	broken           map[string]bool // by revision
+	// prefers are the nodes that its pods go to first.
+	prefers []*node
+	// recreate is the strategy that Suture is told of.
+	recreate bool
 	// stuck stops the controller from creating pods.
 	stuck bool
 
@@ -49,7 +53,12 @@ type app struct {
 	made int
 }
 
-func (a *app) revision() string { return fmt.Sprintf("%s-r%d", a.Name, a.generation) }
+func (a *app) revision() string {
+	if a.Kind != model.KindDeployment { // which alone has releases here
+		return a.Name
+	}
+	return fmt.Sprintf("%s-r%d", a.Name, a.generation)
+}
 
 func (a *app) readyPods() int {
 	return len(slices.DeleteFunc(slices.Clone(a.pods), func(p *pod) bool { return !p.ready() }))
@@ -63,13 +72,16 @@ func (a *app) newPod() *pod {
 			Namespace: a.Namespace, Name: name, UID: types.UID(a.Namespace + "/" + name), CreationTimestamp: metav1.Now(),
 			OwnerReferences: []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: a.revision(), Controller: new(true)}},
 		},
-		Spec: corev1.PodSpec{NodeName: fmt.Sprint("node-", a.made%3), RestartPolicy: corev1.RestartPolicyAlways, Containers: []corev1.Container{{Name: "app"}}},
+		Spec: corev1.PodSpec{NodeName: fmt.Sprint("node-", a.made%3), RestartPolicy: corev1.RestartPolicyAlways, Containers: []corev1.Container{{Name: "app", Image: "app"}}},
 		Status: corev1.PodStatus{
 			Phase: corev1.PodPending, StartTime: new(metav1.Now()),
 			Conditions:        []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.Now()}},
 			ContainerStatuses: []corev1.ContainerStatus{{Name: "app"}},
 		},
 	}}
+	if a.Kind != model.KindDeployment {
+		p.OwnerReferences[0].Kind, p.OwnerReferences[0].Name = string(a.Kind), a.Name
+	}
 	if !a.unprobed {
 		p.Spec.Containers[0].ReadinessProbe = &corev1.Probe{}
 	}
@@ -81,11 +93,15 @@ func (a *app) newPod() *pod {
 
 // events describes the namespace, the Deployment and its latest ReplicaSet.
 func (a *app) events() []topology.Event {
-	w := model.Workload{Ref: model.Ref{Subject: a.Subject}, Desired: a.replicas, ReadyPods: a.readyPods(), Number: a.generation, Rollout: model.RolloutProgressing}
+	w := model.Workload{Ref: model.Ref{Subject: a.Subject}, Desired: a.replicas, ReadyPods: a.readyPods(), Number: a.generation, Rollout: model.RolloutProgressing, Recreate: a.recreate}
 	if a.rolledOut {
 		w.Rollout = model.RolloutComplete
 	}
 	rs := model.Subject{Kind: model.KindReplicaSet, Namespace: a.Namespace, Name: a.revision()}
 	namespace := topology.NamespaceSeen{Name: a.Namespace, Labels: map[string]string{"name": a.Namespace}}
+	if a.Kind != model.KindDeployment {
+		w.Number = 0
+		return []topology.Event{namespace, topology.WorkloadSeen{Workload: w}}
+	}
 	return []topology.Event{namespace, topology.WorkloadSeen{Workload: w, Template: translate.Template(&a.manifest)}, topology.ReplicaSetSeen{ReplicaSet: rs, Owner: w.Ref, Number: a.generation}}
 }

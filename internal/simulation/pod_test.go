@@ -1,16 +1,23 @@
 package simulation
 
 import (
+	"cmp"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"suture.dev/suture/internal/kube/obstacle"
 )
 
 // pod is a pod of one container, and the kubelet that runs it.
 type pod struct {
 	corev1.Pod
 	app *app
+	// node is nil in a world that has none.
+	node *node
+	// mountFailures counts the times that its volume has failed.
+	mountFailures int32
 
 	wedged, crashing bool
 	// serving is true while it does its work, which no status tells.
@@ -27,7 +34,12 @@ func (p *pod) container() *corev1.ContainerStatus { return &p.Status.ContainerSt
 func (p *pod) revision() string                   { return p.OwnerReferences[0].Name }
 func (p *pod) ready() bool                        { return p.container().Ready }
 
-func (p *pod) serves() bool { return p.serving }
+func (p *pod) serves() bool { return p.serving && (p.node == nil || !p.node.unplugged) }
+
+// running is true while a kubelet looks after it.
+func (p *pod) running() bool {
+	return p.Spec.NodeName != "" && (p.node == nil || !p.node.unplugged && !p.node.restarting)
+}
 
 // readyFor is by the model's own account, and owes nothing to Suture's timers.
 func (p *pod) readyFor() time.Duration {
@@ -39,22 +51,44 @@ func (p *pod) readyFor() time.Duration {
 
 // step does what a kubelet would do this second.
 func (p *pod) step() {
-	c := p.container()
+	c, n := p.container(), cmp.Or(p.node, &node{})
 	if c.State.Running == nil {
-		if !time.Now().Before(p.retryAt) {
+		if !time.Now().Before(p.retryAt) && !p.heldUp(n) {
 			p.start()
 		}
 		return
 	}
 	age := time.Since(c.State.Running.StartedAt.Time)
 	warm, lacking := age >= p.app.warmUp, p.app.lacking()
-	if p.crashing || p.app.broken[p.revision()] || (p.app.lifetime > 0 && age >= p.app.lifetime) || (warm && lacking && !p.app.goesStale) {
+	if p.crashing || n.crashing || p.app.broken[p.revision()] || (p.app.lifetime > 0 && age >= p.app.lifetime) || (warm && lacking && !p.app.goesStale) {
 		p.exit(age)
 		return
 	}
 	p.wedged = p.wedged || (p.serving && lacking)
-	p.serving = warm && !p.wedged && !lacking
+	p.serving = warm && !p.wedged && !lacking && !n.offline
 	p.setReady(p.serving || p.app.unprobed)
+}
+
+// heldUp is true of a new pod that its node cannot start.
+func (p *pod) heldUp(n *node) bool {
+	if c := p.container(); n.noPulls && c.State == (corev1.ContainerState{}) {
+		c.State.Waiting, p.changed = &corev1.ContainerStateWaiting{Reason: "ErrImagePull", Message: "dial tcp: i/o timeout"}, true
+	}
+	return p.Status.Phase == corev1.PodPending && (n.noPulls || (n.noMounts && len(p.Spec.Volumes) > 0))
+}
+
+// warn sends the Event that a kubelet would, now and then, of a volume that does not mount.
+func (w *world) warn(p *pod) {
+	if p.node == nil || !p.node.noMounts || !p.heldUp(p.node) || time.Now().Second()%20 != 0 {
+		return
+	}
+	p.mountFailures++
+	w.send(obstacle.OfEvent(&corev1.Event{
+		ObjectMeta:     metav1.ObjectMeta{Namespace: p.Namespace, UID: p.UID},
+		InvolvedObject: corev1.ObjectReference{Kind: "Pod", Namespace: p.Namespace, Name: p.Name, UID: p.UID},
+		Type:           corev1.EventTypeWarning, Reason: "FailedMount", Count: p.mountFailures, FirstTimestamp: p.CreationTimestamp, LastTimestamp: metav1.Now(),
+		Message: `MountVolume.MountDevice failed for volume "data" : rpc error: code = DeadlineExceeded desc = context deadline exceeded`,
+	}))
 }
 
 func (p *pod) start() {
@@ -86,10 +120,10 @@ func (p *pod) exit(age time.Duration) {
 }
 
 func (p *pod) setReady(ready bool) {
-	if ready == p.ready() {
+	status := map[bool]corev1.ConditionStatus{true: corev1.ConditionTrue, false: corev1.ConditionFalse}[ready]
+	if status == p.Status.Conditions[0].Status {
 		return
 	}
-	status := map[bool]corev1.ConditionStatus{true: corev1.ConditionTrue, false: corev1.ConditionFalse}[ready]
 	p.Status.Conditions[0] = corev1.PodCondition{Type: corev1.PodReady, Status: status, LastTransitionTime: metav1.Now()}
 	p.container().Ready, p.changed, p.faltered = ready, true, p.faltered || !ready
 }

@@ -18,12 +18,16 @@ type witness struct {
 	// returned is the last time at which a dependency was still away.
 	returned  time.Time
 	evictions map[model.Subject][]time.Time
+	// taints has the times at which each node was tainted.
+	taints map[string][]time.Time
+	// unanswered counts the writes that were tried while etcd was stopped.
+	unanswered int
 	// latched holds the apps that Suture has given up on, until a person acts.
 	latched map[model.Subject]bool
 }
 
 func newWitness() witness {
-	return witness{evictions: map[model.Subject][]time.Time{}, latched: map[model.Subject]bool{}}
+	return witness{taints: map[string][]time.Time{}, evictions: map[model.Subject][]time.Time{}, latched: map[model.Subject]bool{}}
 }
 
 // checkRemoval holds a call to every promise, and says whether its pod is there to be removed.
@@ -37,18 +41,20 @@ func (w *world) checkRemoval(a model.Action, p *pod) bool {
 	if len(open) > 0 {
 		attempt = open[len(open)-1]
 	}
-	shared := attempt.Cause == v1alpha1.CauseDependency || attempt.Outage != ""
+	moved, dead := attempt.Cause == v1alpha1.CauseNode, p.node != nil && time.Since(p.node.heartbeat) >= policy.LeaseOverdue
+	shared := attempt.Cause == v1alpha1.CauseDependency || attempt.Outage != "" || moved
 	intended := slices.ContainsFunc(attempt.Targets, func(t model.Target) bool { return t.UID == a.Target.UID && t.Outcome == model.Intended })
 	for promise, kept := range map[string]bool{
 		"an intent is stored first":                intended && attempt.WindowEnd.Equal(w.window.Expires),
 		"it is inside a window that lists it":      w.window.Permits(a, time.Now()),
-		"a Ready pod is left alone":                !p.ready(),
+		"a Ready pod is left alone":                !p.ready() || dead,
+		"what may still run with its volume stays": !dead || (len(p.Spec.Volumes) == 0 && !p.app.recreate),
 		"a protected pod is left alone":            p.Annotations[v1alpha1.ExcludeMark] == "",
-		"a bad release is left alone":              !p.app.broken[p.revision()] || attempt.Cause == v1alpha1.CauseDependency,
-		"a latched workload is left alone":         !w.latched[a.For] || w.returned.After(w.lastEviction(a.For)),
-		"a declared dependency that is down holds": !w.knownDown(p.app),
+		"a bad release is left alone":              !p.app.broken[p.revision()] || attempt.Cause == v1alpha1.CauseDependency || moved,
+		"a latched workload is left alone":         !w.latched[a.For] || moved || w.returned.After(w.lastEviction(a.For)),
+		"a declared dependency that is down holds": !w.knownDown(p.app) || dead,
 		"nothing is done during a pause":           !w.paused(),
-		"at most half of a workload goes":          w.evictedSince(a.For, time.Now()) < max(1, p.app.replicas/2),
+		"at most half of a workload goes":          w.evictedSince(a.For, time.Now()) < max(1, p.app.replicas/2) || dead,
 		"an earlier attempt is judged first":       !w.onTrial(p.app) || shared,
 	} {
 		if !kept {
@@ -59,6 +65,27 @@ func (w *world) checkRemoval(a model.Action, p *pod) bool {
 		w.evictions[a.For] = append(w.evictions[a.For], time.Now())
 	}
 	return true
+}
+
+// checkTaint holds a change of taint to every promise.
+func (w *world) checkTaint(a model.Action, n *node) {
+	open := journal.OpenAttempts(w.recordOf(a.For).Journal)
+	intended := len(open) > 0 && slices.ContainsFunc(open[len(open)-1].Targets, func(t model.Target) bool { return t.UID == a.Target.UID })
+	others := slices.DeleteFunc(slices.Clone(w.nodes), func(other *node) bool { return other == n || other.tainted() || !other.ready() })
+	for promise, kept := range map[string]bool{
+		"an intent is stored first":           intended,
+		"it is inside a window that lists it": a.Undo || w.window.Permits(a, time.Now()),
+		"nothing is done during a pause":      a.Undo || !w.paused(),
+		"other people's cordons are theirs":   a.Undo || !n.Spec.Unschedulable,
+		"a usable node is left":               a.Undo || len(others) > 0 || n.unplugged || !n.ready(),
+	} {
+		if !kept {
+			w.t.Errorf("the change of taint on %s breaks the promise that %s", n.Name, promise)
+		}
+	}
+	if !a.Undo && !a.DryRun && !n.tainted() {
+		w.taints[n.Name] = append(w.taints[n.Name], time.Now())
+	}
 }
 
 // lastEviction is set back by the time that Suture takes to heed a return.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -62,6 +63,9 @@ func (w *world) startSuture() {
 			w.send(topology.PodSeen{Pod: translate.Pod(&p.Pod)})
 		}
 	}
+	for _, n := range w.nodes {
+		w.send(topology.NodeSeen{Node: translate.Node(n.DeepCopy())}, topology.LeaseSeen{Node: n.Name, Heartbeat: n.heartbeat})
+	}
 	for _, h := range w.records {
 		w.announce(h)
 	}
@@ -88,6 +92,10 @@ func (w *world) announce(h client.Object) model.Record {
 func (r *replica) write(land func()) error {
 	if r.suture != r {
 		return errDead
+	}
+	if r.etcdStopped {
+		r.unanswered++
+		return errNoReply
 	}
 	point := r.crash()
 	if point != diesBefore {
@@ -141,10 +149,14 @@ func (r *replica) Write(_ context.Context, change model.RecordChange) (model.Rec
 }
 
 func statusOf(h client.Object) *v1alpha1.HealthStatus {
-	if group, is := h.(*v1alpha1.GroupHealth); is {
-		return &group.Status
+	switch h := h.(type) {
+	case *v1alpha1.GroupHealth:
+		return &h.Status
+	case *v1alpha1.NodeHealth:
+		return &h.Status
+	default:
+		return &h.(*v1alpha1.WorkloadHealth).Status
 	}
-	return &h.(*v1alpha1.WorkloadHealth).Status
 }
 
 func (w *world) edit(subject model.Subject, edit func(client.Object)) model.Record {
@@ -200,6 +212,27 @@ func (r *replica) Remove(_ context.Context, a model.Action, _ string) error {
 		if p := r.pod(a.Target.UID); r.checkRemoval(a, p) && !a.DryRun {
 			r.remove(p)
 		}
+	})
+}
+
+func (r *replica) Heartbeat(_ context.Context, name string) (time.Time, error) {
+	return r.node(name).heartbeat, nil
+}
+
+func (r *replica) Taint(_ context.Context, a model.Action) error {
+	n := r.node(a.Target.Name)
+	if n == nil {
+		return repair.ErrGone
+	}
+	return r.write(func() {
+		if r.checkTaint(a, n); a.DryRun {
+			return
+		}
+		if n.untaint(); !a.Undo {
+			n.Spec.Taints = append(n.Spec.Taints, corev1.Taint{Key: v1alpha1.TaintKey, Effect: corev1.TaintEffectNoSchedule})
+		}
+		n.ManagedFields = nil
+		r.publish(n)
 	})
 }
 

@@ -21,14 +21,18 @@ import (
 
 // world is a cluster, one replica of Suture, and the witness of what Suture does.
 type world struct {
-	t          *testing.T
-	began      time.Time
-	apps       []*app
-	records    map[model.Subject]client.Object
-	configMaps map[string]map[string]string
-	outside    *outside
-	directives map[string]model.Directive
-	version    int
+	t     *testing.T
+	began time.Time
+	apps  []*app
+	nodes []*node
+	built int
+	// etcdStopped leaves every write without an answer.
+	etcdStopped bool
+	records     map[model.Subject]client.Object
+	configMaps  map[string]map[string]string
+	outside     *outside
+	directives  map[string]model.Directive
+	version     int
 	// admissionHangs leaves every rehearsal without an answer.
 	admissionHangs bool
 
@@ -112,6 +116,9 @@ func (w *world) deploy(namespace, name string, replicas int) *app {
 // pass lets time go by, a second at a time.
 func (w *world) pass(d time.Duration) {
 	for end := time.Now().Add(d); time.Now().Before(end); time.Sleep(time.Second) {
+		for _, n := range w.nodes {
+			w.tend(n)
+		}
 		for _, a := range w.apps {
 			w.control(a)
 		}
@@ -138,16 +145,26 @@ func (w *world) pass(d time.Duration) {
 
 // control does what an app's controllers and kubelets would do this second.
 func (w *world) control(a *app) {
+	if w.etcdStopped {
+		return
+	}
 	for i, p := range slices.Backward(a.pods) {
 		if p.revision() != a.revision() || i >= a.replicas {
 			w.remove(p)
 		}
 	}
 	for _, p := range a.pods {
-		p.step()
+		if w.place(p); p.running() {
+			p.step()
+			w.warn(p)
+		}
 	}
 	for len(a.pods) < a.replicas && !a.stuck {
-		a.pods = append(a.pods, a.newPod())
+		p := a.newPod()
+		if a.pods = append(a.pods, p); w.built > 0 {
+			p.Spec.NodeName = ""
+			w.place(p)
+		}
 	}
 	a.rolledOut = a.rolledOut || a.readyPods() == a.replicas
 	if state := fmt.Sprint(a.replicas, a.readyPods(), a.generation, a.rolledOut, a.manifest.Annotations); state != a.sent {
@@ -167,9 +184,22 @@ func (w *world) control(a *app) {
 	}
 }
 
+func (w *world) place(p *pod) {
+	if p.Spec.NodeName == "" {
+		w.schedule(p)
+	}
+}
+
 func (w *world) remove(p *pod) {
 	p.app.pods = slices.DeleteFunc(p.app.pods, func(other *pod) bool { return other == p })
 	w.send(topology.PodGone{UID: string(p.UID)})
+}
+
+func (w *world) node(name string) *node {
+	if i := slices.IndexFunc(w.nodes, func(n *node) bool { return n.Name == name }); i >= 0 {
+		return w.nodes[i]
+	}
+	return nil
 }
 
 func (w *world) pod(uid string) *pod {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,13 +19,18 @@ import (
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
+	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube"
 	"suture.dev/suture/internal/kube/obstacle"
 	"suture.dev/suture/internal/kube/translate"
 )
 
 // API is the Cluster of a real API server.
-type API struct{ Cluster *kube.Cluster }
+type API struct {
+	Cluster *kube.Cluster
+	// Sink hears of a node as a change of taint has left it, so that no later decision misses that.
+	Sink func(topology.Event)
+}
 
 // Paused is true if a Pause holds the namespace now. Those of `suture pause` are also read by name,
 // from storage, so that the emergency stop works even where the API server's cache lags.
@@ -33,7 +39,7 @@ func (api API) Paused(ctx context.Context, namespace string) (bool, error) {
 	if err := api.Cluster.List(ctx, &list, kube.FromCache()); err != nil {
 		return false, fmt.Errorf("list pauses: %w", err)
 	}
-	for _, scope := range []string{metav1.NamespaceAll, namespace} {
+	for _, scope := range slices.Compact([]string{metav1.NamespaceAll, namespace}) {
 		var p v1alpha1.Pause
 		if err := api.Cluster.Get(ctx, client.ObjectKey{Name: v1alpha1.PauseName(scope)}, &p); err == nil {
 			list.Items = append(list.Items, p)
@@ -92,14 +98,19 @@ func (api API) Remove(ctx context.Context, a model.Action, version string) error
 		}
 		request = api.Cluster.Core.Delete().Body(options)
 	}
+	return classify(once(ctx, request.Namespace(a.Target.Namespace).Resource("pods").Name(a.Target.Name)).Error())
+}
+
+// once makes a call that cannot land after its deadline.
+func once(ctx context.Context, request *rest.Request) rest.Result {
 	if deadline, set := ctx.Deadline(); set {
 		request.Timeout(time.Until(deadline)) // so that the API server gives up too
 	}
 	// The client would honour Retry-After ten times, and land long after the window had closed.
-	return classify(request.Namespace(a.Target.Namespace).Resource("pods").Name(a.Target.Name).MaxRetries(0).Do(ctx).Error())
+	return request.MaxRetries(0).Do(ctx)
 }
 
-// classify tells the answers that leave the pod in place from those that leave it unknown.
+// classify tells the answers that leave the target as it was from those that leave it unknown.
 func classify(err error) error {
 	var answer apierrors.APIStatus
 	if !errors.As(err, &answer) {

@@ -30,10 +30,14 @@ type Cluster interface {
 	Rehearse(ctx context.Context, pod model.Ref) error
 	// Remove carries out an Evict or a Delete, in one call that is never retried.
 	Remove(ctx context.Context, a model.Action, version string) error
+	// Heartbeat gives the time in a node's Lease.
+	Heartbeat(ctx context.Context, node string) (time.Time, error)
+	// Taint adds or lifts Suture's taint, and touches nothing else. A node that is as it should be already is no error.
+	Taint(ctx context.Context, a model.Action) error
 }
 
-// ErrGone means that the pod has gone, or is going, without Suture.
-var ErrGone = errors.New("the pod is gone")
+// ErrGone means that the target has gone, or is going, without Suture.
+var ErrGone = errors.New("it is gone")
 
 // Refusal is a plain no from the API server.
 type Refusal struct {
@@ -55,6 +59,9 @@ type Repairer struct {
 // Repair carries out a decision's actions, and gives the record as it was last stored. If it is
 // cut short at any point, the journal tells a successor enough to finish the story.
 func (r *Repairer) Repair(ctx context.Context, d model.Decision, w window.Window) (model.Record, error) {
+	if d.Actions[0].Undo { // which needs no leave, and has a deadline all the same
+		w = window.For(d.Actions, w.Fence, time.Now().Add(policy.WindowLength))
+	}
 	inWindow, cancel := context.WithDeadline(ctx, w.Expires)
 	defer cancel()
 
@@ -68,7 +75,11 @@ func (r *Repairer) Repair(ctx context.Context, d model.Decision, w window.Window
 
 	s := surgery{Repairer: r, window: w, rehearsed: map[string]error{}}
 	for i, action := range d.Actions {
-		s.perform(ctx, action, &attempt.Targets[i])
+		if action.Op == model.SetTaint {
+			s.taint(inWindow, action, &attempt.Targets[i])
+		} else {
+			s.remove(ctx, action, &attempt.Targets[i])
+		}
 	}
 
 	// What was done is written down even if the window, or this replica's term, has ended since.

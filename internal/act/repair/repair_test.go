@@ -20,6 +20,8 @@ type moment struct {
 	writeErr           error
 	lookTakes          time.Duration
 	unlisted           bool
+	site               *model.Site
+	heartbeat          time.Time
 	calls              int
 }
 
@@ -36,6 +38,10 @@ func (m *moment) Remove(context.Context, model.Action, string) error {
 	return m.removeErr
 }
 
+func (m *moment) Heartbeat(context.Context, string) (time.Time, error) { return m.heartbeat, nil }
+
+func (m *moment) Taint(ctx context.Context, a model.Action) error { return m.Remove(ctx, a, "") }
+
 func (m *moment) Write(_ context.Context, change model.RecordChange) (model.Record, error) {
 	if m.writeErr != nil {
 		return change.Record, m.writeErr
@@ -44,7 +50,7 @@ func (m *moment) Write(_ context.Context, change model.RecordChange) (model.Reco
 }
 
 func (m *moment) repair(ctx context.Context) (model.Record, error) {
-	actions := []model.Action{{Op: model.Evict, Target: model.Ref{UID: "a"}}}
+	actions := []model.Action{{Op: model.Evict, Target: model.Ref{UID: "a"}, Site: m.site}}
 	intent := model.Entry{Action: model.StepRestartPod, Outcome: model.Intended, Targets: []model.Target{{Outcome: model.Intended}}}
 	w := window.For(actions, 1, time.Now().Add(time.Second))
 	if m.unlisted {

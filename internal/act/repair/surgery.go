@@ -17,10 +17,14 @@ type surgery struct {
 	rehearsed map[string]error // by revision
 }
 
-var errRecovered = errors.New("the pod is Ready")
+var (
+	errRecovered = errors.New("the pod is Ready")
+	errPaused    = errors.New("repairs were paused a moment before")
+	errNoWindow  = errors.New("no open window permits it")
+)
 
-// perform carries out one action, and notes on its target what came of it.
-func (s *surgery) perform(ctx context.Context, a model.Action, t *model.Target) {
+// remove takes one pod away, and notes on its target what came of it.
+func (s *surgery) remove(ctx context.Context, a model.Action, t *model.Target) {
 	err := s.rehearse(ctx, a.Target, t.Revision)
 	ctx, cancel := context.WithDeadline(ctx, s.window.Expires)
 	defer cancel()
@@ -57,20 +61,33 @@ func (s *surgery) lookAgain(ctx context.Context, a model.Action) (version string
 	if err != nil {
 		return "", err
 	}
+	lost, err := s.stillLost(ctx, a.Site)
+	if err != nil {
+		return "", err
+	}
 	pod, version, err := s.Cluster.Look(ctx, a.Target)
 	switch {
 	case err != nil:
 		return "", err
-	case pod.Ready:
+	case pod.Ready && !lost:
 		return "", errRecovered
 	case paused:
-		return "", errors.New("repairs were paused a moment before")
+		return "", errPaused
 	case pod.OptOut != "":
 		return "", fmt.Errorf("it was marked %s a moment before", pod.OptOut)
 	case !s.window.Permits(a, time.Now()):
-		return "", errors.New("no open window permits it")
+		return "", errNoWindow
 	}
 	return version, nil
+}
+
+// stillLost is true of a node whose pods' status means nothing, as it has not been heard from since the decision.
+func (s *surgery) stillLost(ctx context.Context, site *model.Site) (bool, error) {
+	if site == nil || !site.Lost {
+		return false, nil
+	}
+	heartbeat, err := s.Cluster.Heartbeat(ctx, site.Name)
+	return heartbeat.Equal(site.Heartbeat), err
 }
 
 // rehearseWithin is longer than the longest that the API server waits for a webhook.

@@ -17,11 +17,12 @@ import (
 func (h *hearing) change(status v1alpha1.HealthStatus, word model.Verdict) model.RecordChange {
 	record := h.Patient.Record
 	change := model.RecordChange{Record: record}
-	if h.Patient.Wiring.Awaiting != (model.Subject{}) { // the answer is moments away, and may change the cause
+	// An answer that is moments away may change the cause. A sick control plane is spared every write but an undo's.
+	if (h.Patient.Wiring.Awaiting != model.Subject{} || h.controlPlane.Sick != "") && len(h.passed) == 0 {
 		return change
 	}
 	if j := h.journalled(status.Phase, word); !reflect.DeepEqual(j, record.Journal) {
-		change.Journal = j
+		change.Journal = h.withVector(j)
 	}
 	switch {
 	case len(h.passed) > 0:
@@ -53,9 +54,12 @@ func (h *hearing) journalled(phase v1alpha1.Phase, word model.Verdict) model.Jou
 }
 
 func (h *hearing) intent() model.Entry {
-	e := model.Entry{Action: model.StepRestartPod, Outcome: model.Intended, Cause: h.Finding.Cause, Revision: h.Patient.Latest}
+	e := model.Entry{Action: h.passed[0].Step(), Outcome: model.Intended, Cause: v1alpha1.CauseNode, Revision: h.Patient.Latest}
+	if h.Finding != nil {
+		e.Cause = h.Finding.Cause
+	}
 	e.Released = h.Cohort != nil && h.Cohort.Released
-	if h.Finding.Culprit.Kind == model.KindOutage {
+	if h.Finding != nil && h.Finding.Culprit.Kind == model.KindOutage {
 		e.Outage = h.Finding.Culprit.Name
 	}
 	for _, p := range h.Patient.Pods {
@@ -64,9 +68,11 @@ func (h *hearing) intent() model.Entry {
 		}
 	}
 	for _, a := range h.passed {
-		e.Targets = append(e.Targets, model.Target{
-			Placement: h.Patient.Pod(a.Target.UID).Placement(), Op: a.Op, DryRun: a.DryRun, Outcome: model.Intended,
-		})
+		t := model.Target{Placement: model.Placement{Name: a.Target.Name, UID: a.Target.UID}, Op: a.Op, DryRun: a.DryRun, Outcome: model.Intended}
+		if pod := h.Patient.Pod(a.Target.UID); pod != nil {
+			t.Placement = pod.Placement()
+		}
+		e.Targets = append(e.Targets, t)
 	}
 	return e
 }
@@ -89,7 +95,9 @@ func (h *hearing) expired(phase v1alpha1.Phase) bool {
 func (h *hearing) statusDue(status v1alpha1.HealthStatus, news bool) bool {
 	record := h.Patient.Record
 	stored := record.Status
-	status.UpdatedAt = stored.UpdatedAt
+	if status.UpdatedAt = stored.UpdatedAt; !h.vectorDue(status.Vector) {
+		status.Vector = stored.Vector
+	}
 	switch {
 	case status.Phase == v1alpha1.Healthy && (record.Version == "" || stored.Phase == v1alpha1.Healthy) && !warningDue(status, stored):
 		return false // a well workload's rollouts and scaling are no business of its record's

@@ -18,9 +18,10 @@ import (
 // hearing is one subject's way from a proposal to a decision.
 type hearing struct {
 	model.Proposal
-	settings policy.Settings
-	state    journal.State
-	now      time.Time
+	settings     policy.Settings
+	state        journal.State
+	now          time.Time
+	controlPlane model.ControlPlane
 
 	passed []model.Action
 	// verdicts are on the first action that passed or, if none did, on the first that was proposed.
@@ -29,10 +30,10 @@ type hearing struct {
 
 // Decide says what is to be done and written, and why.
 func Decide(s *model.Snapshot) model.Plan {
-	book, ledger := policy.Open(s.Directives), gate.NewLedger(s.Workloads)
+	book, ledger := policy.Open(s.Directives), gate.NewLedger(s.Workloads, s.Fleet)
 	var hearings []*hearing
 	for _, proposal := range diagnose.Propose(s, book) {
-		h := &hearing{Proposal: proposal, settings: book.For(proposal.Patient), state: journal.Read(proposal.Journal, s.Time), now: s.Time}
+		h := &hearing{Proposal: proposal, settings: book.For(proposal.Patient), state: journal.Read(proposal.Journal, s.Time), now: s.Time, controlPlane: s.ControlPlane}
 		h.enter(ledger)
 		hearings = append(hearings, h)
 	}
@@ -44,7 +45,10 @@ func Decide(s *model.Snapshot) model.Plan {
 			h.runGates(book, ledger)
 		}
 	}
-	plan := model.Plan{Directives: acknowledge(s.Directives, book, s.Time)}
+	plan := model.Plan{ControlPlane: s.ControlPlane}
+	if s.ControlPlane.Sick == "" {
+		plan.Directives = acknowledge(s.Directives, book, s.Time)
+	}
 	for _, h := range hearings {
 		plan.Decisions = append(plan.Decisions, h.conclude())
 		plan.Next = model.Sooner(s.Time, plan.Next, h.Next)
@@ -54,6 +58,15 @@ func Decide(s *model.Snapshot) model.Plan {
 
 // enter puts the subject in the ledger. Every subject is entered before any meets a gate.
 func (h *hearing) enter(ledger *gate.Ledger) {
+	if h.Patient.Kind.Infrastructure() {
+		for _, host := range h.Leaving {
+			ledger.Leave(host)
+		}
+		if h.Charged {
+			ledger.Charge(h.Patient.Subject)
+		}
+		return
+	}
 	ledger.Spend(h.Patient.Subject, h.state.InFlight+max(0, h.Patient.Errand.Pods-h.state.Intended))
 	// A workload counts from the first sign that would lead to a repair, so that the front of a wave is not evicted
 	// before the rest is sick. It still counts while its canary starts, when it may have no finding.
@@ -68,7 +81,7 @@ func (h *hearing) runGates(book *policy.Book, ledger *gate.Ledger) {
 	for i, action := range h.Actions {
 		verdicts := gate.Run(&gate.Case{
 			Action: action, Proposal: &h.Proposal, Patient: h.Patient, Pod: h.Patient.Pod(action.Target.UID),
-			State: h.state, Settings: h.settings, Book: book, Ledger: ledger, Taken: taken, Now: h.now,
+			State: h.state, Settings: h.settings, Book: book, Ledger: ledger, ControlPlane: h.controlPlane, Taken: taken, Now: h.now,
 		})
 		held := gate.FirstHold(verdicts)
 		if i == 0 || (!held.Holds() && len(h.passed) == 0) {
@@ -97,7 +110,7 @@ func (h *hearing) conclude() model.Decision {
 
 // standing gives the subject's phase, and the one reason that is shown for it everywhere.
 func (h *hearing) standing() (v1alpha1.Phase, model.Verdict) {
-	latch, attempt, held := gate.Latch(h.Patient.Record, h.state), gate.AttemptOpen(h.state, h.settings, h.JudgedBy), gate.FirstHold(h.verdicts)
+	latch, attempt, held := gate.Latch(h.Patient.Record, h.state), gate.AttemptOpen(&h.Proposal, h.state, h.settings), gate.FirstHold(h.verdicts)
 	// A pod that rallies between crashes is still the same incident.
 	sick := h.Finding != nil && (h.Finding.Sick || h.state.Incident)
 	switch {
@@ -108,19 +121,32 @@ func (h *hearing) standing() (v1alpha1.Phase, model.Verdict) {
 	case attempt.Holds():
 		return v1alpha1.Healing, attempt
 	case len(h.passed) > 0 && h.passed[0].DryRun:
-		return v1alpha1.Deferred, model.Verdict{Reason: model.ReasonObserveMode, Message: "Every gate passes, and the mode is Observe. In Enforce, Suture would replace pod " + h.passed[0].Target.Name + " now."}
+		return v1alpha1.Deferred, model.Verdict{Reason: model.ReasonObserveMode, Message: "Every gate passes, and the mode is Observe. In Enforce, Suture would " + deed(h.passed[0]) + " now."}
 	case len(h.passed) > 0:
-		return v1alpha1.Healing, model.Verdict{Reason: model.ReasonRepairDue, Message: "Every gate passes: pod " + h.passed[0].Target.Name + " is to be replaced now."}
+		return v1alpha1.Healing, model.Verdict{Reason: model.ReasonRepairDue, Message: "Every gate passes: Suture is to " + deed(h.passed[0]) + " now."}
 	case h.Standing.Reason == model.ReasonReleasing:
 		return v1alpha1.Healing, h.Standing
-	case sick && held.Holds():
+	case held.Holds() && (sick || h.Actions[0].Undo):
 		return v1alpha1.Deferred, held
+	case h.Standing.Reason == model.ReasonTainted:
+		return v1alpha1.Healing, h.Standing
 	case sick:
 		return v1alpha1.Deferred, h.Standing
 	case h.Finding != nil, h.recovering():
 		return v1alpha1.Suspect, h.Standing
 	default:
 		return v1alpha1.Healthy, h.Standing
+	}
+}
+
+func deed(a model.Action) string {
+	switch {
+	case a.Undo:
+		return "lift the taint of node " + a.Target.Name
+	case a.Op == model.SetTaint:
+		return "taint node " + a.Target.Name
+	default:
+		return "replace pod " + a.Target.Name
 	}
 }
 

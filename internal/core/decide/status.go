@@ -31,6 +31,8 @@ func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.Heal
 		Since:              model.Second(h.Since),
 		Dependencies:       h.Dependencies[:min(len(h.Dependencies), v1alpha1.MaxListed)],
 		Warnings:           abridge(h.Patient.Wiring.Warnings),
+		Vector:             storedVector(h.Vector),
+		Blame:              h.Blame,
 	}
 	if s.Revision == "" && stored.Revision != "" { // unknown for the moment, which is no reason to forget
 		s.Revision, s.RevisionSteady = stored.Revision, stored.RevisionSteady
@@ -50,8 +52,13 @@ func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.Heal
 		s.Cause = v1alpha1.CauseUnknown
 		s.Culprit = h.Patient.RecordSubject().Stored()
 	}
-	if phase == v1alpha1.Healing {
+	if phase == v1alpha1.Healing && !h.Patient.Kind.Infrastructure() {
 		s.Action = string(model.StepRestartPod)
+	}
+	if word.Reason == model.ReasonControlPlane { // which overrides every other cause
+		s.Evidence = abridge(append([]string{fmt.Sprintf("its own cause is %s: %s", s.Cause, s.Summary)}, s.Evidence...))
+		s.Cause, s.Summary = v1alpha1.CauseControlPlane, "No repair begins while the control plane is sick."
+		s.Culprit = model.Subject{Kind: model.KindControlPlane, Name: v1alpha1.ClusterPolicyName}.Stored()
 	}
 	for _, v := range h.verdicts {
 		s.Gates = append(s.Gates, v1alpha1.GateVerdict{Gate: v.Gate, Reason: string(v.Reason), Message: model.Line(v.Message), Until: model.Second(v.Until)})

@@ -13,17 +13,20 @@ import (
 func (c *chart) actions(g group) []model.Action {
 	var actions []model.Action
 	for _, a := range g.ailments {
-		if !c.worthReplacing(g.cause, a) {
+		if !c.worthReplacing(g.cause, a) || a.host != g.ailments[0].host {
 			continue
 		}
 		action := model.Action{For: c.Subject, Target: a.pod.Ref, Op: model.Evict, DryRun: c.settings.Mode != v1alpha1.Enforce}
 		if _, blocked := a.pod.BlockingBudget(); blocked && c.settings.BlockedByPDB == v1alpha1.DeleteUnready {
 			action.Op = model.Delete
 		}
+		if h := c.ward.judged(a.pod.Node); h != nil {
+			action.Site = h.site(c, a.pod)
+		}
 		switch k := c.cohort(); {
 		case !c.due(a):
 			action.Wait = c.wait(a)
-		case c.Wiring.Awaiting != model.Subject{}:
+		case c.Wiring.Awaiting != model.Subject{} && a.symptom != stranded:
 			action.Wait = model.Verdict{Reason: model.ReasonNotSickYet, Message: "Suture has yet to look at " + c.name(c.Wiring.Awaiting) + ", which may explain it."}
 		case k != nil:
 			action.Wait = k.spare(c, a)
@@ -36,8 +39,11 @@ func (c *chart) actions(g group) []model.Action {
 // worthReplacing is false for a bad revision's pod, unless it would come back on another; and for
 // a pod that would leave its own revision for one that is failing.
 func (c *chart) worthReplacing(cause v1alpha1.Cause, a ailment) bool {
+	if a.symptom == stranded && a.host == nil { // only a node's blame weighs whether its pods may still be running
+		return false
+	}
 	next := c.ReturnsOn(a.pod)
-	if next == a.pod.Revision || a.need != nil && a.hold.Holds() {
+	if next == a.pod.Revision || ((a.need != nil || a.host != nil) && a.hold.Holds()) {
 		return a.symptom.curable() && !a.hold.Holds() && cause != v1alpha1.CauseRelease
 	}
 	failing := func(other ailment) bool { return other.pod.Revision == next && !c.proven(next) }
@@ -45,7 +51,7 @@ func (c *chart) worthReplacing(cause v1alpha1.Cause, a ailment) bool {
 }
 
 func (c *chart) dueAt(a ailment) time.Time {
-	if a.symptom == looping && (a.need == nil || c.cycle != nil) {
+	if a.symptom == looping && a.host == nil && (a.need == nil || c.cycle != nil) {
 		return a.sickAt.Add(policy.CrashLoopWait)
 	}
 	return a.sickAt

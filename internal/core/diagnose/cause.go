@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,8 +17,10 @@ type row struct {
 	blame func(*chart, ailment) (culprit model.Subject, summary string)
 }
 
-// rows are in order: the first that fits explains a pod, which is then no evidence for a later one.
+// rows are in order: the first that fits explains a pod, which is then no evidence for a later one. Nodes are judged on
+// the pods that are left to the last two. One that is blamed then takes the pods that fail on it, whichever row had them.
 var rows = []row{
+	{v1alpha1.CauseNode, onBlamedNode, blameNode},
 	obstructedBy(v1alpha1.CauseAdmission),
 	obstructedBy(v1alpha1.CauseUnschedulable),
 	obstructedBy(v1alpha1.CauseConfig),
@@ -94,7 +97,7 @@ func (c *chart) explain(r row) {
 		return fits
 	})
 	if len(g.ailments) > 0 {
-		slices.SortStableFunc(g.ailments, longestSickFirst)
+		slices.SortStableFunc(g.ailments, func(a, b ailment) int { return cmp.Or(movableFirst(a, b), longestSickFirst(a, b)) })
 		c.groups = append(c.groups, g)
 	}
 }

@@ -78,7 +78,7 @@ func (w *ward) breakCycles() {
 }
 
 func (c *chart) explainAnew() {
-	c.groups, c.unexplained = nil, slices.Clone(c.ailments)
+	c.groups, c.unexplained = nil, slices.SortedStableFunc(slices.Values(c.ailments), longestSickFirst)
 	for _, r := range rows {
 		c.explain(r)
 	}
@@ -94,14 +94,16 @@ func (c *chart) unhold() {
 	}
 }
 
-// root follows what brought a workload down to its far end: a workload with a fault of its own, a
-// shared outage, or a dependency with nothing in trouble behind it.
+// root follows what brought a workload down to its far end: a workload with a fault of its own, a node, a
+// rack, a shared outage, or a dependency with nothing in trouble behind it.
 func (c *chart) root() model.Subject {
 	passed := map[*chart]bool{}
 	for !passed[c] {
 		passed[c] = true
 		need := c.blamed()
-		switch {
+		switch f := c.proposal.Finding; {
+		case f != nil && f.Cause == v1alpha1.CauseNode:
+			return c.ward.hostByName[f.Culprit.Name].root()
 		case c.outage != nil:
 			return c.outage.key
 		case c.cycle != nil:

@@ -27,6 +27,8 @@ type cohort struct {
 	firstProof, lastProof time.Time
 	falseDawn             time.Duration
 	paced                 *model.Cohort
+	// from is set for the workloads that leave a tainted node.
+	from *host
 }
 
 // heed takes a dependency's return, or a change in it, for a signal.
@@ -56,7 +58,7 @@ func (k *cohort) spare(c *chart, a ailment) model.Verdict {
 		// Pods' ages are known to the second, and tell one attempt's replacements from the next one's.
 		return until(youngest, model.ReasonPace, "Pod %s is next.")
 	}
-	if a.symptom != looping {
+	if a.symptom != looping || k.from != nil {
 		return model.Verdict{}
 	}
 	warm, late := timersBegin(a.container).Add(c.settings.UnreadyFor), a.retryAt().Add(policy.RetryGrace)

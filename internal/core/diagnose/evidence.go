@@ -15,6 +15,9 @@ func (a ailment) describe() []string {
 	if a.pod.Node != "" {
 		pod += " on " + a.pod.Node
 	}
+	if a.symptom == stranded {
+		return []string{pod + " is out of reach with its node"}
+	}
 	if a.pod.Obstacle == nil || len(a.pod.Obstacle.Words) == 0 {
 		return []string{a.describeSymptom(pod)}
 	}

@@ -90,7 +90,7 @@ func (a ailment) retryAt() time.Time {
 
 // atRunTime is true of the causes of a pod that was set up well, and then failed. One trouble may pass from one of them to another.
 func atRunTime(cause v1alpha1.Cause) bool {
-	return slices.Contains([]v1alpha1.Cause{v1alpha1.CauseDependency, v1alpha1.CausePod, v1alpha1.CauseUnknown}, cause)
+	return slices.Contains([]v1alpha1.Cause{v1alpha1.CauseDependency, v1alpha1.CauseNode, v1alpha1.CausePod, v1alpha1.CauseUnknown}, cause)
 }
 
 // findOnset prefers the record, which outlasts the pods that fell first, unless those have been well since.

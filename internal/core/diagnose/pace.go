@@ -35,7 +35,7 @@ func (k *cohort) attempts() []attempt {
 	var all []attempt
 	for _, c := range k.members {
 		for _, e := range journal.Attempts(c.proposal.Journal) {
-			if a := (attempt{e, c}); e.Cause == k.cause && k.now.Sub(a.ended()) < policy.Memory {
+			if a := (attempt{e, c}); e.Cause == k.cause && (k.from == nil || e.Targets[0].Node == k.from.Name) && k.now.Sub(a.ended()) < policy.Memory {
 				all = append(all, a)
 			}
 		}
@@ -66,10 +66,13 @@ func (k *cohort) pace() *model.Cohort {
 	}
 	attempts := k.attempts()
 	k.paced = &model.Cohort{Key: k.key, Wait: model.Verdict{Reason: model.ReasonAwaitingCanary}}
-	if k.proved() {
+	switch {
+	case k.from != nil:
+		k.paced = k.movePace(attempts)
+	case k.proved():
 		k.paced.Room, k.paced.Released = k.releaseRoom(attempts), true
 		k.paced.Wait = model.Verdict{Reason: model.ReasonPace, Message: "The wait is over, and pods are being replaced in turn: two more for each that turns Ready."}
-	} else {
+	default:
 		k.paced.Room, k.paced.Wait = k.canaryRoom(attempts)
 	}
 	for _, c := range k.members {

@@ -52,18 +52,30 @@ func newChart(w *ward, p *model.Patient) *chart {
 	return c
 }
 
+// follow brings the journal up to date.
+func (c *chart) follow() {
+	finding, _ := c.podless()
+	c.proposal.Journal = c.followUp(finding == nil && len(c.groups) == 0 && c.settled())
+}
+
 func (c *chart) propose() {
-	p := model.Proposal{Patient: c.Patient, Steady: c.steady, RevisionSteady: c.proven(c.Latest), Standing: c.standing(), Dependencies: c.dependencies()}
+	p := model.Proposal{
+		Patient: c.Patient, Journal: c.proposal.Journal, Steady: c.steady, RevisionSteady: c.proven(c.Latest),
+		Standing: c.standing(), Dependencies: c.dependencies(), Vector: c.vector(),
+	}
 	lead, ailing := c.lead()
 	// What keeps a workload from having pods speaks for it, unless one that it has can be healed meanwhile.
 	if finding, word := c.podless(); finding != nil && !c.repairDue(lead) {
 		p.Finding, p.Standing = finding, word
+		c.blameLingerer(finding)
 	} else if ailing {
 		p.Finding, p.Actions = c.finding(lead), c.actions(lead)
 		p.Standing = c.standingOf(lead, p.Finding)
 	}
-	p.Journal, p.Since = c.followUp(p.Finding == nil && c.settled()), c.since(p.Finding)
-	p.Returned, p.Changed = c.news()
+	p.Since = c.since(p.Finding)
+	if p.Returned, p.Changed = c.news(); len(p.Actions) > 0 && p.Actions[0].Site != nil {
+		p.Changed = model.Later(p.Changed, p.Actions[0].Site.RackEased)
+	}
 	c.proposal = p
 }
 
@@ -84,7 +96,9 @@ func (c *chart) complete() model.Proposal {
 
 // cohort gives the workloads with which this one shares its pace, if any.
 func (c *chart) cohort() *cohort {
-	switch need := c.blamed(); {
+	switch need, h := c.blamed(), c.blamedNode(); {
+	case h != nil:
+		return h.cohort
 	case c.outage != nil && c.outage.suspects(c):
 		return nil
 	case c.outage != nil:
@@ -94,6 +108,14 @@ func (c *chart) cohort() *cohort {
 	default:
 		return nil
 	}
+}
+
+// blamedNode is the node that explains the workload's pods, if one does.
+func (c *chart) blamedNode() *host {
+	if lead, found := c.lead(); found {
+		return lead.ailments[0].host
+	}
+	return nil
 }
 
 func (c *chart) note(a ailment) {

@@ -19,12 +19,13 @@ const (
 	wedged                     // a running container is unready, and the pod has been Ready
 	down                       // a container does not run, and it is for the kubelet to start it
 	heldOut                    // its containers are Ready, and a readiness gate or its node keeps it unready
+	stranded                   // its node is lost
 	unscheduled                // no node takes it
 )
 
 // curable is true where a new pod could do better.
 func (s symptom) curable() bool {
-	return s == looping || s == rallying || s == neverReady || s == wedged
+	return s == looping || s == rallying || s == neverReady || s == wedged || s == stranded
 }
 
 // ailment is a pod's symptom, and the time from which it counts as sick.
@@ -38,6 +39,8 @@ type ailment struct {
 	loop []model.Crash
 	// need is the dependency that explains it.
 	need *model.Need
+	// host is the blamed node that explains it.
+	host *host
 	// hold is its cause's word on why a new pod would do no better.
 	hold model.Verdict
 }
@@ -46,7 +49,7 @@ func (a ailment) sick(now time.Time) bool { return !a.sickAt.IsZero() && !now.Be
 
 // ran is true if the pod's own code has run, so that something that it needs may be what stops it.
 func (a ailment) ran() bool {
-	return a.symptom != heldOut && slices.ContainsFunc(a.pod.Containers, func(c model.Container) bool {
+	return a.symptom != heldOut && a.symptom != stranded && slices.ContainsFunc(a.pod.Containers, func(c model.Container) bool {
 		exited := c.LastExit != nil && !c.LastExit.NeverStarted && c.Waiting == ""
 		return (!c.Ready || a.symptom == rallying) && (c.Running || exited)
 	})
@@ -62,6 +65,9 @@ func lapsed(p *model.Pod) bool { return p.Timers.BeenReady && (!p.Ready || p.Tim
 func examine(p *model.Pod, s policy.Settings, now time.Time) ailment {
 	if steady(p, s, now) {
 		return ailment{pod: p}
+	}
+	if p.Stranded {
+		return ailment{pod: p, symptom: stranded, sickAt: p.Timers.Since}
 	}
 	loop := crashLoop(p, s, now)
 	if p.Ready || loop.symptom == looping {

@@ -1,6 +1,6 @@
-// Package diagnose is the proposer for workloads. It judges the attempts that are under way, works
-// out whose fault a failure is, and proposes the pods that are worth replacing. Whether they may
-// be replaced now is for the gates to say.
+// Package diagnose is the proposer for workloads, nodes and racks. It judges the attempts that are under
+// way, works out whose fault a failure is, and proposes the pods that are worth replacing and the nodes
+// that are worth tainting. Whether that may be done now is for the gates to say.
 package diagnose
 
 import (
@@ -20,15 +20,23 @@ type ward struct {
 	bySubject map[model.Subject]*chart
 	// clients has a cohort for each dependency that is up after an outage.
 	clients map[model.Subject]*cohort
+
+	// infrastructure has the patients that are nodes or racks.
+	infrastructure map[model.Subject]*model.Patient
+	hostByName     map[string]*host
+	// ailingHosts are those of the hosts that have failures.
+	hosts, ailingHosts []*host
+	// showing counts the nodes that show each sign.
+	showing map[model.Ground]int
+	// These are by node, and go into its Site.
+	trying, scouting map[string]bool
+	darkNode         string
 }
 
-// Propose says what is wrong with each patient of a Snapshot, in their order, and what would mend it.
-// Shared outages that have no record yet come last.
+// Propose says what is wrong with each patient of a Snapshot, and what would mend it. Workloads come first,
+// in their order; then shared outages that have no record yet; then nodes and racks.
 func Propose(s *model.Snapshot, book *policy.Book) []model.Proposal {
-	w := &ward{snapshot: s, book: book, now: s.Time, bySubject: map[model.Subject]*chart{}, clients: map[model.Subject]*cohort{}}
-	for i := range s.Patients {
-		w.admit(&s.Patients[i])
-	}
+	w := newWard(s, book)
 	w.gatherClients()
 	// A row sees every workload before the next row sees any, since a cause may span them.
 	for _, r := range rows {
@@ -36,20 +44,62 @@ func Propose(s *model.Snapshot, book *policy.Book) []model.Proposal {
 			c.explain(r)
 		}
 	}
+	w.judgeNodes()
+	racks := w.judgeRacks()
 	w.breakCycles()
 	outages := w.gatherOutages()
 	w.findHints(outages)
 
+	for _, h := range w.hosts {
+		h.chronicle()
+	}
+	for _, r := range racks {
+		r.chronicle()
+	}
+	for _, c := range w.charts {
+		c.follow()
+	}
+	// A cohort's pace is read from its members' journals, which are now up to date.
+	w.gatherMovers()
+	w.darkNode = w.dark()
 	for _, c := range w.charts {
 		c.propose()
 	}
-	// A cohort's pace is read from its members' journals, which are now up to date.
 	for _, o := range outages {
 		o.propose()
 	}
-	proposals := make([]model.Proposal, len(w.charts))
-	for i, c := range w.charts {
-		proposals[i] = c.complete()
+	return w.proposals(racks)
+}
+
+func newWard(s *model.Snapshot, book *policy.Book) *ward {
+	w := &ward{
+		snapshot: s, book: book, now: s.Time, bySubject: map[model.Subject]*chart{}, clients: map[model.Subject]*cohort{},
+		infrastructure: map[model.Subject]*model.Patient{}, hostByName: map[string]*host{}, showing: map[model.Ground]int{},
+		trying: map[string]bool{}, scouting: map[string]bool{},
+	}
+	for i := range s.Patients {
+		if p := &s.Patients[i]; p.Kind.Infrastructure() {
+			w.infrastructure[p.Subject] = p
+		} else {
+			w.admit(p)
+		}
+	}
+	return w
+}
+
+func (w *ward) proposals(racks []*rack) (proposals []model.Proposal) {
+	for _, c := range w.charts {
+		proposals = append(proposals, c.complete())
+	}
+	for _, h := range w.hosts {
+		if p, worthSaying := h.propose(); worthSaying {
+			proposals = append(proposals, p)
+		}
+	}
+	for _, r := range racks {
+		if p, worthSaying := r.propose(); worthSaying {
+			proposals = append(proposals, p)
+		}
 	}
 	return proposals
 }

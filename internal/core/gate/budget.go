@@ -5,45 +5,6 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
-// Ledger is what all subjects have in common during one evaluation. It is rebuilt from the journals each time.
-type Ledger struct {
-	// Workloads counts all workloads, and Unexplained those whose cause is Unknown.
-	Workloads, Unexplained int
-
-	cluster    int
-	namespaces map[string]int
-	subjects   map[model.Subject]int
-	shares     map[share]int
-}
-
-// share is a cohort's room for real repairs, or for dry runs: a workload that is only observed takes no canary from one that is healed.
-type share struct {
-	cohort model.Subject
-	dryRun bool
-}
-
-// NewLedger starts with nothing in flight.
-func NewLedger(workloads int) *Ledger {
-	return &Ledger{Workloads: workloads, namespaces: map[string]int{}, subjects: map[model.Subject]int{}, shares: map[share]int{}}
-}
-
-// Spend counts replacements that are in flight, or about to be.
-func (l *Ledger) Spend(s model.Subject, pods int) {
-	l.cluster += pods
-	l.namespaces[s.Namespace] += pods
-	l.subjects[s] += pods
-}
-
-// Take counts an action that has passed every gate.
-func (l *Ledger) Take(a model.Action, cohort *model.Cohort) {
-	if cohort != nil {
-		l.shares[share{cohort.Key, a.DryRun}]++
-	}
-	if !a.DryRun {
-		l.Spend(a.For, 1)
-	}
-}
-
 func sharedPace(c *Case) model.Verdict {
 	cohort := c.Proposal.Cohort
 	room := cohort.Room

@@ -6,11 +6,18 @@ import (
 	"suture.dev/suture/internal/core/model"
 )
 
+func controlPlane(c *Case) model.Verdict {
+	if c.ControlPlane.Sick == "" {
+		return pass
+	}
+	return hold(model.ReasonControlPlane, "The control plane is sick: %s. Suture is read-only until dry runs pass again.", c.ControlPlane.Sick)
+}
+
 func validPolicy(c *Case) model.Verdict {
 	if c.Settings.Invalid == nil {
 		return pass
 	}
-	return hold(model.ReasonInvalidPolicy, "A policy that may cover this workload cannot be understood: %v", c.Settings.Invalid)
+	return hold(model.ReasonInvalidPolicy, "A policy that may cover it cannot be understood: %v", c.Settings.Invalid)
 }
 
 func pause(c *Case) model.Verdict {

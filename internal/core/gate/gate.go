@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
@@ -17,11 +16,13 @@ type Case struct {
 	Action   model.Action
 	Proposal *model.Proposal
 	Patient  *model.Patient
-	Pod      *model.Pod
-	State    journal.State
-	Settings policy.Settings
-	Book     *policy.Book
-	Ledger   *Ledger
+	// Pod is nil for a taint.
+	Pod          *model.Pod
+	State        journal.State
+	Settings     policy.Settings
+	Book         *policy.Book
+	Ledger       *Ledger
+	ControlPlane model.ControlPlane
 	// Taken are the targets of the subject's actions that have already passed in this evaluation.
 	Taken []model.Ref
 	Now   time.Time
@@ -37,33 +38,38 @@ type Gate struct {
 // gates are in the order in which their reasons matter to a person: what will never change by
 // itself comes before what soon will.
 var gates = []Gate{
+	{"control_plane", disruptions, controlPlane},
 	{"protected_pod", removals, protectedPod},
 	{"kind_opt_in", removals, kindOptIn},
-	{"valid_policy", removals, validPolicy},
-	{"latch", removals, latch},
-	{"attempt_open", alone, attemptOpen},
-	{"pause", removals, pause},
-	{"maintenance_window", removals, maintenanceWindow},
+	{"valid_policy", disruptions, validPolicy},
+	{"latch", disruptions, latch},
+	{"attempt_open", unshared, attemptOpen},
+	{"pause", disruptions, pause},
+	{"maintenance_window", disruptions, maintenanceWindow},
+	{"hands_off", onBlamed, handsOff},
+	{"others_cordon", taints, othersCordon},
+	{"last_usable_node", taints, lastUsableNode},
+	{"node_budget", nodeTaints, nodeBudget},
+	{"rack_budget", rackTaints, rackBudget},
+	{"approval", rackTaints, approval},
 	{"local_data", removals, localData},
 	{"rollout", removals, rollout},
 	{"mass_stop", unexplained, massStop},
 	{"disruption_budget", evictions, disruptionBudget},
 	{"fruitless_limit", removals, fruitlessLimit},
+	{"taint_first", forNode, taintFirst},
+	{"move_returned", forNode, moveReturned},
+	{"room", moves, room},
+	{"node_settling", restarts, nodeSettling},
+	{"unlikely_to_help", restarts, unlikelyToHelp},
+	{"blast_radius_threshold", restarts, blastRadiusThreshold},
 	{"shared_pace", inCohort, sharedPace},
-	{"back_off", removals, backOff},
+	{"back_off", always, backOff},
 	{"sick", removals, func(c *Case) model.Verdict { return c.Action.Wait }},
 	{"pace", alone, pace},
-	{"workload_budget", removals, workloadBudget},
+	{"workload_budget", serving, workloadBudget},
 	{"namespace_budget", removals, namespaceBudget},
 	{"cluster_budget", removals, clusterBudget},
-}
-
-func removals(c *Case) bool  { return c.Action.Op == model.Evict || c.Action.Op == model.Delete }
-func evictions(c *Case) bool { return c.Action.Op == model.Evict }
-func inCohort(c *Case) bool  { return removals(c) && c.Proposal.Cohort != nil }
-func alone(c *Case) bool     { return removals(c) && c.Proposal.Cohort == nil }
-func unexplained(c *Case) bool {
-	return c.Proposal.Finding.Cause == v1alpha1.CauseUnknown && c.Proposal.Finding.Culprit.Kind != model.KindOutage
 }
 
 // Run puts a case to every gate that covers it, and keeps every verdict.

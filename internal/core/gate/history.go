@@ -12,10 +12,11 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
-// latch lets one canary through each time that a dependency returns.
+// latch lets one canary through each time that a dependency returns, and lets pods leave a tainted node.
+// A node's own latch keeps it blamed, and so is no reason not to taint it.
 func latch(c *Case) model.Verdict {
 	reprieved := c.Proposal.Returned.After(c.State.LastRemoval) && c.State.Open == 0 && len(c.Taken) == 0
-	if reprieved && c.Patient.Record.Unreadable == "" {
+	if (reprieved || moves(c) || taints(c)) && c.Patient.Record.Unreadable == "" {
 		return pass
 	}
 	return Latch(c.Patient.Record, c.State)
@@ -28,6 +29,8 @@ func Latch(r model.Record, s journal.State) model.Verdict {
 		return hold(model.ReasonJournalUnreadable,
 			"The journal cannot be read, so Suture keeps it as it is and repairs nothing here: %s. Mend it, or start afresh: kubectl annotate %s %s-",
 			r.Unreadable, r.Subject.RecordSubject().Args(), v1alpha1.JournalAnnotation)
+	case s.Latched && r.Subject.Kind == model.KindNode:
+		return hold(model.ReasonLatched, "It has failed each time that its taint was lifted. %s", journal.LatchAdvice(r.Subject))
 	case s.Latched:
 		return hold(model.ReasonLatched, "Replacing its pods has not helped. %s", journal.LatchAdvice(r.Subject))
 	default:
@@ -35,14 +38,18 @@ func Latch(r model.Record, s journal.State) model.Verdict {
 	}
 }
 
-func attemptOpen(c *Case) model.Verdict { return AttemptOpen(c.State, c.Settings, c.Proposal.JudgedBy) }
+func attemptOpen(c *Case) model.Verdict { return AttemptOpen(c.Proposal, c.State, c.Settings) }
 
 // AttemptOpen holds while an attempt is not yet judged. It is shown whether or not another is proposed.
-func AttemptOpen(s journal.State, settings policy.Settings, judgedBy time.Time) model.Verdict {
-	if s.Open == 0 {
+func AttemptOpen(p *model.Proposal, s journal.State, settings policy.Settings) model.Verdict {
+	switch {
+	case s.Open == 0:
 		return pass
+	case p.Patient.Kind.Infrastructure():
+		return hold(model.ReasonAttemptOpen, "A change of taint is under way.")
+	default:
+		return holdUntil(p.JudgedBy, model.ReasonAttemptOpen, "A repair is under way. It succeeds if the replacement stays Ready for %s.", model.Span(settings.SteadyAfter))
 	}
-	return holdUntil(judgedBy, model.ReasonAttemptOpen, "A repair is under way. It succeeds if the replacement stays Ready for %s.", model.Span(settings.SteadyAfter))
 }
 
 func pace(c *Case) model.Verdict {

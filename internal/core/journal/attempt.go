@@ -21,7 +21,8 @@ func weightiest(targets []model.Target) model.Target {
 }
 
 func isAttempt(e model.Entry) bool {
-	return e.Action == model.StepRestartPod && e.Outcome != model.Deferred
+	acts := slices.Contains([]model.Step{model.StepRestartPod, model.StepCordonNode, model.StepCordonRack, model.StepLiftTaint}, e.Action)
+	return acts && e.Outcome != model.Deferred && e.Outcome != model.Noted
 }
 
 func isOpen(e model.Entry) bool {
@@ -35,7 +36,7 @@ func isRebuff(e model.Entry) bool {
 
 // removed is true of a target whose pod was taken away.
 func removed(t model.Target) bool {
-	return slices.Contains([]model.Outcome{model.Replacing, model.Failed, model.Premature, model.Succeeded, model.Superseded}, t.Outcome)
+	return t.Op != model.SetTaint && slices.Contains([]model.Outcome{model.Replacing, model.Failed, model.Premature, model.Succeeded, model.Superseded}, t.Outcome)
 }
 
 // Attempts gives the attempts, judged or not, oldest first.
@@ -95,6 +96,6 @@ func Amend(j model.Journal, attempt model.Entry, now time.Time) model.Journal {
 
 func repeats(attempt, previous model.Entry) bool {
 	samePod := func(a, b model.Target) bool { return a.UID == b.UID && a.DryRun == b.DryRun }
-	return isRebuff(attempt) && attempt.Outcome == previous.Outcome && attempt.Reason == previous.Reason &&
+	return isRebuff(attempt) && attempt.Action == previous.Action && attempt.Outcome == previous.Outcome && attempt.Reason == previous.Reason &&
 		slices.EqualFunc(attempt.Targets, previous.Targets, samePod)
 }

@@ -23,6 +23,10 @@ const (
 var outcomesOf = map[model.Step][]model.Outcome{
 	model.StepNone:        {model.Deferred, model.Noted},
 	model.StepRestartPod:  append([]model.Outcome{model.Deferred}, byWeight...),
+	model.StepCordonNode:  append([]model.Outcome{model.Deferred, model.Noted}, byWeight...),
+	model.StepCordonRack:  append([]model.Outcome{model.Deferred, model.Noted}, byWeight...),
+	model.StepLiftTaint:   byWeight,
+	model.StepApprove:     {model.Noted},
 	model.StepLatch:       {model.Latched},
 	model.StepOverride:    {model.Reset},
 	model.StepNewRevision: {model.Reset},

@@ -25,19 +25,22 @@ func Expiry(r model.Record) time.Time {
 // AtRest is true of a record that needs no look until its subject falls ill, or it expires.
 func AtRest(r model.Record, now time.Time) bool {
 	s := Read(r.Journal, now)
-	return r.Status.Phase == v1alpha1.Healthy && !r.Override && r.Unreadable == "" && !s.Incident && !s.Latched &&
-		len(r.Status.Warnings) == 0
+	return r.Status.Phase == v1alpha1.Healthy && !r.Override && r.Approval == nil && r.Unreadable == "" &&
+		!s.Incident && !s.Latched && s.Open == 0 && len(r.Status.Warnings) == 0
 }
 
 // LatchAdvice tells a person how a subject's latch ends.
 func LatchAdvice(s model.Subject) string {
+	if s.Kind == model.KindNode {
+		return "It stays blamed until it is replaced, or you mend it and run: suture override " + s.Args()
+	}
 	return fmt.Sprintf("Suture has stopped trying, until there is a new revision or you run: suture override %s", s.Args())
 }
 
 // News is what people should be told of a record's change. Each turn is told once: a repeat that
 // was folded is no news, and neither is a restart of Suture.
 func News(about model.Ref, before, after model.Record) []model.Notice {
-	if about.Kind == model.KindOutage { // which is no object but for its record
+	if about.Kind == model.KindOutage || about.Kind == model.KindRack { // which is no object but for its record
 		about = model.Ref{Subject: about.RecordSubject(), APIVersion: v1alpha1.GroupVersion.String(), UID: after.UID}
 	}
 	type turn struct {

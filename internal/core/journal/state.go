@@ -46,6 +46,8 @@ type State struct {
 	OnTrial     bool
 	TrialFailed bool
 
+	Cordon Cordon
+
 	fruitless    []time.Time
 	replacements map[string]time.Time // by UID, when the pod that it replaced was evicted
 }
@@ -68,8 +70,11 @@ func (s *State) step(e model.Entry) {
 	if e.Revision != "" {
 		s.Revision = e.Revision
 	}
+	s.Cordon.step(e)
 	switch e.Action {
-	case model.StepNone, model.StepRestartPod:
+	case model.StepLiftTaint:
+		s.attempt(e)
+	case model.StepNone, model.StepRestartPod, model.StepCordonNode, model.StepCordonRack:
 		s.Incident = true
 		if isAttempt(e) {
 			s.attempt(e)
@@ -116,7 +121,7 @@ func (s *State) attempt(e model.Entry) {
 		s.Premature, s.Pace, s.RepairedCause = e.Ended, 1, ""
 	case e.Outcome == model.Superseded: // it proved nothing
 		s.Pace = 1
-	case e.Outcome == model.Succeeded:
+	case e.Outcome == model.Succeeded && e.Action == model.StepRestartPod:
 		s.Failures, s.Pace, s.RepairedCause = nil, min(2*count(e, model.Succeeded), policy.MaxPace), e.Cause
 		s.Premature = time.Time{}
 	}

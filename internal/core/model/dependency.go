@@ -61,6 +61,8 @@ type Wiring struct {
 type Questions struct {
 	ConfigMaps []Subject `json:"configMaps,omitempty"`
 	Addresses  []string  `json:"addresses,omitempty"`
+	// Nodes are those whose signals bear on it.
+	Nodes []string `json:"nodes,omitempty"`
 }
 
 // Cohort is workloads that share a canary and a pace: the clients of one dependency, or a shared outage.

@@ -26,6 +26,8 @@ type Obstacle struct {
 
 	// Awaits says what the pod waits for, where another object may tell more about it.
 	Awaits Awaited `json:"awaits,omitempty"`
+	// Node is that of a pod that is stuck terminating.
+	Node string `json:"node,omitempty"`
 	// Killed names a container that was killed at its memory limit, which is a cause only if it keeps happening to every replica.
 	Killed string `json:"killed,omitempty"`
 }

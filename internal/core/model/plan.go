@@ -14,9 +14,11 @@ type Op string
 const (
 	Evict  Op = "Evict"
 	Delete Op = "Delete"
+	// SetTaint adds Suture's taint to a node or, as an undo, lifts it.
+	SetTaint Op = "Taint"
 )
 
-// Done is the reason that tells of the operation once it is carried out.
+// Done is the reason that tells of a pod's removal once it is carried out.
 func (o Op) Done() Reason {
 	if o == Delete {
 		return ReasonDeleted
@@ -33,6 +35,10 @@ type Action struct {
 	Target Ref
 	Op     Op
 	DryRun bool
+	// Undo takes back what Suture did. It needs no window, and no gate but its own back-off holds it.
+	Undo bool
+	// Site is nil for a pod whose node Suture does not see, or does not judge.
+	Site *Site
 	// Wait holds while the evidence is not yet in. Until then the action is proposed only to be explained.
 	Wait Verdict
 }
@@ -43,7 +49,24 @@ func (a Action) ID() ActionID {
 	if a.DryRun {
 		id += ":dry-run"
 	}
+	if a.Undo {
+		id += ":undo"
+	}
 	return ActionID(id)
+}
+
+// Step is what a journal calls the action.
+func (a Action) Step() Step {
+	switch {
+	case a.Undo:
+		return StepLiftTaint
+	case a.For.Kind == KindRack:
+		return StepCordonRack
+	case a.For.Kind == KindNode:
+		return StepCordonNode
+	default:
+		return StepRestartPod
+	}
 }
 
 // Finding says what is wrong with a subject, and whose fault it is.
@@ -57,7 +80,7 @@ type Finding struct {
 	Step Step
 	// Root is what brought the subject down, at the far end of a chain. It is zero for a root itself.
 	Root Subject
-	// Affected are the workloads of a shared outage.
+	// Affected are the workloads of a shared outage or a node, or the nodes of a rack.
 	Affected []Subject
 }
 
@@ -84,6 +107,13 @@ type Proposal struct {
 	Steady int
 	// Next is the earliest time at which one of the proposer's timers runs out.
 	Next time.Time
+	// Vector is the subject's own, or that of the pod that speaks for it.
+	Vector Vector
+	Blame  *v1alpha1.Blame
+	// Charged is true of a node or a rack that counts against its budget.
+	Charged bool
+	// Leaving are the nodes that are being tainted, though the Snapshot may not show it yet.
+	Leaving []*Host
 	// JudgedBy is when the open attempts will be judged, if nothing changes.
 	JudgedBy time.Time
 }
@@ -127,7 +157,7 @@ type RecordChange struct {
 	// Record is the record as the decision saw it.
 	Record Record
 	// Journal is nil if it stays as it is. With Actions, it ends in their intent.
-	// Writing it also removes the override that Record shows.
+	// Writing it also removes the override or the approval that Record shows.
 	Journal Journal
 	// Status is nil if it stays as it is.
 	Status *v1alpha1.HealthStatus

@@ -37,7 +37,16 @@ type Pod struct {
 	SafeToEvict bool    `json:"safeToEvict,omitempty"`
 	LocalMounts []Mount `json:"localMounts,omitempty"`
 
+	Fit Fit `json:"fit,omitzero"`
+
 	Timers PodTimers `json:"timers"`
+
+	// Stranded is true of a pod on a lost node. A Snapshot shows it unready, whatever its last status says.
+	Stranded bool `json:"stranded,omitempty"`
+	// Room is worked out for the unready pods of a tainted node.
+	Room Room `json:"room,omitempty"`
+	// ImageRuns is true if other pods run the images that it cannot pull.
+	ImageRuns bool `json:"imageRuns,omitempty"`
 	// Budgets are those that select the pod. A Snapshot has them for unready pods only.
 	Budgets []DisruptionBudget `json:"budgets,omitempty"`
 }
@@ -72,6 +81,8 @@ type Mount struct {
 // Container is an app container, an init container or a native sidecar.
 type Container struct {
 	Name string `json:"name"`
+	// Image is a hash of its image's name.
+	Image uint32 `json:"image,omitempty"`
 	// Init is true of one that runs to completion before the pod starts.
 	Init    bool `json:"init,omitempty"`
 	Running bool `json:"running,omitempty"`

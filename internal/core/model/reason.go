@@ -26,7 +26,7 @@ const (
 const (
 	ReasonTainted         Reason = "Tainted"
 	ReasonClearing        Reason = "Clearing"
-	ReasonProbation       Reason = "OnProbation"
+	ReasonBlamed          Reason = "Blamed"
 	ReasonWidespread      Reason = "Widespread"
 	ReasonFollowsWorkload Reason = "FollowsWorkload"
 	ReasonNodeGone        Reason = "NodeGone"

@@ -62,7 +62,7 @@ type Entry struct {
 	// Vector is the fault vector as the entry was made, with its scores.
 	Vector map[Dimension]*Sample `json:"vector,omitempty"`
 	// Grounds are what a node was blamed on.
-	Grounds  []string  `json:"grounds,omitempty"`
+	Grounds  []Ground  `json:"grounds,omitempty"`
 	Approval *Approval `json:"approval,omitempty"`
 
 	// WindowEnd is the time after which none of an attempt's calls may be made.

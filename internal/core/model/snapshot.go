@@ -24,6 +24,10 @@ type Snapshot struct {
 	Fallen    []Dependency `json:"fallen,omitempty"`
 	Questions Questions    `json:"questions,omitzero"`
 
+	// Hosts are the nodes that have trouble of their own or a patient's unsteady pod, in the order of their names.
+	// A rack that may be at fault has all its nodes there.
+	Hosts        []Host       `json:"hosts,omitempty"`
+	Fleet        Fleet        `json:"fleet,omitzero"`
 	ControlPlane ControlPlane `json:"controlPlane,omitzero"`
 }
 

@@ -21,6 +21,9 @@ const (
 	EtcdP99 Dimension = "etcdP99"
 	// BlastRadius is the share of a node's other pods that are sick with no earlier cause to explain them.
 	BlastRadius Dimension = "blastRadius"
+
+	// MissedChecks is no dimension of the vector, and has a part in PartitionLikelihood.
+	MissedChecks Dimension = "missedChecks"
 )
 
 // The scores. Each says, from 0 to 1, whether a restart now is likely to be wasted.

@@ -27,6 +27,8 @@ type Workload struct {
 	// Number is the latest revision's number, where a ReplicaSet with that number gives its name.
 	Number  int64   `json:"number,omitempty"`
 	Rollout Rollout `json:"rollout,omitempty"`
+	// Recreate is true of one whose strategy says that two of its pods must never run side by side.
+	Recreate bool `json:"recreate,omitempty"`
 	// Ordinals says on which revision each pod of a StatefulSet would return.
 	Ordinals *Ordinals `json:"ordinals,omitempty"`
 }
@@ -97,7 +99,7 @@ const (
 	Deleted Presence = "Deleted"
 )
 
-// Patient is a workload that needs a look, with all that bears on it. A Service or a shared outage is one with no pods.
+// Patient is a workload that needs a look, with all that bears on it. A Service, a shared outage, a node or a rack is one with no pods.
 type Patient struct {
 	Workload
 	Presence Presence `json:"presence"`
@@ -116,7 +118,7 @@ type Patient struct {
 // Errand is the carrying out of an earlier decision, which the record may not show yet.
 type Errand struct {
 	Running bool `json:"running,omitempty"`
-	// Pods counts those that it may remove.
+	// Pods counts those that it may remove, or the nodes that it may taint.
 	Pods int `json:"pods,omitempty"`
 }
 

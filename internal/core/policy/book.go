@@ -16,6 +16,7 @@ import (
 // Book is a cluster's policies and pauses, ready to be asked.
 type Book struct {
 	Budgets Budgets
+	Nodes   Nodes
 	// Probes are the hosts that may be probed.
 	Probes      depend.Allowlist
 	OutageScope v1alpha1.OutageScope
@@ -37,7 +38,7 @@ type compiled struct {
 
 // Open reads the directives of a Snapshot.
 func Open(directives []model.Directive) *Book {
-	b := &Book{Budgets: DefaultBudgets(), byNamespace: map[string][]*compiled{}, invalid: map[model.Subject]error{}}
+	b := &Book{Budgets: DefaultBudgets(), Nodes: DefaultNodes(), byNamespace: map[string][]*compiled{}, invalid: map[model.Subject]error{}}
 	for _, d := range directives {
 		switch {
 		case d.Pause != nil:
@@ -59,6 +60,7 @@ func (b *Book) openCluster(source model.Subject, spec *v1alpha1.ClusterHealingPo
 	if w := spec.Workloads; w != nil {
 		b.cluster = b.compile(source, w.NamespaceSelector, w.Rules)
 	}
+	b.openNodes(source, spec)
 	var err error
 	if b.Probes, err = depend.Allow(spec.Probes.AllowedHosts); err != nil { // nothing is probed, which holds no repair
 		b.invalid[source] = fmt.Errorf("%s: probes.allowedHosts: %w", source.Short(), err)
@@ -76,8 +78,11 @@ func precedence(a, b *compiled) int {
 	return cmp.Or(b.terms-a.terms, enforces(a)-enforces(b), a.source.Compare(b.source))
 }
 
-// For gives a workload's settings: the defaults, under the cluster's policy, under its namespace's.
+// For gives a subject's settings. A workload has the defaults, under the cluster's policy, under its namespace's.
 func (b *Book) For(p *model.Patient) Settings {
+	if p.Kind.Infrastructure() {
+		return b.Nodes.settings(p.Kind)
+	}
 	s := Defaults()
 	if b.cluster != nil && b.cluster.selector.Matches(labels.Set(p.NamespaceLabels)) {
 		s = s.under(b.cluster)
@@ -111,7 +116,7 @@ func (b *Book) compile(source model.Subject, selector *v1alpha1.Selector, rules 
 		}
 		p.windows = append(p.windows, window)
 	}
-	b.invalid[source] = p.invalid
+	b.invalid[source] = cmp.Or(b.invalid[source], p.invalid)
 	return p
 }
 

@@ -1,4 +1,4 @@
-// Package policy says which policy applies to a workload, and names every default.
+// Package policy says which policy applies to a workload, a node or a rack, and names every default.
 package policy
 
 import (
@@ -22,7 +22,18 @@ func Defaults() Settings {
 
 // DefaultBudgets apply where the cluster's policy sets none.
 func DefaultBudgets() Budgets {
-	return Budgets{WorkloadPercent: 50, Namespace: 100, Cluster: 200, MassStopPercent: 30}
+	return Budgets{WorkloadPercent: 50, Namespace: 100, Cluster: 200, NodePercent: 10, MassStopPercent: 30}
+}
+
+// DefaultNodes apply where the cluster's policy says nothing of nodes and racks.
+func DefaultNodes() Nodes {
+	return Nodes{
+		Mode:       v1alpha1.Observe,
+		RackMode:   v1alpha1.ObserveRacks,
+		RackLabel:  "topology.kubernetes.io/rack",
+		BadFor:     60 * time.Second,
+		ClearAfter: 5 * time.Minute,
+	}
 }
 
 // Figures that no policy changes.
@@ -87,6 +98,8 @@ const (
 
 	// StatusInterval is the least time between status writes that bring no news, so that a flapping pod costs little.
 	StatusInterval = 5 * time.Second
+	// VectorInterval is the same for a status in which only the fault vector has changed.
+	VectorInterval = 30 * time.Second
 	// Retention is how long a record outlives its last entry.
 	Retention = 7 * 24 * time.Hour
 )

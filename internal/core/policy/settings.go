@@ -42,6 +42,7 @@ type Budgets struct {
 	WorkloadPercent int
 	Namespace       int
 	Cluster         int
+	NodePercent     int
 	MassStopPercent int
 }
 
@@ -86,6 +87,7 @@ func (b Budgets) under(set v1alpha1.Budgets) Budgets {
 		WorkloadPercent: countOr(set.WorkloadPercent, b.WorkloadPercent),
 		Namespace:       countOr(set.Namespace, b.Namespace),
 		Cluster:         countOr(set.Cluster, b.Cluster),
+		NodePercent:     countOr(set.NodePercent, b.NodePercent),
 		MassStopPercent: countOr(set.MassStopPercent, b.MassStopPercent),
 	}
 }

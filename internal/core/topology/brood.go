@@ -38,7 +38,12 @@ func (g *Graph) seePod(p *model.Pod, now time.Time) (urgent bool) {
 		urgent = advanceTimers(old, p, now)
 		if old.Owner.Subject != p.Owner.Subject {
 			g.dropPod(old.UID, now)
+		} else {
+			g.lodge(old, -1)
 		}
+	}
+	if g.lodge(p, 1); old == nil || old.Node == "" {
+		g.noteRoll(p, now)
 	}
 	b := g.broodOf(p.Owner.Subject)
 	g.pods[p.UID], b.pods[p.UID] = p, p
@@ -65,6 +70,9 @@ func (g *Graph) dropPod(uid string, now time.Time) {
 	delete(g.broods[owner].pods, uid)
 	delete(g.pods, uid)
 	delete(g.unsteady, uid)
+	g.noteRoll(p, now)
+	g.noteDeparture(p, now)
+	g.lodge(p, -1)
 	if _, linked := g.replicaSets[owner]; !linked && g.workloads[owner] == nil {
 		g.forgetBrood(owner)
 	}

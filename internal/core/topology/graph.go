@@ -40,6 +40,11 @@ type Graph struct {
 	records    map[model.Subject]filed
 	obstacles  obstacles
 
+	nodes map[string]*node
+	// images counts the containers of Ready pods, by the hash of their image.
+	images       map[uint32]int64
+	stays        []stay
+	staysSwept   time.Time
 	controlPlane controlPlane
 }
 
@@ -47,6 +52,7 @@ type Graph struct {
 type filed struct {
 	record model.Record
 	due    time.Time
+	trials []trial
 }
 
 // New gives an empty graph, at its cold start.
@@ -69,6 +75,8 @@ func New() *Graph {
 		services:      newServices(),
 		answers:       answers{map[model.Subject]reading{}, map[string]*address{}},
 		obstacles:     newObstacles(),
+		nodes:         map[string]*node{},
+		images:        map[uint32]int64{},
 	}
 }
 
@@ -107,7 +115,7 @@ func (g *Graph) Apply(event Event, now time.Time) (urgent bool) {
 		g.seedServices(now)
 		g.warm, g.sight = true, e.Sight
 	default:
-		return g.applyToDependencies(event, now) || g.applyToRules(event, now)
+		return g.applyToDependencies(event, now) || g.applyToNodes(event, now) || g.applyToRules(event, now)
 	}
 	return urgent
 }
@@ -215,7 +223,7 @@ func (g *Graph) seeRecord(e RecordSeen, now time.Time) (urgent bool) {
 	if old, known := g.records[r.Subject]; known && old.record.Version != e.Instead && !newer(r.Version, old.record.Version) {
 		return false
 	}
-	f := filed{record: r}
+	f := filed{record: r, trials: trialsOf(r, now)}
 	if journal.AtRest(r, now) && r.Subject.Kind != model.KindOutage { // an outage may begin again under its old name
 		f.due = journal.Expiry(r)
 	}

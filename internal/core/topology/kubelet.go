@@ -1,13 +1,113 @@
 package topology
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"time"
 
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 )
 
+// renewalInFlight is how long after a node fell silent a renewal that it sent before may still be seen.
+const renewalInFlight = 2 * time.Second
+
+// kubelet is what the checks on one have shown.
+type kubelet struct {
+	// last is its latest answer. It is Silent if it has never given one.
+	last   Answer
+	misses int
+	// silent is the time of the first of the misses, and words say how they failed.
+	silent time.Time
+	words  string
+}
+
+func (n *node) check(e KubeletChecked, now time.Time) (urgent bool) {
+	k := &n.kubelet
+	if e.Answer == Silent {
+		k.misses, k.silent, k.words = k.misses+1, cmp.Or(k.silent, now), e.Words
+		return k.misses == policy.MissesToUnreachable
+	}
+	if e.Answer == Refused && k.last == Answered {
+		n.disturb(now)
+	}
+	urgent = k.misses >= policy.MissesToUnreachable
+	*k = kubelet{last: e.Answer}
+	return urgent
+}
+
+// renew goes by Suture's own clock, except at a cold start.
+func (n *node) renew(heartbeat, now time.Time, warm bool) (urgent bool) {
+	if heartbeat.Equal(n.heartbeat) {
+		return false
+	}
+	if n.heartbeat, n.renewed = heartbeat, now; !warm && heartbeat.Before(now) {
+		n.renewed = heartbeat
+	}
+	return n.object != nil && n.object.Tainted
+}
+
+func (k kubelet) answers() bool { return k.last != Silent && k.misses == 0 }
+
+// missed says how far a kubelet is toward unreachable, or why its silence means nothing.
+func (c *census) missed(n *node) model.Reading {
+	switch k := n.kubelet; {
+	case k.answers():
+		return model.Known(0, c.now, "kubelet checks")
+	case k.misses == 0:
+		return model.Unknown("no running replica has checked its kubelet")
+	case k.last == Silent:
+		return model.Unknown("its kubelet has never answered Suture: " + k.words)
+	case 2*c.answering <= len(c.selected)-1 || c.answering == 0:
+		return model.Unknown("most kubelets do not answer Suture, so the path to them is at fault: " + k.words)
+	case n.renewed.Sub(k.silent) > renewalInFlight:
+		return model.Unknown("it renews its Lease, so the path to its kubelet is at fault: " + k.words)
+	default:
+		return model.Known(min(1, float64(k.misses)/policy.MissesToUnreachable), c.now, "kubelet checks")
+	}
+}
+
+func (c *census) unreachable(n *node) bool { return n.kubelet.misses > 0 && c.missed(n).Value == 1 }
+
+// lost is true of a node whose Lease is overdue while most others renew theirs. A second sign must agree: that it is
+// unreachable or, where Suture cannot tell, that Kubernetes no longer calls it Ready. One whose machine still answers has its grace.
+func (c *census) lost(n *node) bool {
+	if n.renewed.IsZero() || c.now.Sub(n.renewed) < policy.LeaseOverdue || c.controlPlane.Sick != "" {
+		return false
+	}
+	if !c.unreachable(n) && (n.object.Ready || c.now.Before(n.settlesAt())) {
+		return false
+	}
+	renewing := 0
+	for _, other := range c.selected {
+		if other.renewed.Sub(n.renewed) > policy.LeaseInterval+renewalInFlight {
+			renewing++
+		}
+	}
+	return 2*renewing > len(c.selected)-1
+}
+
 // Kubelets gives those of the nodes that the policy selects, in the order of their names.
-func (g *Graph) Kubelets(time.Time) []model.Kubelet { return nil }
+func (g *Graph) Kubelets() []model.Kubelet {
+	rules, ailing := policy.Open(g.sortedDirectives()).Nodes, map[string]bool{}
+	for _, p := range g.unsteady {
+		ailing[p.Node] = ailing[p.Node] || !p.Ready && (p.Timers.BeenReady || p.Obstacle != nil || crashed(p))
+	}
+	var kubelets []model.Kubelet
+	for _, name := range slices.Sorted(maps.Keys(g.nodes)) {
+		if n := g.nodes[name]; n.object != nil && rules.Selects(n.object) {
+			suspect := ailing[name] || n.object.Tainted || n.pressured || len(n.badSince) > 0 || slices.ContainsFunc(n.object.Conditions, rules.Faulty)
+			kubelets = append(kubelets, model.Kubelet{Node: name, Address: n.object.Address, Port: n.object.Port, Suspect: suspect})
+		}
+	}
+	return kubelets
+}
 
 // Signals gives what has been measured on a node.
-func (g *Graph) Signals(string) (signals model.Signals, measured bool) { return model.Signals{}, false }
+func (g *Graph) Signals(name string) (signals model.Signals, measured bool) {
+	if n := g.nodes[name]; n != nil {
+		signals = n.signals
+	}
+	return signals, signals.Readings != nil
+}

@@ -44,10 +44,13 @@ func (v *survey) patient(subject model.Subject) model.Patient {
 		v.servicePatient(&p)
 	case subject.Kind == model.KindOutage:
 		p.Presence = model.Watched
+	case subject.Kind.Infrastructure():
+		v.census.infrastructurePatient(&p)
 	case p.Presence == model.Deleted:
 	case linked && link.Owner.Subject != subject: // a ReplicaSet that has been adopted is part of its new owner
 	default:
 		v.workloadPatient(&p, v.now)
+		v.census.place(&p, v.wanted[subject])
 		v.wire(&p)
 	}
 	return p

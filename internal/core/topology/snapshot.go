@@ -12,8 +12,9 @@ import (
 // survey is the taking of one Snapshot.
 type survey struct {
 	*Graph
-	now  time.Time
-	book *policy.Book
+	now    time.Time
+	book   *policy.Book
+	census *census
 	// wanted are the subjects that were asked for, well or not.
 	wanted map[model.Subject]bool
 
@@ -27,15 +28,15 @@ type survey struct {
 func (g *Graph) Snapshot(now time.Time, also ...model.Subject) *model.Snapshot {
 	s := &model.Snapshot{Version: model.SnapshotVersion, Time: now, Namespaces: g.sight.Namespaces, Workloads: g.wanting}
 	s.ControlPlane = g.controlPlane.at(now)
-	s.Directives = slices.SortedFunc(maps.Values(g.directives), func(a, b model.Directive) int { return a.Compare(b.Subject) })
+	s.Directives = g.sortedDirectives()
 	v := &survey{
 		Graph: g, now: now, book: policy.Open(s.Directives),
 		wanted: map[model.Subject]bool{}, described: map[model.Subject]model.Dependency{}, asked: map[model.Subject]bool{},
 	}
 	g.answers.expire(now)
-	v.faults = v.misrouted()
+	v.faults, v.census = v.misrouted(), g.takeCensus(v.book.Nodes, now)
 	subjects := g.troubled(now)
-	for _, subject := range g.lasting(slices.AppendSeq(v.misdeclared(), maps.Keys(v.faults)), now) {
+	for _, subject := range append(g.lasting(slices.AppendSeq(v.misdeclared(), maps.Keys(v.faults)), now), v.census.stranded()...) {
 		subjects[subject] = true
 	}
 	for _, subject := range also {
@@ -46,8 +47,32 @@ func (g *Graph) Snapshot(now time.Time, also ...model.Subject) *model.Snapshot {
 			s.Patients = append(s.Patients, v.patient(subject))
 		}
 	}
-	s.Fallen, s.Questions = v.fallenServices(s.Patients), v.questions()
+	v.addHosts(s)
+	s.Fallen, s.Questions = v.fallenServices(s.Patients), v.questions(s.Hosts)
 	return s
+}
+
+func (g *Graph) sortedDirectives() []model.Directive {
+	return slices.SortedFunc(maps.Values(g.directives), func(a, b model.Directive) int { return a.Compare(b.Subject) })
+}
+
+// addHosts adds the nodes that bear on the patients. A record of such a node or its rack is a patient too, at rest or not: it may be on probation.
+func (v *survey) addHosts(s *model.Snapshot) {
+	present, racks := map[model.Subject]bool{}, []string{}
+	for _, p := range s.Patients {
+		if present[p.Subject] = true; p.Kind == model.KindRack {
+			racks = append(racks, p.Name)
+		}
+	}
+	s.Hosts, s.Fleet = v.census.finish(racks)
+	for _, h := range s.Hosts {
+		for _, subject := range []model.Subject{h.Subject, {Kind: model.KindRack, Name: h.Rack}} {
+			if _, recorded := v.records[subject]; recorded && !present[subject] {
+				s.Patients, present[subject] = append(s.Patients, v.patient(subject)), true
+			}
+		}
+	}
+	slices.SortFunc(s.Patients, func(a, b model.Patient) int { return a.Compare(b.Subject) })
 }
 
 // lasting gives those of the subjects with a flaw that have had it for longer than it takes to apply
@@ -66,7 +91,12 @@ func (g *Graph) lasting(flawed []model.Subject, now time.Time) []model.Subject {
 	return slices.DeleteFunc(flawed, func(s model.Subject) bool { return now.Sub(noticed[s]) < policy.ObstacleWait })
 }
 
-func (v *survey) questions() (q model.Questions) {
+func (v *survey) questions(hosts []model.Host) (q model.Questions) {
+	for _, h := range hosts {
+		if !h.Ignored {
+			q.Nodes = append(q.Nodes, h.Name)
+		}
+	}
 	for _, subject := range slices.SortedFunc(maps.Keys(v.asked), model.Subject.Compare) {
 		if subject.Kind == model.KindAddress {
 			q.Addresses = append(q.Addresses, subject.Name)
@@ -77,9 +107,9 @@ func (v *survey) questions() (q model.Questions) {
 	return q
 }
 
-// Find gives the workloads, well or not, that match or have a pod that matches; and other subjects that are in trouble or have a record.
+// Find gives the workloads, well or not, that match or have a pod that matches; the nodes and racks that match; and other subjects that are in trouble or have a record.
 func (g *Graph) Find(matches func(model.Subject) bool) []model.Subject {
-	found := slices.Concat(slices.Collect(maps.Keys(g.workloads)), slices.Collect(maps.Keys(g.records)))
+	found := slices.Concat(slices.Collect(maps.Keys(g.workloads)), slices.Collect(maps.Keys(g.records)), g.infrastructure())
 	found = slices.AppendSeq(found, maps.Keys(g.noticed))
 	found = slices.DeleteFunc(found, func(s model.Subject) bool { return !matches(s) })
 	for _, p := range g.pods {

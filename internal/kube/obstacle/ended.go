@@ -63,6 +63,7 @@ func lingering(p *corev1.Pod) *model.Obstacle {
 	}
 	o := &model.Obstacle{
 		Cause: v1alpha1.CauseUnknown, Culprit: model.Subject{Kind: model.KindPod, Namespace: p.Namespace, Name: p.Name}, Since: p.DeletionTimestamp.UTC(),
+		Node:    p.Spec.NodeName,
 		Summary: "Pod " + p.Name + " is stuck terminating, and its controller waits for it.",
 		Words:   []string{"pod " + p.Name + " is Terminating on " + cmp.Or(p.Spec.NodeName, "no node")},
 		Advice:  "Check that its node is up. Suture never forces a pod out, as it may still be running.",

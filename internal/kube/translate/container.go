@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"hash/crc32"
 	"slices"
 	"strings"
 	"time"
@@ -21,7 +22,7 @@ func statusOf(statuses []corev1.ContainerStatus, name string) corev1.ContainerSt
 
 func container(p *corev1.Pod, pod *model.Pod, spec corev1.Container, status corev1.ContainerStatus, init bool) model.Container {
 	c := model.Container{Name: spec.Name, Init: init, Ready: status.Ready, Running: status.State.Running != nil, Allowance: allowance(spec)}
-	c.Ports, c.BackOff = ports(spec), backOff(status.State.Waiting)
+	c.Image, c.Ports, c.BackOff = crc32.ChecksumIEEE([]byte(spec.Image)), ports(spec), backOff(status.State.Waiting)
 	if w := status.State.Waiting; w != nil && !slices.Contains([]string{"ContainerCreating", "PodInitializing", "CrashLoopBackOff"}, w.Reason) {
 		c.Waiting = words(w.Reason, w.Message)
 	}

@@ -45,6 +45,7 @@ func Pod(p *corev1.Pod) *model.Pod {
 		Obstacle:    obstacle.OfPod(p),
 		Probed:      slices.ContainsFunc(p.Spec.Containers, func(c corev1.Container) bool { return c.ReadinessProbe != nil && !policy.MeshSidecar(c.Name) }),
 		Claims:      claims(p),
+		Fit:         fit(p),
 		Sources:     obstacle.KeyedSources(p),
 	}
 	out.Owner = out.Ref

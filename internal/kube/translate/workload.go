@@ -34,7 +34,7 @@ func revisionNumber(o metav1.Object) int64 {
 // Deployment describes a Deployment.
 func Deployment(d *appsv1.Deployment) model.Workload {
 	w := workload(kube.Deployments, d, int(ptr.Deref(d.Spec.Replicas, 1)), int(d.Status.ReadyReplicas))
-	w.Number = revisionNumber(d)
+	w.Number, w.Recreate = revisionNumber(d), d.Spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType
 	for _, c := range d.Status.Conditions {
 		switch {
 		case c.Type == appsv1.DeploymentReplicaFailure && c.Status == corev1.ConditionTrue && c.Reason != "FailedDelete":

@@ -40,8 +40,8 @@ type feed struct {
 func (w *Watcher) feeds(sources ...source) []feed {
 	var feeds []feed
 	for _, s := range sources {
-		if !s.Namespaced || len(w.Namespaces) == 0 {
-			feeds = append(feeds, feed{s, w.Cluster, metav1.NamespaceAll})
+		if !s.Namespaced || s.home != "" || len(w.Namespaces) == 0 {
+			feeds = append(feeds, feed{s, w.Cluster, s.home})
 			continue
 		}
 		for _, namespace := range w.Namespaces {

@@ -34,6 +34,8 @@ type source struct {
 	need   need
 	object client.Object
 	list   client.ObjectList
+	// home is the one namespace that it is read in, if it has one.
+	home string
 	// fields is a field selector, for a source that needs only some of the objects.
 	fields string
 	// events gives what to tell while the object exists, and what to tell once it does not.
@@ -78,7 +80,7 @@ var sources = slices.Concat([]source{
 	newSource(kube.Rollouts, addOn, &unstructured.Unstructured{}, &unstructured.UnstructuredList{}, workloadEvents(translate.Rollout)),
 	newSource(kube.Budgets, helpful, &policyv1.PodDisruptionBudget{}, &policyv1.PodDisruptionBudgetList{}, budgetEvents),
 	newSource(kube.Namespaces, helpful, &corev1.Namespace{}, &corev1.NamespaceList{}, namespaceEvents),
-}, obstacleSources, own)
+}, obstacleSources, nodeSources, own)
 
 func podEvents(p *corev1.Pod) (seen, gone topology.Event) {
 	gone = topology.PodGone{UID: string(p.UID)}

@@ -1,0 +1,59 @@
+package repair
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+)
+
+// taint adds or lifts the taint of one node, and notes on its target what came of it.
+func (s *surgery) taint(ctx context.Context, a model.Action, t *model.Target) {
+	err := s.mayTaint(ctx, a)
+	called := err == nil
+	if called {
+		err = s.Cluster.Taint(ctx, a)
+	}
+	deed := "tainted"
+	if a.Undo {
+		deed = "freed of its taint"
+	}
+	var refusal *Refusal
+	switch {
+	case err == nil && a.DryRun:
+		t.Conclude(model.Observed, model.ReasonObserveMode, fmt.Sprintf("The mode is Observe. In Enforce, Suture would have tainted node %s: a dry run passed.", t.Name))
+	case err == nil && a.Undo:
+		t.Conclude(model.Succeeded, model.ReasonTaintLifted, fmt.Sprintf("Suture lifted its taint from node %s.", t.Name))
+	case err == nil && a.For.Kind == model.KindRack:
+		t.Conclude(model.Succeeded, model.ReasonTainted, fmt.Sprintf("Suture tainted node %s with the rest of its rack.", t.Name))
+	case err == nil:
+		t.Conclude(model.Succeeded, model.ReasonTainted, fmt.Sprintf("Suture tainted node %s with %s:NoSchedule.", t.Name, v1alpha1.TaintKey))
+	case errors.As(err, &refusal):
+		t.Conclude(model.Blocked, refusal.Reason, fmt.Sprintf("Node %s was not %s: %s", t.Name, deed, refusal.Message))
+	case called && !errors.Is(err, ErrGone):
+		t.Conclude(model.Intended, model.ReasonAttemptOpen, fmt.Sprintf("It is not known whether node %s was %s: %v", t.Name, deed, err))
+	default:
+		t.Conclude(model.NotDone, model.ReasonNotDone, fmt.Sprintf("Node %s was not %s: %v.", t.Name, deed, err))
+	}
+}
+
+func (s *surgery) mayTaint(ctx context.Context, a model.Action) error {
+	if a.Undo {
+		return nil
+	}
+	switch paused, err := s.Cluster.Paused(ctx, metav1.NamespaceAll); {
+	case err != nil:
+		return err
+	case paused:
+		return errPaused
+	case !s.window.Permits(a, time.Now()):
+		return errNoWindow
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,62 @@
+package decide
+
+import (
+	"math"
+	"slices"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// withVector gives each new entry of a journal the fault vector.
+func (h *hearing) withVector(j model.Journal) model.Journal {
+	vector := h.Vector
+	if len(h.passed) > 0 && h.passed[0].Site != nil && !h.Patient.Kind.Infrastructure() {
+		vector = h.passed[0].Site.Vector
+	}
+	samples := map[model.Dimension]*model.Sample{}
+	for _, d := range slices.Concat(model.Dimensions, model.Scores) {
+		if samples[d] = nil; vector.Readings[d].Known {
+			samples[d] = &model.Sample{Value: rounded(vector.Readings[d]), Age: max(0, int(h.now.Sub(vector.Readings[d].At).Seconds()))}
+		}
+	}
+	stored := 0
+	for _, e := range h.Patient.Record.Journal {
+		stored = max(stored, e.ID)
+	}
+	j = slices.Clone(j)
+	for i := range j {
+		if j[i].ID > stored {
+			j[i].Vector = samples
+		}
+	}
+	return j
+}
+
+func rounded(r model.Reading) float64 { return math.Round(r.Value*1e4) / 1e4 }
+
+func storedVector(v model.Vector) v1alpha1.FaultVector {
+	signals := func(names []model.Dimension) (all []v1alpha1.Signal) {
+		for _, name := range names {
+			r := v.Readings[name]
+			s := v1alpha1.Signal{Name: string(name), Unknown: model.Line(r.Why)}
+			if r.Known {
+				s.Value, s.At, s.Source = new(rounded(r)), model.Second(r.At), r.Source
+			}
+			all = append(all, s)
+		}
+		return all
+	}
+	return v1alpha1.FaultVector{Node: v.Node, Pod: v.Pod, Dimensions: signals(model.Dimensions), Scores: signals(model.Scores)}
+}
+
+// vectorDue is true if the vector alone is worth a write. Its values move without end, and go along with other
+// news; that one of the node's own has become known, or unknown for another reason, is news itself.
+func (h *hearing) vectorDue(v v1alpha1.FaultVector) bool {
+	stored := h.Patient.Record.Status
+	same := func(a, b v1alpha1.Signal) bool {
+		return a.Unknown == b.Unknown || !slices.Contains(model.NodeDimensions, model.Dimension(a.Name))
+	}
+	return h.now.Sub(stored.UpdatedAt.Time) >= policy.VectorInterval && !slices.EqualFunc(v.Dimensions, stored.Vector.Dimensions, same)
+}

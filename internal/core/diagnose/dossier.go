@@ -1,0 +1,93 @@
+package diagnose
+
+import (
+	"fmt"
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/journal"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// dossier is the record of a node or a rack, as one evaluation brings it up to date.
+type dossier struct {
+	ward    *ward
+	patient *model.Patient
+	// admitted is true of one that the Snapshot has as a patient. Any other gets a proposal only if there is something to say.
+	admitted bool
+	journal  model.Journal
+	// state is always that of journal.
+	state journal.State
+	next  time.Time
+}
+
+// dossierOf opens a record, and takes in what has been done to it from outside: a person's override, or a new node of the same name.
+func (w *ward) dossierOf(ref model.Ref, revision string) dossier {
+	d := dossier{ward: w, patient: w.infrastructure[ref.Subject]}
+	if d.admitted = d.patient != nil; !d.admitted {
+		d.patient = &model.Patient{Workload: model.Workload{Ref: ref, Latest: revision}, Presence: model.Watched, Record: model.Record{Subject: ref.Subject}}
+	}
+	d.journal, d.state = d.patient.Record.Journal, journal.Read(d.patient.Record.Journal, w.now)
+	if revision != "" && d.state.Revision != "" && revision != d.state.Revision {
+		d.note(model.Entry{Action: model.StepNewRevision, Outcome: model.Reset, Reason: model.ReasonNewRevision, Message: "A new node has this name, and starts with a clean slate."})
+	}
+	if d.patient.Record.Override {
+		d.note(model.Entry{Action: model.StepOverride, Outcome: model.Reset, Reason: model.ReasonOverridden, Message: "A person's override ends its blame, its latch and its probation. It is judged afresh."})
+	}
+	return d
+}
+
+func (d *dossier) note(e model.Entry) {
+	if d.patient.Record.Unreadable == "" {
+		e.Revision = d.patient.Latest
+		d.keep(journal.Append(d.journal, e, d.ward.now))
+	}
+}
+
+func (d *dossier) keep(j model.Journal) { d.journal, d.state = j, journal.Read(j, d.ward.now) }
+
+func (d *dossier) wakeAt(t time.Time) { d.next = model.Sooner(d.ward.now, d.next, t) }
+
+// closeIntents settles the intents whose outcome was never written, from what is found once their calls can no longer land.
+func (d *dossier) closeIntents() {
+	for _, attempt := range journal.OpenAttempts(d.journal) {
+		expiry := attempt.WindowEnd.Add(policy.WindowSlack)
+		if d.wakeAt(expiry); d.ward.now.Before(expiry) {
+			continue
+		}
+		for i := range attempt.Targets {
+			t, lift := &attempt.Targets[i], attempt.Action == model.StepLiftTaint
+			switch h := d.ward.hostByName[t.Name]; {
+			case t.Outcome != model.Intended:
+			case t.DryRun || h == nil || h.UID != t.UID || h.Tainted == lift:
+				t.Conclude(model.NotDone, model.ReasonNotDone, fmt.Sprintf("The window closed with node %s as it was.", t.Name))
+			case lift:
+				t.Conclude(model.Succeeded, model.ReasonTaintLifted, fmt.Sprintf("Node %s was found without its taint after the window closed.", t.Name))
+			default:
+				t.Conclude(model.Succeeded, model.ReasonTainted, fmt.Sprintf("Node %s was found tainted after the window closed.", t.Name))
+			}
+		}
+		d.keep(journal.Amend(d.journal, attempt, d.ward.now))
+	}
+}
+
+// underWay is true while a taint may be landing that the Snapshot does not show.
+func (d *dossier) underWay() bool { return d.state.InFlight > 0 || d.patient.Errand.Pods > 0 }
+
+// resolve ends the incident, if the journal has one.
+func (d *dossier) resolve(cause v1alpha1.Cause, why model.Verdict) {
+	if !d.state.Incident || d.state.Open > 0 {
+		return
+	}
+	outcome := model.Superseded
+	if why.Reason == model.ReasonCleared {
+		outcome = model.RecoveredByItself
+	}
+	d.note(model.Entry{Action: model.StepResolve, Outcome: outcome, Cause: cause, Reason: why.Reason, Message: why.Message})
+}
+
+func (d *dossier) taint(h *host) model.Action {
+	dryRun := d.ward.book.For(d.patient).Mode != v1alpha1.Enforce
+	return model.Action{For: d.patient.Subject, Target: h.Ref, Op: model.SetTaint, DryRun: dryRun, Site: h.site(nil, nil)}
+}

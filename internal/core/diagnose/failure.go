@@ -1,0 +1,90 @@
+package diagnose
+
+import (
+	"slices"
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// failure is a pod that fails with no cause ahead of Node to explain it.
+type failure struct {
+	ailment
+	of    *chart
+	began time.Time
+	// countsAt is when it becomes evidence against its node. It is zero where time alone will not make it so.
+	countsAt time.Time
+	// crashed is true of one that has just crashed, though it may be Ready again.
+	crashed bool
+}
+
+func (f failure) counts() bool { return !f.countsAt.IsZero() && !f.of.now.Before(f.countsAt) }
+
+// failures gives the workload's. Jobs fail every day, and are left out.
+func (c *chart) failures() (all []failure) {
+	if c.Kind == model.KindJob {
+		return nil
+	}
+	for _, g := range c.groups {
+		for _, a := range g.ailments {
+			unexplained := g.cause == v1alpha1.CausePod || g.cause == v1alpha1.CauseUnknown
+			if (unexplained || (a.pod.ImageRuns && c.proven(a.pod.Revision))) && (!a.pod.Ready || c.justCrashed(a.pod)) {
+				all = append(all, failure{a, c, a.onset().at, c.sharedAt(a), c.justCrashed(a.pod)})
+			}
+		}
+	}
+	for i := range c.Pods {
+		p := &c.Pods[i]
+		ailing := slices.ContainsFunc(c.ailments, func(a ailment) bool { return a.pod == p })
+		if !ailing && c.justCrashed(p) && c.proven(p.Revision) && !c.lacking() {
+			all = append(all, failure{ailment: ailment{pod: p}, of: c, began: p.Timers.Since, crashed: true})
+		}
+	}
+	return all
+}
+
+func (c *chart) justCrashed(p *model.Pod) bool {
+	return slices.ContainsFunc(p.Containers, func(container model.Container) bool {
+		crashes := container.Timers.Crashes
+		return !container.Init && len(crashes) > 0 && c.now.Sub(crashes[len(crashes)-1].At) <= policy.BurstWindow
+	})
+}
+
+// sharedAt is when a pod is sick if others on its node fail too, which is sooner than if it fails alone.
+func (c *chart) sharedAt(a ailment) time.Time {
+	switch o := a.pod.Obstacle; {
+	case a.inLoop():
+		return model.Later(a.loop[1].At, a.onset().at.Add(policy.SharedWait))
+	case a.symptom == wedged:
+		return a.sickAt.Add(policy.SharedWait - c.settings.UnreadyFor)
+	case a.symptom == neverReady && o != nil && o.Passing:
+		return a.pod.Timers.Scheduled.Add(policy.VolumeWait + policy.SharedWait)
+	case a.symptom == neverReady && o != nil:
+		return a.pod.Timers.Scheduled.Add(policy.SharedWait)
+	default:
+		return a.sickAt
+	}
+}
+
+func (c *chart) steadyBeyond(node string) bool {
+	return slices.ContainsFunc(c.Pods, func(p model.Pod) bool { return p.Node != node && steady(&p, c.settings, c.now) })
+}
+
+func (c *chart) podsOn(node string) (n int) {
+	for i := range c.Pods {
+		if c.Pods[i].Node == node {
+			n++
+		}
+	}
+	return n
+}
+
+// relatedTo is true if either workload depends on the other.
+func (c *chart) relatedTo(other *chart) bool {
+	needs := func(client, server *chart) bool {
+		return slices.ContainsFunc(client.needs, func(n model.Need) bool { return slices.Contains(n.Backers, server.Subject) })
+	}
+	return needs(c, other) || needs(other, c)
+}

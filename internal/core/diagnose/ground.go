@@ -1,0 +1,87 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// freshGrounds gives what a node could be blamed on if it had no past but its probation.
+func (h *host) freshGrounds() (grounds []model.Ground) {
+	if h.Ignored || h.gone || h.leftToOthers() {
+		return nil
+	}
+	if h.Lost {
+		grounds = append(grounds, model.GroundLease)
+	}
+	if !h.Unreachable.IsZero() && h.ward.now.Sub(h.state.Cordon.PathAtFault) >= policy.PathDoubt {
+		grounds = append(grounds, model.GroundUnreachable)
+	}
+	if h.wakeAt(h.SettlesAt); h.ward.now.Before(h.SettlesAt) {
+		return grounds
+	}
+	for _, sign := range h.signs {
+		if h.lasting(sign) && !h.widespread(sign) {
+			grounds = append(grounds, sign.Ground)
+		}
+	}
+	if len(h.accusing) > 0 || len(h.relapses()) > 0 {
+		grounds = append(grounds, model.GroundPods)
+	}
+	return grounds
+}
+
+// leftToOthers is true of a node that someone else has emptied, and may well switch off.
+func (h *host) leftToOthers() bool {
+	return h.Cordoned && !h.Tainted && !slices.ContainsFunc(h.failures, func(f failure) bool { return f.of.Kind != model.KindDaemonSet })
+}
+
+func (h *host) onProbation() bool { return h.ward.now.Before(h.state.Cordon.Probation) }
+
+func (h *host) lastsAt(sign model.Sign) time.Time {
+	if h.onProbation() {
+		return sign.Since.Add(min(policy.SharedWait, h.ward.book.Nodes.BadFor))
+	}
+	return sign.Since.Add(h.ward.book.Nodes.BadFor)
+}
+
+func (h *host) lasting(sign model.Sign) bool {
+	h.wakeAt(h.lastsAt(sign))
+	return !h.ward.now.Before(h.lastsAt(sign))
+}
+
+// widespread is true of a sign that most nodes show, which says nothing of any one of them.
+func (h *host) widespread(sign model.Sign) bool {
+	n := h.ward.showing[sign.Ground]
+	return n > 1 && 2*n > h.ward.snapshot.Fleet.Nodes
+}
+
+// relapses are the failures that break a probation. One is enough, unless other nodes have their share of a new trouble.
+func (h *host) relapses() []failure {
+	if !h.onProbation() {
+		return nil
+	}
+	lifted := h.state.Cordon.Probation.Add(-policy.Probation)
+	since := h.witnesses(func(f failure) bool { return f.counts() && f.began.After(lifted) })
+	if len(since) == 0 {
+		return nil
+	}
+	fellows := slices.DeleteFunc(h.elsewhere(), func(f failure) bool { return f.began.Sub(since[0].began).Abs() > policy.Together })
+	if len(fellows) > len(since) {
+		return nil
+	}
+	return since
+}
+
+// carried is true if the trouble came with a workload, so that a taint would only send it on to the next node.
+func (h *host) carried() bool { return len(h.Carriers) > 0 && !h.onProbation() }
+
+// bad is true while any live signal is, however briefly. A pod that was failing long before the blame is no such signal.
+func (h *host) bad() bool {
+	began := cmp.Or(h.state.Cordon.Blame.Time, h.ward.now).Add(-policy.DeferFor)
+	lingering := h.witnesses(func(f failure) bool { return f.counts() && f.began.After(began) })
+	return len(h.fresh)+len(h.signs)+len(lingering) > 0
+}

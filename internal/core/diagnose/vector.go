@@ -1,0 +1,90 @@
+package diagnose
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/score"
+)
+
+// vector is the node's own or, given a pod of a workload, that pod's.
+func (h *host) vector(own *chart, p *model.Pod) model.Vector {
+	switch {
+	case h.gone:
+		return h.ward.blindVector(h.Name, "the node has been deleted")
+	case h.Ignored:
+		return h.ward.blindVector(h.Name, "the policy's nodes.selector leaves the node out")
+	}
+	v, workload := model.Vector{Node: h.Name, Readings: maps.Clone(h.Signals.Readings)}, model.Subject{}
+	if p != nil {
+		v.Pod, workload = p.Name, own.Subject
+	}
+	if p != nil && v.Readings[model.CPUThrottling].Known {
+		v.Readings[model.CPUThrottling] = cmp.Or(h.throttling(p), model.Unknown("the pod has no CPU limit, or has not run for long enough to be measured"))
+	}
+	v.Readings[model.EtcdP99], v.Readings[model.MissedChecks] = h.ward.snapshot.ControlPlane.EtcdP99, h.Missed
+	v.Readings[model.BlastRadius], _ = h.blastRadius(own)
+	v.Readings[model.ResourcePressure], v.Readings[model.PartitionLikelihood] = score.Pressure(v.Readings), score.Partition(v.Readings)
+	v.Readings[model.HistoricalFailure] = score.History(h.Trials, workload, h.ward.now)
+	if !v.Readings[model.PartitionLikelihood].Known {
+		v.Readings[model.PartitionLikelihood] = h.Missed
+	}
+	return v
+}
+
+func (h *host) throttling(p *model.Pod) model.Reading {
+	return h.Signals.Throttling[p.Namespace+"/"+p.Name]
+}
+
+// blindVector has only what needs no node.
+func (w *ward) blindVector(node, why string) model.Vector {
+	v := model.Vector{Node: node, Readings: score.Readings{}}
+	for _, d := range slices.Concat(model.Dimensions, model.Scores) {
+		v.Readings[d] = model.Unknown(why)
+	}
+	v.Readings[model.EtcdP99] = w.snapshot.ControlPlane.EtcdP99
+	return v
+}
+
+// vector is that of the pod that speaks for the workload.
+func (c *chart) vector() model.Vector {
+	p := c.spokesman()
+	switch {
+	case p == nil || p.Node == "":
+		return c.ward.blindVector("", "it has no pod on a node")
+	case c.ward.hostByName[p.Node] == nil && p.Ready:
+		return c.ward.blindVector(p.Node, "its pods are well, so their nodes were not looked at")
+	case c.ward.hostByName[p.Node] == nil:
+		return c.ward.blindVector(p.Node, "Suture does not see the node")
+	default:
+		return c.ward.hostByName[p.Node].vector(c, p)
+	}
+}
+
+// spokesman is the first sick pod or, where there is none, the most throttled.
+func (c *chart) spokesman() (spokesman *model.Pod) {
+	if lead, ailing := c.lead(); ailing {
+		return lead.ailments[0].pod
+	}
+	highest := -2.0
+	for i := range c.Pods {
+		throttling := -1.0
+		if h := c.ward.hostByName[c.Pods[i].Node]; h != nil {
+			throttling = h.throttling(&c.Pods[i]).Value
+		}
+		if throttling > highest {
+			spokesman, highest = &c.Pods[i], throttling
+		}
+	}
+	return spokesman
+}
+
+// vector is that of the rack's worst node.
+func (r *rack) vector() model.Vector {
+	if len(r.members) == 0 {
+		return r.ward.blindVector("", "the rack has no nodes")
+	}
+	return slices.MaxFunc(r.members, func(a, b *host) int { return cmp.Compare(a.peak(), b.peak()) }).vector(nil, nil)
+}

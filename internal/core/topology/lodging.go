@@ -1,0 +1,114 @@
+package topology
+
+import (
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// place adds to a patient's pods what their nodes say of them, and puts those nodes in the Snapshot.
+func (c *census) place(p *model.Patient, wanted bool) {
+	if p.Obstacle != nil {
+		c.host(p.Obstacle.Node)
+	}
+	for i := range p.Pods {
+		pod := &p.Pods[i]
+		if h := c.hosts[pod.Node]; h != nil && h.Lost {
+			c.strand(pod, h)
+		}
+		if !wanted && pod.Ready && c.unsteady[pod.UID] == nil {
+			continue
+		}
+		if h := c.host(pod.Node); h != nil && h.Tainted && !pod.Ready && p.Kind != model.KindDaemonSet {
+			pod.Room = c.roomFor(pod)
+		}
+		pod.ImageRuns = c.imageRuns(pod)
+	}
+}
+
+func (c *census) strand(p *model.Pod, h *model.Host) {
+	if p.Stranded = true; p.Ready {
+		p.Timers.LongestReady = max(p.Timers.LongestReady, h.Renewed.Sub(p.Timers.Since))
+		p.Ready, p.Timers.Since, p.Budgets = false, h.Renewed.Add(policy.LeaseOverdue), c.budgetsOf(p)
+	}
+}
+
+// imageRuns leaves out a pull that wants credentials, which other pods may have and this one lack.
+func (c *census) imageRuns(p *model.Pod) bool {
+	pulling := p.Obstacle != nil && p.Obstacle.Culprit.Name == "" && (p.Obstacle.Awaits == model.AwaitsImage || p.Obstacle.Awaits == model.AwaitsNextPull)
+	return pulling && !slices.ContainsFunc(p.Containers, func(container model.Container) bool {
+		return container.Waiting != "" && c.images[container.Image] == 0
+	})
+}
+
+// roomFor books a pod on the first other node that takes it, by requests, taints and node affinity. A canary tests the rest.
+func (c *census) roomFor(p *model.Pod) model.Room {
+	if c.byName == nil {
+		c.byName = slices.Sorted(maps.Keys(c.nodes))
+	}
+	room, selectors := model.Pinned, parseSelectors(p.Fit.Selectors)
+	for _, name := range c.byName {
+		n := c.nodes[name]
+		if name == p.Node || n.object == nil || !matches(selectors, n.object) {
+			continue
+		}
+		room = model.Full
+		booked := c.booked[name].Plus(p.Fit.Requests, 1)
+		if c.usable(n) && tolerates(p.Fit, n.object) && n.requested.Plus(booked, 1).Within(n.object.Allocatable) {
+			c.booked[name] = booked
+			return model.HasRoom
+		}
+	}
+	return room
+}
+
+func parseSelectors(texts []string) (selectors []labels.Selector) {
+	for _, text := range texts {
+		selector, err := labels.Parse(text)
+		if err != nil {
+			selector = labels.Nothing()
+		}
+		selectors = append(selectors, selector)
+	}
+	return selectors
+}
+
+func matches(selectors []labels.Selector, n *model.Node) bool {
+	return len(selectors) == 0 || slices.ContainsFunc(selectors, func(s labels.Selector) bool {
+		return s.Matches(labels.Merge(n.Labels, labels.Set{model.NodeNameLabel: n.Name}))
+	})
+}
+
+func tolerates(fit model.Fit, n *model.Node) bool {
+	return !slices.ContainsFunc(n.Taints, func(taint model.Taint) bool {
+		return !slices.ContainsFunc(fit.Tolerations, func(t model.Toleration) bool { return t.Tolerates(taint) })
+	})
+}
+
+// infrastructurePatient describes a node or a rack. A node's revision is its UID, so that a new one of the same name starts afresh.
+func (c *census) infrastructurePatient(p *model.Patient) {
+	p.Presence = model.Deleted
+	if p.Kind == model.KindRack && len(c.racks[p.Name]) > 0 {
+		p.Presence = model.Watched
+	} else if p.Kind == model.KindNode && c.host(p.Name) != nil {
+		p.Ref, p.Latest, p.Presence = c.hosts[p.Name].Ref, c.hosts[p.Name].UID, model.Watched
+	}
+}
+
+// infrastructure gives every node and rack.
+func (g *Graph) infrastructure() (found []model.Subject) {
+	rackLabel := policy.Open(g.sortedDirectives()).Nodes.RackLabel
+	for _, n := range g.nodes {
+		if n.object == nil {
+			continue
+		}
+		if found = append(found, n.object.Subject); n.object.Labels[rackLabel] != "" {
+			found = append(found, model.Subject{Kind: model.KindRack, Name: n.object.Labels[rackLabel]})
+		}
+	}
+	return found
+}

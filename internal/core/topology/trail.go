@@ -1,0 +1,103 @@
+package topology
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// exhaustion is the grounds that one greedy pod can give a node.
+var exhaustion = []model.Ground{
+	model.ConditionGround("MemoryPressure"), model.ConditionGround("DiskPressure"), model.ConditionGround("PIDPressure"),
+	model.SignalGround(model.MemoryStall), model.SignalGround(model.InodeExhaustion),
+}
+
+// episode is a node's present trouble. It is zero while there is none.
+type episode struct {
+	began     time.Time
+	exhausted bool
+}
+
+func (e episode) goOn(h *model.Host, now time.Time) episode {
+	e.began = cmp.Or(e.began, now)
+	e.exhausted = e.exhausted || slices.ContainsFunc(h.Signs, func(s model.Sign) bool { return slices.Contains(exhaustion, s.Ground) })
+	return e
+}
+
+// stay is a pod's time on a node that it has left. It is kept for long only if the node was in trouble by then, or just after:
+// a kubelet evicts a greedy pod before it reports the pressure.
+type stay struct {
+	workload      model.Subject
+	node          string
+	arrived, left time.Time
+	trouble       episode
+}
+
+func (g *Graph) noteDeparture(p *model.Pod, now time.Time) {
+	w, linked := g.workloadOf(p)
+	if linked && p.Node != "" && !slices.Contains([]model.Kind{model.KindDaemonSet, model.KindJob, model.KindPod}, w.Kind) {
+		g.stays = append(g.stays, stay{workload: w.Subject, node: p.Node, arrived: p.Timers.Scheduled, left: now})
+	}
+	if now.Sub(g.staysSwept) >= policy.Together { // here too, since a replica that does not lead takes no Snapshot
+		g.forgetStays(now)
+	}
+}
+
+func (g *Graph) forgetStays(now time.Time) {
+	g.staysSwept = now
+	g.stays = slices.DeleteFunc(g.stays, func(s stay) bool {
+		return now.Sub(s.left) > policy.Memory || (s.trouble.began.IsZero() && now.Sub(s.left) > policy.Together)
+	})
+}
+
+func (c *census) markStays() {
+	c.forgetStays(c.now)
+	for i := range c.stays {
+		s := &c.stays[i]
+		if n := c.nodes[s.node]; n != nil && !n.episode.began.IsZero() && (s.trouble.began.IsZero() || s.trouble.began.Equal(n.episode.began)) {
+			s.trouble = n.episode
+		}
+		if !s.trouble.began.IsZero() {
+			c.trails[s.workload] = append(c.trails[s.workload], *s)
+		}
+	}
+}
+
+// carriers gives the workloads whose pod came to a node before its trouble began, from a node that had trouble too. One such
+// node is enough where both were exhausted. Any other trouble may strike two nodes in a row by chance, so it takes two.
+func (c *census) carriers(name string) (carriers []model.Subject) {
+	if len(c.trails) == 0 {
+		return nil
+	}
+	n := c.nodes[name]
+	tenants := slices.DeleteFunc(slices.Clone(c.stays), func(s stay) bool { return s.node != name })
+	for _, p := range n.pods {
+		w, _ := c.workloadOf(p)
+		tenants = append(tenants, stay{workload: w.Subject, node: name, arrived: p.Timers.Scheduled, left: c.now})
+	}
+	for _, here := range tenants {
+		here.trouble = episode{cmp.Or(n.episode.began, c.now), n.episode.exhausted}
+		before, came := c.cameFrom(here)
+		if _, cameAgain := c.cameFrom(before); came && (cameAgain || (here.trouble.exhausted && before.trouble.exhausted)) {
+			carriers = append(carriers, here.workload)
+		}
+	}
+	slices.SortFunc(carriers, model.Subject.Compare)
+	return slices.Compact(carriers)
+}
+
+// cameFrom gives the stay on a troubled node that a pod's own took the place of, if this node's trouble began while it was there.
+func (c *census) cameFrom(here stay) (stay, bool) {
+	if !here.arrived.Before(here.trouble.began) || here.trouble.began.Sub(here.left) > policy.Together {
+		return stay{}, false
+	}
+	for _, before := range slices.Backward(c.trails[here.workload]) {
+		if before.node != here.node && before.arrived.Before(here.arrived) && here.arrived.Sub(before.left).Abs() <= policy.Together {
+			return before, true
+		}
+	}
+	return stay{}, false
+}

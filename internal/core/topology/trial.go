@@ -1,0 +1,45 @@
+package topology
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"suture.dev/suture/internal/core/journal"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// trial is a model.Trial, with its node.
+type trial struct {
+	model.Trial
+	node string
+}
+
+// trialsOf gives a record's judged replacements. The graph keeps them apart, as a record at rest is in no Snapshot.
+func trialsOf(r model.Record, now time.Time) (trials []trial) {
+	for _, attempt := range journal.Attempts(r.Journal) {
+		for _, t := range attempt.Targets {
+			at := model.Later(attempt.Time, attempt.Ended)
+			if judged := t.Outcome == model.Succeeded || t.Outcome == model.Failed; judged && t.Node != "" && now.Sub(at) < policy.Memory {
+				trials = append(trials, trial{model.Trial{Workload: r.Subject, At: at, Failed: t.Outcome == model.Failed}, t.Node})
+			}
+		}
+	}
+	return trials
+}
+
+func (c *census) trialsByNode() map[string][]model.Trial {
+	byNode := map[string][]model.Trial{}
+	for _, f := range c.records {
+		for _, t := range f.trials {
+			if c.now.Sub(t.At) < policy.Memory {
+				byNode[t.node] = append(byNode[t.node], t.Trial)
+			}
+		}
+	}
+	for _, trials := range byNode {
+		slices.SortFunc(trials, func(a, b model.Trial) int { return cmp.Or(a.At.Compare(b.At), a.Workload.Compare(b.Workload)) })
+	}
+	return byNode
+}
