@@ -100,7 +100,9 @@ func (a *app) events() []topology.Event {
 	rs := model.Subject{Kind: model.KindReplicaSet, Namespace: a.Namespace, Name: a.revision()}
 	namespace := topology.NamespaceSeen{Name: a.Namespace, Labels: map[string]string{"name": a.Namespace}}
 	if a.Kind != model.KindDeployment {
-		w.Number = 0
+		if w.Number = 0; a.Kind == model.KindStatefulSet {
+			w.Ordinals = &model.Ordinals{}
+		}
 		return []topology.Event{namespace, topology.WorkloadSeen{Workload: w}}
 	}
 	return []topology.Event{namespace, topology.WorkloadSeen{Workload: w, Template: translate.Template(&a.manifest)}, topology.ReplicaSetSeen{ReplicaSet: rs, Owner: w.Ref, Number: a.generation}}

@@ -4,10 +4,12 @@ import (
 	"math/rand/v2"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube/translate"
 )
@@ -31,6 +33,35 @@ var faults = []struct {
 	{"a person overrides", func(w *world, a *app, _ *rand.Rand) { w.override(a.Subject) }},
 	{"a person pauses or resumes", func(w *world, _ *app, dice *rand.Rand) { w.pause(dice.IntN(3) == 0) }},
 	{"Suture is killed", func(w *world, _ *app, _ *rand.Rand) { w.killSuture(w.downtime()) }},
+	{"etcd stops", func(w *world, _ *app, dice *rand.Rand) { w.stopEtcd(seconds(dice, 5, 60)) }},
+}
+
+// nodeFaults are what may happen to a node. Most are mended when they strike again.
+var nodeFaults = []struct {
+	name   string
+	strike func(*world, *node)
+}{
+	{"its pods lose the network", func(_ *world, n *node) { n.offline = !n.offline }},
+	{"its pods crash", func(_ *world, n *node) { n.crashing = !n.crashing }},
+	{"it is unplugged", func(_ *world, n *node) { n.unplugged = !n.unplugged }},
+	{"its kubelet is firewalled", func(_ *world, n *node) { n.firewalled = !n.firewalled }},
+	{"its kubelet stops", func(_ *world, n *node) { n.restarting = !n.restarting }},
+	{"it runs short of inodes", func(_ *world, n *node) { n.readings[model.InodeExhaustion] = 0.93 - n.readings[model.InodeExhaustion] }},
+	{"a detector flags it", func(_ *world, n *node) { n.condition("KernelDeadlock", corev1.ConditionTrue) }},
+	{"a person cordons it", func(_ *world, n *node) { n.Spec.Unschedulable, n.changed = !n.Spec.Unschedulable, true }},
+	{"a person removes the taint", func(_ *world, n *node) { n.untaint() }},
+	{"a person overrides", func(w *world, n *node) { w.override(n.subject()) }},
+	{"its rack goes dark", func(w *world, n *node) {
+		for _, mate := range w.nodes {
+			mate.unplugged = mate.unplugged || mate.Labels[rackLabel] == n.Labels[rackLabel]
+		}
+	}},
+}
+
+func (n *node) mend() {
+	n.offline, n.crashing, n.unplugged, n.firewalled, n.restarting, n.Spec.Unschedulable = false, false, false, false, false, false
+	n.condition("KernelDeadlock", corev1.ConditionFalse)
+	clear(n.readings)
 }
 
 func pick[T any](dice *rand.Rand, from []T) T { return from[dice.IntN(len(from))] }
@@ -67,6 +98,19 @@ func (w *world) pause(paused bool) {
 	}
 	delete(w.directives, "pause")
 	w.send(topology.DirectiveGone{Subject: d.Subject})
+}
+
+// stopEtcd stills the control plane for a while. Suture finds that out from a call that hangs, and its end from dry runs.
+func (w *world) stopEtcd(d time.Duration) {
+	w.etcdStopped = true
+	for end := time.Now().Add(d); time.Now().Before(end); w.pass(time.Second) {
+		w.send(topology.APIStrained{Words: "its calls hang"})
+	}
+	w.etcdStopped = false
+	for range policy.DryRunsToRecover {
+		w.pass(time.Second)
+		w.send(topology.DryRunPassed{})
+	}
 }
 
 func (w *world) paused() bool {

@@ -142,9 +142,18 @@ func (w *world) checkAtRest() {
 			w.t.Errorf("%s has %d of %d pods Ready, and is %s (%s)", a, a.readyPods(), a.replicas, status.Phase, status.Reason)
 		}
 	}
+	for _, n := range w.nodes {
+		if status := w.recordOf(n.subject()).Status; n.tainted() && status.Phase != v1alpha1.DegradedStabilized && !w.anyAilingOn(n) {
+			w.t.Errorf("%s is well and tainted, and is %s (%s)", n.Name, status.Phase, status.Reason)
+		}
+	}
 	if quiet := time.Since(w.lastWrite); quiet < 5*time.Minute && !w.anyCrashing() {
 		w.t.Errorf("Suture still wrote %s ago", quiet)
 	}
+}
+
+func (w *world) anyAilingOn(n *node) bool {
+	return slices.ContainsFunc(w.podsOn(n), func(p *pod) bool { return !p.ready() || p.crashing })
 }
 
 // anyCrashing is true while a pod still loops. Each of its turns is evidence that a record may show.

@@ -30,7 +30,10 @@ func TestRandomHistoriesKeepThePromises(t *testing.T) {
 func excluded(p *corev1.Pod) { p.Annotations = map[string]string{v1alpha1.ExcludeMark: "true"} }
 
 func randomHistory(w *world, dice *rand.Rand) {
-	w.policy(allowProbes)
+	if w.policy(allowProbes); dice.IntN(2) == 0 {
+		w.policy(healNodes + "racks: {mode: Enforce}\nprobes: {allowedHosts: [pg.example.test]}")
+		w.build(9, 3)
+	}
 	db := w.database("db")
 	db.unprobed, db.warmUp = dice.IntN(2) == 0, seconds(dice, 0, 40)
 	for i := range 4 {
@@ -51,7 +54,11 @@ func randomHistory(w *world, dice *rand.Rand) {
 	w.pass(2 * time.Minute)
 	for range 20 {
 		fault, a := pick(dice, faults), pick(dice, w.apps[1:])
-		if len(a.pods) > 0 {
+		if len(w.nodes) > 0 && dice.IntN(2) == 0 {
+			fault, n := pick(dice, nodeFaults), pick(dice, w.nodes[:4])
+			w.note("%s: %s", n.Name, fault.name)
+			fault.strike(w, n)
+		} else if len(a.pods) > 0 {
 			w.note("%s: %s", a, fault.name)
 			fault.strike(w, a, dice)
 		}
@@ -65,7 +72,12 @@ func randomHistory(w *world, dice *rand.Rand) {
 	for _, a := range w.apps {
 		a.lifetime = 0
 	}
-	w.pass(20 * time.Minute)
+	for _, n := range w.nodes {
+		n.mend()
+	}
+	if w.pass(20 * time.Minute); len(w.nodes) > 0 { // a taint may by now last twenty minutes
+		w.pass(15 * time.Minute)
+	}
 	w.checkAtRest()
 }
 

@@ -22,6 +22,9 @@ type failure struct {
 
 func (f failure) counts() bool { return !f.countsAt.IsZero() && !f.of.now.Before(f.countsAt) }
 
+// ripe is true of one that counts, and that nothing which Suture is about to read could explain.
+func (f failure) ripe() bool { return f.counts() && f.of.Wiring.Awaiting == model.Subject{} }
+
 // failures gives the workload's. Jobs fail every day, and are left out.
 func (c *chart) failures() (all []failure) {
 	if c.Kind == model.KindJob {

@@ -37,6 +37,7 @@ func (w *ward) judgeNodes() {
 	for _, h := range w.ailingHosts {
 		h.accusing = h.accusers()
 	}
+	w.accuseTogether()
 	for _, h := range w.hosts {
 		h.fresh = h.freshGrounds()
 	}

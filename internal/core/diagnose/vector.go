@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"suture.dev/suture/internal/core/model"
@@ -87,4 +88,25 @@ func (r *rack) vector() model.Vector {
 		return r.ward.blindVector("", "the rack has no nodes")
 	}
 	return slices.MaxFunc(r.members, func(a, b *host) int { return cmp.Compare(a.peak(), b.peak()) }).vector(nil, nil)
+}
+
+// blastRadius is the share of the node's pods that fail, without those of one workload, and how many that is.
+func (h *host) blastRadius(own *chart) (radius model.Reading, failing int) {
+	others, burst := h.Pods, h.burst()
+	if own != nil {
+		others -= own.podsOn(h.Name)
+	}
+	for _, f := range h.failures {
+		if f.of != own && (f.symptom != none || burst) {
+			failing++
+		}
+	}
+	switch told := h.Signals.Readings[model.BlastRadius]; {
+	case told.Known:
+		return told, max(failing, int(math.Round(told.Value*float64(others))))
+	case others <= 0:
+		return model.Unknown("the node has no other pods"), 0
+	default:
+		return model.Known(float64(failing)/float64(others), h.ward.now, "pods"), failing
+	}
 }

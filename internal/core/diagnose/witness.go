@@ -31,9 +31,7 @@ func (h *host) burst() bool {
 // accusers gives the failures that single the node out, if they do. To count them is not enough: in a wide outage every node has some.
 func (h *host) accusers() []failure {
 	burst := h.burst()
-	witnesses := h.witnesses(func(f failure) bool {
-		return (burst && f.crashed) || (f.counts() && f.of.Wiring.Awaiting == model.Subject{})
-	})
+	witnesses := h.witnesses(func(f failure) bool { return (burst && f.crashed) || f.ripe() })
 	if len(unrelated(witnesses)) < 2 {
 		return nil
 	}
@@ -42,7 +40,7 @@ func (h *host) accusers() []failure {
 		return !w.of.steadyBeyond(h.Name) || slices.ContainsFunc(elsewhere, func(f failure) bool { return f.of == w.of })
 	}))
 	mostlyHere := float64(len(h.failures)) >= policy.WitnessShare*float64(len(h.failures)+len(elsewhere))
-	if h.beyondChance(len(witnesses), len(elsewhere)) || (len(onlyHere) >= policy.Witnesses && mostlyHere) {
+	if h.ward.beyondChance(len(witnesses), len(elsewhere), h) || (len(onlyHere) >= policy.Witnesses && mostlyHere) {
 		return witnesses
 	}
 	return nil
@@ -67,17 +65,42 @@ func unrelated(failures []failure) (workloads []*chart) {
 	return workloads
 }
 
-// beyondChance is true if luck would seldom put so many of the sick pods on any one node: a hypergeometric tail, times the number of nodes.
-func (h *host) beyondChance(here, elsewhere int) bool {
-	fleet := h.ward.snapshot.Fleet
-	drawn := max(h.Pods, here)
-	rest := max(fleet.Pods-h.Pods, elsewhere)
-	ways := func(n, k int) float64 { return combin.LogGeneralizedBinomial(float64(n), float64(k)) }
-	sick, tail := here+elsewhere, 0.0
-	for k := here; k <= min(sick, drawn); k++ {
-		tail += math.Exp(ways(drawn, k) + ways(rest, sick-k) - ways(drawn+rest, sick))
+// beyondChance is true if luck would seldom put so many of the sick pods on any set of nodes of this size: a hypergeometric
+// tail, times the number of such sets.
+func (w *ward) beyondChance(here, elsewhere int, hosts ...*host) bool {
+	fleet, pods := w.snapshot.Fleet, 0
+	for _, h := range hosts {
+		pods += h.Pods
 	}
-	return tail*float64(fleet.Nodes) < policy.Chance
+	drawn, rest := max(pods, here), max(fleet.Pods-pods, elsewhere)
+	ways := func(n, k int) float64 { return combin.LogGeneralizedBinomial(float64(n), float64(k)) }
+	sick, chance := here+elsewhere, 0.0
+	for k := here; k <= min(sick, drawn); k++ {
+		chance += math.Exp(ways(drawn, k) + ways(rest, sick-k) - ways(drawn+rest, sick) + ways(fleet.Nodes, len(hosts)))
+	}
+	return chance < policy.Chance
+}
+
+// accuseTogether weighs as one the nodes on which most pods fail while their siblings are steady. Where several small nodes
+// break at once, each hides behind the sick pods of the others.
+func (w *ward) accuseTogether() {
+	var suspects []*host
+	witnesses, here, elsewhere := map[*host][]failure{}, 0, 0
+	for _, h := range w.ailingHosts {
+		witnesses[h] = h.witnesses(func(f failure) bool { return f.ripe() && f.of.steadyBeyond(h.Name) })
+		switch {
+		case h.blamed:
+		case len(unrelated(witnesses[h])) >= 2 && float64(len(witnesses[h])) >= policy.WideBlast*float64(h.Pods):
+			suspects, here = append(suspects, h), here+len(witnesses[h])
+		default:
+			elsewhere += len(h.failures)
+		}
+	}
+	if len(suspects) > 1 && w.beyondChance(here, elsewhere, suspects...) {
+		for _, h := range suspects {
+			h.accusing = witnesses[h]
+		}
+	}
 }
 
 // mistaken is true once the pods that singled a node out are seen to have been the front of something wider, or to have taken
@@ -88,26 +111,5 @@ func (h *host) mistaken() bool {
 		return false
 	}
 	fellows := slices.DeleteFunc(h.elsewhere(), func(f failure) bool { return f.began.Sub(h.state.Cordon.Blame.Time).Abs() > policy.Together })
-	return len(fellows) >= accusers && !h.beyondChance(accusers, len(fellows))
-}
-
-// blastRadius is the share of the node's pods that fail, without those of one workload, and how many that is.
-func (h *host) blastRadius(own *chart) (radius model.Reading, failing int) {
-	others, burst := h.Pods, h.burst()
-	if own != nil {
-		others -= own.podsOn(h.Name)
-	}
-	for _, f := range h.failures {
-		if f.of != own && (f.symptom != none || burst) {
-			failing++
-		}
-	}
-	switch told := h.Signals.Readings[model.BlastRadius]; {
-	case told.Known:
-		return told, max(failing, int(math.Round(told.Value*float64(others))))
-	case others <= 0:
-		return model.Unknown("the node has no other pods"), 0
-	default:
-		return model.Known(float64(failing)/float64(others), h.ward.now, "pods"), failing
-	}
+	return len(fellows) >= accusers && !h.ward.beyondChance(accusers, len(fellows), h)
 }

@@ -1,0 +1,133 @@
+package simulation
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+)
+
+const (
+	healWorkloads = "workloads: {mode: Enforce, namespaceSelector: {}}\n"
+	healNodes     = healWorkloads + "nodes: {mode: Enforce, rackLabel: " + rackLabel + "}\n"
+)
+
+// fleet builds nodes in racks of six, heals them, and lets apps run on them until they are steady.
+func (w *world) fleet(nodes, apps, replicas int, adjust ...func(*app)) []*app {
+	w.policy(healNodes)
+	w.build(nodes, 6)
+	return w.fill(apps, replicas, adjust...)
+}
+
+func (w *world) fill(apps, replicas int, adjust ...func(*app)) (filled []*app) {
+	for range apps {
+		a := w.deploy("shop", fmt.Sprint("app", len(w.apps)), replicas)
+		for _, change := range adjust {
+			change(a)
+		}
+		filled = append(filled, a)
+	}
+	w.pass(70 * time.Second)
+	return filled
+}
+
+func on(nodes ...*node) func(*app) { return func(a *app) { a.prefers = nodes } }
+
+func withClaim(a *app) {
+	a.template = func(p *corev1.Pod) {
+		p.Spec.Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"}}}}
+	}
+}
+
+// agent deploys one pod on each node, under another kind of controller.
+func (w *world) agent(kind model.Kind, name string) *app {
+	a := w.deploy("shop", name, len(w.nodes))
+	a.Kind = kind
+	return a
+}
+
+func (w *world) taintedNodes() (names []string) {
+	for _, n := range w.nodes {
+		if n.tainted() {
+			names = append(names, n.Name)
+		}
+	}
+	return names
+}
+
+// expectTainted checks which nodes are tainted now.
+func (w *world) expectTainted(nodes ...*node) {
+	w.t.Helper()
+	var names []string
+	for _, n := range nodes {
+		names = append(names, n.Name)
+	}
+	if !slices.Equal(w.taintedNodes(), names) {
+		w.t.Fatalf("the tainted nodes are %v, and should be %v", w.taintedNodes(), names)
+	}
+}
+
+// expectNoBlame checks that no node or rack has ever been blamed.
+func (w *world) expectNoBlame() {
+	w.t.Helper()
+	for subject := range w.records {
+		if slices.ContainsFunc(w.recordOf(subject).Journal, func(e model.Entry) bool { return e.Reason == model.ReasonBlamed }) {
+			w.t.Fatalf("%s was blamed", subject)
+		}
+	}
+}
+
+func (w *world) expectStanding(subject model.Subject, phase v1alpha1.Phase, reason model.Reason) {
+	w.t.Helper()
+	if status := w.recordOf(subject).Status; status.Phase != phase || status.Reason != string(reason) {
+		w.t.Fatalf("%s is %s (%s), and should be %s (%s): %s", subject, status.Phase, status.Reason, phase, reason, status.Message)
+	}
+}
+
+func (w *world) untilTainted(n *node, tainted bool) time.Duration {
+	w.t.Helper()
+	return w.passUntil(fmt.Sprint("the taint of ", n.Name, " to be ", tainted), func() bool { return n.tainted() == tainted })
+}
+
+func (w *world) expectQuiet() {
+	w.t.Helper()
+	w.pass(90 * time.Second)
+	last := w.lastWrite
+	if w.pass(2 * time.Minute); w.lastWrite != last {
+		w.t.Fatal("Suture goes on writing")
+	}
+}
+
+func rackNamed(name string) model.Subject { return model.Subject{Kind: model.KindRack, Name: name} }
+
+func (w *world) annotateApproval(rack model.Subject, text string) {
+	w.edit(rack, func(h client.Object) { h.GetAnnotations()[v1alpha1.ApprovalAnnotation] = text })
+}
+
+func (w *world) approve(rack model.Subject, lasts time.Duration, nodes ...*node) {
+	w.t.Helper()
+	approval := model.Approval{Version: model.ApprovalVersion, Action: model.StepCordonRack, By: "on-call", Expires: time.Now().Add(lasts)}
+	for _, n := range nodes {
+		approval.Nodes = append(approval.Nodes, n.Name)
+	}
+	text, err := json.Marshal(approval)
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	w.annotateApproval(rack, string(text))
+}
+
+func (w *world) lastEntry(subject model.Subject, step model.Step) (last model.Entry) {
+	for _, e := range w.recordOf(subject).Journal {
+		if e.Action == step {
+			last = e
+		}
+	}
+	return last
+}
