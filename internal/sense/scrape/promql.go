@@ -1,0 +1,179 @@
+package scrape
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"suture.dev/suture/internal/core/model"
+)
+
+// mostShare allows for rate(), which extrapolates. More than this is a percentage, or no share at all.
+const mostShare = 1.1
+
+var prometheusEndpoint = endpoint{name: "Prometheus", timeout: centralTimeout, limit: maxReply, refusals: map[status]fault{
+	http.StatusBadRequest:          "cannot parse the query; check --promql",
+	http.StatusUnprocessableEntity: "cannot evaluate the query; check --promql",
+	http.StatusUnauthorized:        "refuses Suture's credentials; check --prometheus-token-file",
+}}
+
+type prometheus struct {
+	endpoint
+	url     url.URL
+	queries map[model.Dimension]string
+}
+
+func newPrometheus(address *url.URL, via http.RoundTripper, queries map[model.Dimension]string) prometheus {
+	p := prometheus{prometheusEndpoint, *address.JoinPath("api/v1/query"), queries}
+	p.via = via
+	return p
+}
+
+// An answer is the result of one dimension's query, for all nodes.
+type answer struct {
+	dimension model.Dimension
+	err       error
+	// hosts has the series by the name or address of their node, which is empty where they name none.
+	hosts map[string][]series
+	count int
+}
+
+type series struct {
+	pod string
+	figure
+}
+
+func (p prometheus) ask(ctx context.Context, dimension model.Dimension) answer {
+	parameters := p.url.Query()
+	parameters.Set("query", p.queries[dimension])
+	p.url.RawQuery = parameters.Encode()
+	a := answer{dimension: dimension, hosts: map[string][]series{}}
+	if err := p.get(ctx, p.url.String(), a.read); err != nil {
+		return answer{dimension: dimension, err: err}
+	}
+	return a
+}
+
+func (a *answer) read(reply io.Reader) error {
+	var outcome, kind string
+	err := readJSON(reply, func(d document, key string) error {
+		switch key {
+		case "status":
+			return d.Decode(&outcome)
+		case "data":
+			return d.object(func(key string) error { return a.readData(d, key, &kind) })
+		default:
+			return d.skip()
+		}
+	})
+	switch {
+	case err != nil:
+		return err
+	case outcome != "success":
+		return errMalformed
+	case kind != "vector" && kind != "scalar":
+		return fault("gave no instant vector; check --promql")
+	}
+	return nil
+}
+
+func (a *answer) readData(d document, key string, kind *string) error {
+	switch key {
+	case "resultType":
+		return d.Decode(kind)
+	case "result":
+		return d.within('[', func() error { return a.readResult(d) })
+	default:
+		return d.skip()
+	}
+}
+
+// readResult reads one series of a vector, or one half of a scalar, which is a time and then its value as a string.
+func (a *answer) readResult(d document) error {
+	var raw json.RawMessage
+	var result struct {
+		Metric struct{ Node, Instance, Namespace, Pod string }
+		Value  [2]any
+	}
+	err := d.Decode(&raw)
+	switch {
+	case err != nil:
+		return err
+	case raw[0] == '{':
+		err = json.Unmarshal(raw, &result)
+	case raw[0] == '"':
+		err = json.Unmarshal(raw, &result.Value[1])
+	default:
+		return nil
+	}
+	labels, s := result.Metric, series{figure: a.figure(result.Value[1])}
+	if labels.Namespace != "" && labels.Pod != "" {
+		s.pod = labels.Namespace + "/" + labels.Pod
+	}
+	host := cmp.Or(labels.Node, hostOf(labels.Instance))
+	a.hosts[host] = append(a.hosts[host], s)
+	a.count++
+	return err
+}
+
+func hostOf(instance string) string {
+	if host, _, err := net.SplitHostPort(instance); err == nil {
+		return host
+	}
+	return strings.Trim(instance, "[]")
+}
+
+func (a *answer) figure(written any) figure {
+	text, _ := written.(string)
+	value, err := strconv.ParseFloat(text, 64)
+	switch {
+	case err != nil:
+		return figure{err: errMalformed}
+	case !sound(value):
+		return figure{err: errNumber}
+	case a.dimension == model.EtcdP99:
+		return figure{value: value, at: time.Now()}
+	case value > mostShare:
+		return figure{err: fault("gave a value that is no share from 0 to 1; check --promql")}
+	default:
+		return figure{value: min(value, 1), at: time.Now()}
+	}
+}
+
+// about gives the highest of a node's series. One NaN does not spoil the rest, since an idle pod's ratio is 0/0.
+func (a answer) about(k model.Kubelet) (node model.Reading, pods map[string]model.Reading) {
+	all := a.hosts[k.Node]
+	if len(all) == 0 && k.Address != "" {
+		all = a.hosts[k.Address]
+	}
+	if len(all) == 0 {
+		return prometheusEndpoint.reading(figure{err: cmp.Or(a.err, error(fault("gave no series with this node as its node or instance label")))}), nil
+	}
+	highest, byPod := all[0].figure, map[string]figure{}
+	for _, s := range all {
+		highest = higher(highest, s.figure)
+		if others, seen := byPod[s.pod]; seen {
+			s.figure = higher(others, s.figure)
+		}
+		byPod[s.pod] = s.figure
+	}
+	delete(byPod, "")
+	return prometheusEndpoint.reading(highest), readings(prometheusEndpoint, byPod)
+}
+
+func (a answer) single() model.Reading {
+	only := figure{err: cmp.Or(a.err, error(fault("gave no single value; check --promql")))}
+	for _, all := range a.hosts {
+		if a.count == 1 {
+			only = all[0].figure
+		}
+	}
+	return prometheusEndpoint.reading(only)
+}
