@@ -68,7 +68,20 @@ Logs go to stderr, as JSON with -o json.`,
 	cmd.Flags().DurationVar(&options.Interval, "interval", policy.Interval, "Longest time between evaluations")
 	cmd.Flags().StringVar(&options.MetricsAddress, "metrics-address", "127.0.0.1:0", "Where to serve /metrics, over plain HTTP; port 0 is any free one")
 	cmd.Flags().TextVar(&level, "log-level", slog.LevelInfo, "Least `level` to log: debug, info, warn or error")
+	sourceFlags(cmd, &options.Sources)
 	return cmd
+}
+
+func sourceFlags(cmd *cobra.Command, s *operator.Sources) {
+	flags := cmd.Flags()
+	flags.IntVar(&s.NodeExporterPort, "node-exporter-port", 9100, "The `port` of node-exporter on each node; 0 for none")
+	flags.StringVar(&s.EtcdURL, "etcd-metrics-url", "", "The `URL` of etcd's own metrics, to read beside the API server's")
+	flags.StringVar(&s.EtcdCAFile, "etcd-ca-file", "", "A `file` with the CA that signed etcd's certificate")
+	flags.StringVar(&s.EtcdCertFile, "etcd-cert-file", "", "A `file` with a client certificate for etcd")
+	flags.StringVar(&s.EtcdKeyFile, "etcd-key-file", "", "A `file` with that certificate's key")
+	flags.StringVar(&s.PrometheusURL, "prometheus-url", "", "The `URL` of the Prometheus that answers --promql")
+	flags.StringVar(&s.PrometheusTokenFile, "prometheus-token-file", "", "A `file` with a bearer token for Prometheus")
+	flags.StringArrayVar(&s.Queries, "promql", nil, "Take a dimension of the fault vector from an instant query, as `DIMENSION=QUERY`; may be repeated")
 }
 
 func (a *app) operate(ctx context.Context, options operator.Options) error {

@@ -42,6 +42,7 @@ type Options struct {
 	Namespaces     []string
 	Interval       time.Duration
 	MetricsAddress string
+	Sources        Sources
 	Log            *slog.Logger
 }
 
@@ -49,6 +50,10 @@ type Options struct {
 func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	measure, err := prepareToMeasure(cluster, o)
+	if err != nil {
+		return err
+	}
 	events := telemetry.SendEvents(ctx, cluster, o.Log)
 	defer onLeaving(ctx, events.Close)
 	teller := &telemetry.Teller{Metrics: telemetry.NewMetrics(), Log: o.Log, Events: events, Replica: replicaName()}
@@ -73,6 +78,7 @@ func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 	o.Log.Info("watching", "version", kube.Version, "cluster", cluster.Config.Host, "namespaces", o.Namespaces, "metrics", "http://"+server.Addr+"/metrics")
 
 	answer(ctx, view, watcher, o.Log)
+	measure(ctx, view)
 	records := &record.Store{Cluster: cluster, Sink: view.Apply}
 	loop := &evaluate.Loop{
 		View: view, Watcher: watcher, Authority: authority, Recorder: records, Teller: teller,

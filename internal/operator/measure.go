@@ -1,0 +1,26 @@
+package operator
+
+import (
+	"context"
+
+	"suture.dev/suture/internal/evaluate"
+	"suture.dev/suture/internal/kube"
+	"suture.dev/suture/internal/sense/reach"
+	"suture.dev/suture/internal/sense/scrape"
+)
+
+// Sources say where the fault vector is measured.
+type Sources = scrape.Options
+
+// prepareToMeasure checks the flags before the cluster is called. What it gives starts the scrapes and the
+// kubelet checks in the background, so that no evaluation waits for them.
+func prepareToMeasure(cluster *kube.Cluster, o Options) (start func(context.Context, *evaluate.View), err error) {
+	collector, err := scrape.New(cluster.Config, o.Sources, o.Log)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, view *evaluate.View) {
+		go collector.Run(ctx, view)
+		go (&reach.Checker{Kubelets: view.Kubelets, Sink: view.Apply}).Run(ctx)
+	}, nil
+}
