@@ -1,0 +1,139 @@
+package reach
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"slices"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/topology"
+)
+
+type dialer = func(ctx context.Context, network, address string) (net.Conn, error)
+
+func fails(err error) dialer {
+	return func(context.Context, string, string) (net.Conn, error) {
+		return nil, &net.OpError{Op: "dial", Err: err}
+	}
+}
+
+func hangs(ctx context.Context, _, _ string) (net.Conn, error) {
+	<-ctx.Done()
+	return nil, ctx.Err()
+}
+
+func fleet(size int) (kubelets []model.Kubelet) {
+	for i := range size {
+		kubelets = append(kubelets, model.Kubelet{Node: fmt.Sprint("node-", i), Address: "127.0.0.1", Port: 1 + i})
+	}
+	return kubelets
+}
+
+type check struct {
+	topology.KubeletChecked
+	after time.Duration
+}
+
+// runFor runs a checker on synctest's clock.
+func runFor(t *testing.T, span time.Duration, dial dialer, kubelets func(elapsed time.Duration) []model.Kubelet) (checks []check) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), span)
+		defer cancel()
+		began := time.Now()
+		(&Checker{
+			Kubelets: func() []model.Kubelet { return kubelets(time.Since(began)) },
+			Sink:     func(e topology.Event) { checks = append(checks, check{e.(topology.KubeletChecked), time.Since(began)}) },
+			Dial:     dial,
+		}).Run(ctx)
+	})
+	return checks
+}
+
+func always(kubelets []model.Kubelet) func(time.Duration) []model.Kubelet {
+	return func(time.Duration) []model.Kubelet { return kubelets }
+}
+
+func TestEachIsCheckedTwiceASecondUpToTwoHundredInAll(t *testing.T) {
+	for size, want := range map[int]int{0: 0, 1: 4, 50: 200, 300: 400} {
+		checks := runFor(t, 2*time.Second-time.Millisecond, fails(syscall.ECONNREFUSED), always(fleet(size)))
+		if len(checks) != want {
+			t.Errorf("%d nodes had %d checks in 2 s, want %d", size, len(checks), want)
+		}
+	}
+}
+
+func TestEveryNodeHasItsFirstMissBeforeAnyHasItsSecond(t *testing.T) {
+	for _, size := range []int{3, 300} {
+		checks := runFor(t, 3*time.Second, hangs, always(fleet(size)))
+		missed := map[string]bool{}
+		for _, c := range checks[:size] {
+			if c.Answer == topology.Silent {
+				missed[c.Node] = true
+			}
+		}
+		if len(missed) != size || len(checks) == size || checks[0].after != timeout {
+			t.Errorf("of %d nodes, %d missed in the first round; there were %d checks, the first after %v", size, len(missed), len(checks), checks[0].after)
+		}
+	}
+}
+
+func TestWhatADialErrorMeans(t *testing.T) {
+	for err, want := range map[error][]topology.Answer{
+		syscall.ECONNREFUSED:           {topology.Refused},
+		syscall.ECONNRESET:             {topology.Answered},
+		syscall.EHOSTUNREACH:           {topology.Silent},
+		syscall.ENETUNREACH:            {topology.Silent},
+		syscall.ETIMEDOUT:              {topology.Silent},
+		syscall.EMFILE:                 nil,
+		syscall.ENFILE:                 nil,
+		syscall.EADDRNOTAVAIL:          nil,
+		&net.DNSError{IsTimeout: true}: nil,
+	} {
+		var got []topology.Answer
+		for _, c := range runFor(t, heartbeat, fails(err), always(fleet(1))) {
+			got = append(got, c.Answer)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%v gave %v, want %v", err, got, want)
+		}
+	}
+}
+
+func TestAPeerThatAcceptsAndSaysNothingIsSilent(t *testing.T) {
+	mute := func(context.Context, string, string) (net.Conn, error) {
+		conn, _ := net.Pipe()
+		return conn, nil
+	}
+	if checks := runFor(t, timeout+heartbeat, mute, always(fleet(1))); len(checks) != 1 || checks[0].Answer != topology.Silent || checks[0].Words == "" {
+		t.Errorf("got %v", checks)
+	}
+}
+
+func TestAStallOfOurOwnIsNoMiss(t *testing.T) {
+	checks := runFor(t, 4*time.Second, hangs, func(elapsed time.Duration) []model.Kubelet {
+		if elapsed > 0 && elapsed < timeout {
+			time.Sleep(timeout)
+		}
+		return fleet(1)
+	})
+	if len(checks) == 0 || checks[0].after < 2*timeout {
+		t.Errorf("only a check that began after the stall may miss; got %v", checks)
+	}
+}
+
+func TestANodeThatIsGoneOrHasNoAddressIsNotReported(t *testing.T) {
+	checks := runFor(t, 5*time.Second, hangs, func(elapsed time.Duration) []model.Kubelet {
+		if elapsed < timeout/2 {
+			return fleet(1)
+		}
+		return []model.Kubelet{{Node: "new"}}
+	})
+	if len(checks) != 0 {
+		t.Errorf("got %v", checks)
+	}
+}
