@@ -4,10 +4,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"io"
 	"log/slog"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -23,27 +20,29 @@ import (
 
 var listening = regexp.MustCompile(`msg="Listening on".* address=(127\.0\.0\.1:\d+)`)
 
-// startPrometheus runs a real one, which listens on loopback and scrapes one page there.
-func startPrometheus(ctx context.Context, t *testing.T, page string) (url string) {
-	target := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/plain; version=0.0.4")
-		_, _ = io.WriteString(w, page)
-	}))
-	t.Cleanup(target.Close)
+// startPrometheus runs a real one on loopback. Its series are loaded beforehand, since its first scrape would take 5 s to come.
+func startPrometheus(ctx context.Context, t *testing.T, series ...string) (url string) {
 	dir := t.TempDir()
-	config := fmt.Sprintf("scrape_configs: [{job_name: node, scrape_interval: 200ms, static_configs: [{targets: [%q]}]}]", target.Listener.Addr())
-	if err := os.WriteFile(filepath.Join(dir, "prometheus.yml"), []byte(config), 0o600); err != nil {
+	var page string
+	for _, line := range series {
+		page += fmt.Sprintln(line, time.Now().Unix())
+	}
+	if err := os.WriteFile(filepath.Join(dir, "series"), []byte(page+"# EOF\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.CommandContext(ctx, "prometheus", "--config.file=prometheus.yml", "--storage.tsdb.path=data",
-		"--web.listen-address=127.0.0.1:0", "--scrape.discovery-reload-interval=100ms")
+	load := exec.CommandContext(ctx, "promtool", "tsdb", "create-blocks-from", "openmetrics", "series", "data")
+	load.Dir = dir
+	if out, err := load.CombinedOutput(); err != nil {
+		t.Fatalf("%v %s; on Debian: apt-get install prometheus", err, out)
+	}
+	cmd := exec.CommandContext(ctx, "prometheus", "--config.file="+os.DevNull, "--storage.tsdb.path=data", "--web.listen-address=127.0.0.1:0")
 	cmd.Dir = dir
 	log, err := cmd.StderrPipe()
 	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
-		t.Fatalf("%v; on Debian: apt-get install prometheus", err)
+		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = cmd.Wait() }) // the end of ctx has killed it
 	for lines := bufio.NewScanner(log); lines.Scan(); t.Log(lines.Text()) {
@@ -59,10 +58,10 @@ func TestEveryDimensionFromARealPrometheus(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	url := startPrometheus(ctx, t, `throttled{node="node-1",namespace="shop",pod="web"} 0.6
-throttled{node="node-1",namespace="shop",pod="idle"} NaN
-used 90
-`)
+	url := startPrometheus(ctx, t,
+		`throttled{node="node-1",namespace="shop",pod="web"} 0.6`,
+		`throttled{node="node-1",namespace="shop",pod="idle"} NaN`,
+		`used{job="node",instance="127.0.0.1:9100"} 90`)
 	query := func(dimension model.Dimension, query string) answer {
 		c, err := New(&rest.Config{Host: url}, Options{PrometheusURL: url, Queries: []string{string(dimension) + "=" + query}}, slog.Default())
 		if err != nil {
@@ -73,7 +72,7 @@ used 90
 	if err := wait.PollUntilContextCancel(ctx, 100*time.Millisecond, true, func(context.Context) (bool, error) {
 		return query(model.EtcdP99, "used").single().Known, nil
 	}); err != nil {
-		t.Fatalf("waiting for the first scrape: %v", err)
+		t.Fatalf("waiting for Prometheus to be ready: %v", err)
 	}
 
 	for _, dimension := range append([]model.Dimension{model.BlastRadius}, model.NodeDimensions...) {
