@@ -121,7 +121,7 @@ func (p *pod) exit(age time.Duration) {
 
 func (p *pod) setReady(ready bool) {
 	status := map[bool]corev1.ConditionStatus{true: corev1.ConditionTrue, false: corev1.ConditionFalse}[ready]
-	if status == p.Status.Conditions[0].Status {
+	if ready == p.ready() && status == p.Status.Conditions[0].Status {
 		return
 	}
 	p.Status.Conditions[0] = corev1.PodCondition{Type: corev1.PodReady, Status: status, LastTransitionTime: metav1.Now()}

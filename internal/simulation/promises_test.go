@@ -144,7 +144,7 @@ func (w *world) checkAtRest() {
 	}
 	for _, n := range w.nodes {
 		if status := w.recordOf(n.subject()).Status; n.tainted() && status.Phase != v1alpha1.DegradedStabilized && !w.anyAilingOn(n) {
-			w.t.Errorf("%s is well and tainted, and is %s (%s)", n.Name, status.Phase, status.Reason)
+			w.t.Errorf("%s is well and tainted, and is %s (%s): %q", n.Name, status.Phase, status.Reason, status.Evidence)
 		}
 	}
 	if quiet := time.Since(w.lastWrite); quiet < 5*time.Minute && !w.anyCrashing() {

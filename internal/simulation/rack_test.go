@@ -73,10 +73,13 @@ func TestOnlyOneRackIsTaintedAtATime(t *testing.T) {
 		w.expectTainted(nodes...)
 		for _, n := range w.nodes[6:12] {
 			n.offline = true
+			n.condition("KernelDeadlock", corev1.ConditionTrue)
 		}
-		w.pass(40 * time.Second)
+		w.pass(70 * time.Second)
 		w.expectStanding(rackNamed("rack-2"), v1alpha1.Deferred, model.ReasonRackBudget)
-		w.expectTainted(w.nodes[:9]...)
+		if tainted := w.taintedNodes(); len(tainted) != 9 { // the first rack, and the node budget
+			w.t.Errorf("the tainted nodes are %v", tainted)
+		}
 	})
 }
 

@@ -31,7 +31,7 @@ func excluded(p *corev1.Pod) { p.Annotations = map[string]string{v1alpha1.Exclud
 
 func randomHistory(w *world, dice *rand.Rand) {
 	if w.policy(allowProbes); dice.IntN(2) == 0 {
-		w.policy(healNodes + "racks: {mode: Enforce}\nprobes: {allowedHosts: [pg.example.test]}")
+		w.policy(healWorkloads + "nodes: {mode: Enforce, clearAfter: 2m, rackLabel: " + rackLabel + "}\nracks: {mode: Enforce}\nprobes: {allowedHosts: [pg.example.test]}")
 		w.build(9, 3)
 	}
 	db := w.database("db")
@@ -75,9 +75,7 @@ func randomHistory(w *world, dice *rand.Rand) {
 	for _, n := range w.nodes {
 		n.mend()
 	}
-	if w.pass(20 * time.Minute); len(w.nodes) > 0 { // a taint may by now last twenty minutes
-		w.pass(15 * time.Minute)
-	}
+	w.pass(20 * time.Minute)
 	w.checkAtRest()
 }
 

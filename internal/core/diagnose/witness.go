@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/combin"
 
+	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
@@ -104,12 +105,17 @@ func (w *ward) accuseTogether() {
 }
 
 // mistaken is true once the pods that singled a node out are seen to have been the front of something wider, or to have taken
-// their trouble with them: as many have failed on other nodes at about that time, and chance explains the lot.
+// their trouble with them: most of their workloads still fail, as many pods have fallen elsewhere, and chance explains the lot.
 func (h *host) mistaken() bool {
-	accusers := len(h.patient.Record.Status.Affected)
-	if accusers == 0 || len(h.accusing) > 0 || slices.ContainsFunc(h.grounds, func(g model.Ground) bool { return g != model.GroundPods }) {
+	accusers := h.patient.Record.Status.Affected
+	if len(h.storedBlame().Grounds) == 0 || len(h.accusing) > 0 || !slices.Equal(h.grounds, []model.Ground{model.GroundPods}) {
 		return false
 	}
-	fellows := slices.DeleteFunc(h.elsewhere(), func(f failure) bool { return f.began.Sub(h.state.Cordon.Blame.Time).Abs() > policy.Together })
-	return len(fellows) >= accusers && !h.ward.beyondChance(accusers, len(fellows), h)
+	elsewhere := h.elsewhere()
+	failing := slices.DeleteFunc(slices.Clone(accusers), func(workload v1alpha1.Culprit) bool {
+		of := func(f failure) bool { return f.of.Subject == model.SubjectOf(workload) }
+		return !slices.ContainsFunc(h.failures, of) && !slices.ContainsFunc(elsewhere, of)
+	})
+	fellows := slices.DeleteFunc(elsewhere, func(f failure) bool { return f.began.Sub(h.state.Cordon.Blame.Time).Abs() > policy.Together })
+	return 2*len(failing) > len(accusers) && len(fellows) >= len(accusers) && !h.ward.beyondChance(len(accusers), len(fellows), h)
 }

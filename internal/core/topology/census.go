@@ -92,7 +92,7 @@ func (c *census) usable(n *node) bool {
 }
 
 func (c *census) signals(n *node) model.Signals {
-	signals := model.Signals{Readings: maps.Clone(n.signals.Readings), Throttling: n.signals.Throttling}
+	signals := model.Signals{Readings: maps.Clone(n.signals.Readings), Throttling: maps.Clone(n.signals.Throttling)}
 	if signals.Readings == nil {
 		signals.Readings = map[model.Dimension]model.Reading{}
 	}
@@ -100,9 +100,7 @@ func (c *census) signals(n *node) model.Signals {
 		signals.Readings[d] = current(signals.Readings[d], c.now)
 	}
 	signals.Readings[model.BlastRadius] = current(signals.Readings[model.BlastRadius], c.now)
-	if !signals.Readings[model.CPUThrottling].Known {
-		signals.Throttling = nil
-	}
+	maps.DeleteFunc(signals.Throttling, func(_ string, r model.Reading) bool { return r.Known && !current(r, c.now).Known })
 	return signals
 }
 
