@@ -13,8 +13,9 @@ import (
 
 // witness is what the world has seen Suture do. The promises are checked against it at every write.
 type witness struct {
-	window    window.Window
-	lastWrite time.Time
+	window      window.Window
+	lastWrite   time.Time
+	lastWritten model.Subject
 	// returned is the last time at which a dependency was still away.
 	returned  time.Time
 	evictions map[model.Subject][]time.Time
@@ -148,7 +149,7 @@ func (w *world) checkAtRest() {
 		}
 	}
 	if quiet := time.Since(w.lastWrite); quiet < 5*time.Minute && !w.anyCrashing() {
-		w.t.Errorf("Suture still wrote %s ago", quiet)
+		w.t.Errorf("Suture still wrote %s ago, to %s", quiet, w.lastWritten)
 	}
 }
 

@@ -169,6 +169,7 @@ func (w *world) edit(subject model.Subject, edit func(client.Object)) model.Reco
 	h := w.records[subject]
 	edit(h)
 	h.SetResourceVersion(w.nextVersion())
+	w.lastWritten = subject
 	w.checkLatch(subject)
 	return w.announce(h)
 }

@@ -58,5 +58,5 @@ func (h *hearing) vectorDue(v v1alpha1.FaultVector) bool {
 	same := func(a, b v1alpha1.Signal) bool {
 		return a.Unknown == b.Unknown || !slices.Contains(model.NodeDimensions, model.Dimension(a.Name))
 	}
-	return h.now.Sub(stored.UpdatedAt.Time) >= policy.VectorInterval && !slices.EqualFunc(v.Dimensions, stored.Vector.Dimensions, same)
+	return h.Finding != nil && h.now.Sub(stored.UpdatedAt.Time) >= policy.VectorInterval && !slices.EqualFunc(v.Dimensions, stored.Vector.Dimensions, same)
 }

@@ -105,7 +105,7 @@ func (w *ward) accuseTogether() {
 }
 
 // mistaken is true once the pods that singled a node out are seen to have been the front of something wider, or to have taken
-// their trouble with them: most of their workloads still fail, as many pods have fallen elsewhere, and chance explains the lot.
+// their trouble with them: most of their workloads have no steady pod, as many pods have fallen elsewhere, and chance explains the lot.
 func (h *host) mistaken() bool {
 	accusers := h.patient.Record.Status.Affected
 	if len(h.storedBlame().Grounds) == 0 || len(h.accusing) > 0 || !slices.Equal(h.grounds, []model.Ground{model.GroundPods}) {
@@ -113,7 +113,7 @@ func (h *host) mistaken() bool {
 	}
 	elsewhere := h.elsewhere()
 	failing := slices.DeleteFunc(slices.Clone(accusers), func(workload v1alpha1.Culprit) bool {
-		of := func(f failure) bool { return f.of.Subject == model.SubjectOf(workload) }
+		of := func(f failure) bool { return f.of.Subject == model.SubjectOf(workload) && f.of.steady == 0 }
 		return !slices.ContainsFunc(h.failures, of) && !slices.ContainsFunc(elsewhere, of)
 	})
 	fellows := slices.DeleteFunc(elsewhere, func(f failure) bool { return f.began.Sub(h.state.Cordon.Blame.Time).Abs() > policy.Together })
