@@ -19,13 +19,13 @@ type moment struct {
 	lookErr, removeErr error
 	writeErr           error
 	lookTakes          time.Duration
-	unlisted           bool
+	unlisted, paused   bool
 	site               *model.Site
 	heartbeat          time.Time
 	calls              int
 }
 
-func (m *moment) Paused(context.Context, string) (bool, error) { return false, nil }
+func (m *moment) Paused(context.Context, string) (bool, error) { return m.paused, nil }
 func (m *moment) Rehearse(context.Context, model.Ref) error    { return nil }
 
 func (m *moment) Look(context.Context, model.Ref) (*model.Pod, string, error) {
@@ -61,6 +61,7 @@ func (m *moment) repair(ctx context.Context) (model.Record, error) {
 }
 
 func TestRepairLooksAgainBeforeItActs(t *testing.T) {
+	lost := &model.Site{Host: &model.Host{Lost: true}}
 	for name, c := range map[string]struct {
 		moment
 		wantCalls int
@@ -68,6 +69,8 @@ func TestRepairLooksAgainBeforeItActs(t *testing.T) {
 	}{
 		"still sick":        {moment{}, 1, model.Replacing},
 		"Ready again":       {moment{pod: model.Pod{Ready: true}}, 0, model.RecoveredByItself},
+		"on a lost node":    {moment{pod: model.Pod{Ready: true}, site: lost}, 1, model.Replacing},
+		"its node is back":  {moment{pod: model.Pod{Ready: true}, site: lost, heartbeat: time.Unix(1, 0)}, 0, model.RecoveredByItself},
 		"just excluded":     {moment{pod: model.Pod{OptOut: "exclude"}}, 0, model.NotDone},
 		"gone":              {moment{lookErr: repair.ErrGone}, 0, model.NotDone},
 		"no answer to look": {moment{lookErr: errors.New("timeout")}, 0, model.NotDone},

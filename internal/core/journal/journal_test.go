@@ -33,9 +33,17 @@ func attempt(j model.Journal, outcome model.Outcome, now time.Time, pods ...stri
 // The files are journals as releases have stored them. Every later release must open them whole.
 func TestVersion1OpensWhole(t *testing.T) {
 	for file, readsRight := range map[string]func(journal.State) bool{
-		"v1.json": func(s journal.State) bool { return s.Latched && s.Open == 1 && s.InFlight == 1 },
+		"v1.json": func(s journal.State) bool {
+			return s.Latched && s.Open == 1 && s.InFlight == 1 && s.Revision == "web-5d9c"
+		},
 		"v1-outage.json": func(s journal.State) bool {
-			return len(s.Failures) == 0 && len(s.Fruitless()) == 1 && !s.Premature.IsZero()
+			return len(s.Failures) == 0 && len(s.Fruitless()) == 1 && !s.Premature.IsZero() && s.Revision == "web-5d9c"
+		},
+		"v1-node.json": func(s journal.State) bool {
+			return s.Cordon.Blame.ID == 5 && s.Cordon.Relapses == 1 && len(s.Cordon.Tainted) == 0 && s.Cordon.Removed.Equal(epoch.Add(40*time.Minute))
+		},
+		"v1-rack.json": func(s journal.State) bool {
+			return s.Cordon.Blamed() && len(s.Cordon.Tainted) == 1 && len(s.Cordon.Approval.Nodes) == 2
 		},
 	} {
 		stored, err := os.ReadFile("testdata/" + file)
@@ -46,7 +54,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if s := journal.Read(j, epoch.Add(time.Hour)); !readsRight(s) || s.Revision != "web-5d9c" {
+		if s := journal.Read(j, epoch.Add(time.Hour)); !readsRight(s) {
 			t.Errorf("%s reads as %+v", file, s)
 		}
 		again, err := journal.Encode(j)

@@ -39,3 +39,14 @@ func TestSpan(t *testing.T) {
 		}
 	}
 }
+
+func TestRacksWhoseLabelsDifferHaveRecordsOfTheirOwn(t *testing.T) {
+	names := map[string]bool{}
+	for _, label := range []string{"r-1", "R-1", "r_1", "r.1", "r..1", "r.-1"} {
+		name := model.Subject{Kind: model.KindRack, Name: label}.RecordName()
+		if problems := validation.IsDNS1123Subdomain(name); len(problems) > 0 || names[name] {
+			t.Errorf("rack %s has the record %s: %v", label, name, problems)
+		}
+		names[name] = true
+	}
+}
