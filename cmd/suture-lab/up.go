@@ -17,9 +17,13 @@ func upCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	nodes := cmd.Flags().Int("nodes", 3, "number of nodes")
+	rackSize := cmd.Flags().Int("rack-size", 3, "number of nodes in a rack")
+	exporterPort := cmd.Flags().Int("node-exporter-port", 0, "port at which each simulated node serves as node-exporter would (Linux)")
 	kind := kindFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return up(cmd, cluster.Options{Nodes: *nodes, Kind: kind(), Progress: cmd.ErrOrStderr()})
+		return up(cmd, cluster.Options{
+			Nodes: *nodes, Kind: kind(), RackSize: *rackSize, NodeExporterPort: *exporterPort, Progress: cmd.ErrOrStderr(),
+		})
 	}
 	return cmd
 }
@@ -34,6 +38,9 @@ func up(cmd *cobra.Command, options cluster.Options) (err error) {
 		return err
 	}
 	cmd.PrintErrf("The cluster is up until Ctrl-C. In another terminal:\n  export KUBECONFIG=%s\n  %s get nodes\n", c.Kubeconfig(), c.Kubectl())
+	if network := c.NetworkPath(); network != "" {
+		cmd.PrintErrf("The nodes' addresses exist only in the lab's network. Run whatever dials them there:\n  nsenter --net=%s suture run\n", network)
+	}
 	<-cmd.Context().Done()
 	cmd.PrintErrln("Removing the cluster")
 	return nil

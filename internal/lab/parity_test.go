@@ -56,7 +56,13 @@ func playAll(t *testing.T, c *cluster.Cluster) map[string][]string {
 
 func start(t *testing.T, kind cluster.Kind) *cluster.Cluster {
 	t.Helper()
-	c, err := cluster.Start(t.Context(), cluster.Options{Nodes: 2, Kind: kind, Progress: t.Output()})
+	return startWith(t, cluster.Options{Nodes: 2, Kind: kind})
+}
+
+func startWith(t *testing.T, options cluster.Options) *cluster.Cluster {
+	t.Helper()
+	options.Progress = t.Output()
+	c, err := cluster.Start(t.Context(), options)
 	must(t, err)
 	t.Cleanup(func() { must(t, c.Stop()) })
 	return c

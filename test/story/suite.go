@@ -2,6 +2,7 @@
 package story
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -26,6 +27,8 @@ type Suite struct {
 	Replica *stage.Replica
 	// Patience bounds each wait. It is there to end a broken test, so it is far more than any wait needs.
 	Patience time.Duration
+	// Options shape the cluster. Main sets its kind, and three nodes unless there is a number here.
+	Options cluster.Options
 }
 
 // Main is the body of a TestMain. It calls each of before on the cluster, ahead of Suture's installation.
@@ -48,7 +51,8 @@ func (s *Suite) run(m *testing.M, kind cluster.Kind, before []func(context.Conte
 	if err := build(ctx, program); err != nil {
 		return err
 	}
-	if s.Stage, err = stage.Open(ctx, program, cluster.Options{Nodes: 3, Kind: kind, Progress: os.Stderr}); err != nil {
+	s.Options.Nodes, s.Options.Kind, s.Options.Progress = cmp.Or(s.Options.Nodes, 3), kind, os.Stderr
+	if s.Stage, err = stage.Open(ctx, program, s.Options); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()

@@ -32,6 +32,8 @@ type Cluster interface {
 	// Dir is a directory that every node can read and write.
 	Dir() string
 	EnsureNamespace(ctx context.Context, name string) error
+	// Within calls a function in the network from which the cluster is watched.
+	Within(func() error) error
 }
 
 // Workload is a set of pods that share their faults.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -33,7 +34,14 @@ func (w *Workload) CrashAll() error { return w.faults.SetLifetime(0) }
 // SlowStart makes every container that starts from now on turn Ready only after delay.
 func (w *Workload) SlowStart(delay time.Duration) error { return w.faults.SetDelay(delay) }
 
-// Mend undoes DieAfter, CrashAll and SlowStart. Pods in back-off still wait for their restart.
+// Throttle gives the application in a pod that is yet to be created a twentieth of a core, and makes it want a whole one.
+// It stays Ready.
+func (w *Workload) Throttle(spec *corev1.PodSpec) error {
+	spec.Containers[0].Resources.Limits = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("50m")}
+	return w.faults.SetBusy()
+}
+
+// Mend undoes DieAfter, CrashAll, SlowStart and Throttle's load. Pods in back-off still wait for their restart.
 func (w *Workload) Mend() error { return w.faults.Mend() }
 
 // Revision is a version of the application.

@@ -18,9 +18,10 @@ const (
 
 // External is a database outside the cluster. It accepts TCP connections and hangs up.
 type External struct {
-	name   string
-	faults fault.Dir
-	port   *port
+	name    string
+	cluster Cluster
+	faults  fault.Dir
+	port    *port
 
 	mutex sync.Mutex
 	// listener is nil while it is down.
@@ -29,18 +30,20 @@ type External struct {
 
 // Outside starts a database outside the cluster. Close it when done.
 func Outside(cluster Cluster, name string) (*External, error) {
-	port, err := reservePort()
-	if err != nil {
+	e := &External{name: name, cluster: cluster, faults: fault.Of(cluster.Dir(), outsideNamespace, name)}
+	if err := cluster.Within(func() (err error) {
+		e.port, err = reservePort()
+		return err
+	}); err != nil {
 		return nil, fmt.Errorf("reserving a port for %s: %w", name, err)
 	}
-	e := &External{name: name, faults: fault.Of(cluster.Dir(), outsideNamespace, name), port: port}
 	if err := e.Start(); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
 }
 
-// Address returns where it listens while it is up, as 127.0.0.1:port.
+// Address returns where it listens while it is up, as 127.0.0.1:port in the control plane's network.
 func (e *External) Address() string { return e.port.address }
 
 // Start brings it up, if it is down.
@@ -48,12 +51,13 @@ func (e *External) Start() error {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	if e.listener == nil {
-		listener, err := e.port.listen()
-		if err != nil {
+		if err := e.cluster.Within(func() (err error) {
+			e.listener, err = e.port.listen()
+			return err
+		}); err != nil {
 			return fmt.Errorf("starting %s: %w", e.name, err)
 		}
-		e.listener = listener
-		go hangUp(listener)
+		go hangUp(e.listener)
 	}
 	return e.faults.SetServing(outsideServer, true)
 }

@@ -13,6 +13,8 @@ type filesOnly struct {
 
 func (c filesOnly) Dir() string { return c.dir }
 
+func (filesOnly) Within(f func() error) error { return f() }
+
 func TestAnExternalKeepsItsPortThroughAnOutage(t *testing.T) {
 	cluster := filesOnly{dir: t.TempDir()}
 	db, err := Outside(cluster, "db")

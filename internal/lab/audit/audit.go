@@ -17,8 +17,8 @@ var Policy string
 
 // Entry is one finished request.
 type Entry struct {
-	// Time is when the request arrived.
-	Time time.Time
+	// Time is when the request arrived, and Finished when it had been answered. A write was stored between the two.
+	Time, Finished time.Time
 	// User is who authenticated, and As whom they impersonated, if anyone.
 	User, As              string
 	UserAgent             string
@@ -52,6 +52,7 @@ func (e Entry) String() string {
 // event is the part of an audit.k8s.io/v1 Event that an Entry needs.
 type event struct {
 	RequestReceivedTimestamp    time.Time
+	StageTimestamp              time.Time
 	RequestURI, Verb, UserAgent string
 	User, ImpersonatedUser      struct{ Username string }
 	ObjectRef                   struct{ Resource, Subresource, Namespace, Name string }
@@ -73,6 +74,7 @@ func (e event) entry() Entry {
 	query, _ := url.ParseQuery(rawQuery) // the API server, too, skips what it cannot parse
 	return Entry{
 		Time:        e.RequestReceivedTimestamp,
+		Finished:    e.StageTimestamp,
 		User:        e.User.Username,
 		As:          e.ImpersonatedUser.Username,
 		UserAgent:   e.UserAgent,

@@ -47,6 +47,27 @@ func (l Log) Writes(user string, since time.Time) Log {
 	return l.Where(func(e Entry) bool { return e.User == user && e.IsWrite() && !e.Time.Before(since) })
 }
 
+// NodeChanges returns the updates and patches by which user really changed a Node, such as to taint it.
+func (l Log) NodeChanges(user, node string) Log {
+	return l.Where(func(e Entry) bool { return e.User == user && e.Resource == "nodes" && e.Name == node && e.stored() })
+}
+
+// PodReports returns the statuses that a node has stored for its pods since a time, the first alone for each pod. On a
+// quiet node those are the first news of a fault that began at that time.
+func (l Log) PodReports(node string, since time.Time) Log {
+	seen := map[[2]string]bool{}
+	return l.Writes("system:node:"+node, since).Where(func(e Entry) bool {
+		pod := [2]string{e.Namespace, e.Name}
+		if e.Resource != "pods" || e.Subresource != "status" || !e.stored() || seen[pod] {
+			return false
+		}
+		seen[pod] = true
+		return true
+	})
+}
+
+func (e Entry) stored() bool { return e.IsWrite() && e.Succeeded() && !e.DryRun }
+
 // Forbidden returns the requests of user that authorisation or admission refused.
 func (l Log) Forbidden(user string) Log {
 	return l.Where(func(e Entry) bool { return e.User == user && e.Code == http.StatusForbidden })

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -19,6 +20,7 @@ import (
 	"suture.dev/suture/internal/lab/pki"
 	"suture.dev/suture/internal/lab/process"
 	"suture.dev/suture/internal/lab/programs"
+	"suture.dev/suture/internal/lab/simnode"
 )
 
 // Kind says what a cluster's nodes are.
@@ -52,6 +54,10 @@ type Options struct {
 	// Nodes is how many there are, named node-1 and so on. Zero gives a control plane alone.
 	Nodes int
 	Kind  Kind
+	// RackSize is how many nodes share a rack. Zero means three.
+	RackSize int
+	// NodeExporterPort, if set, is where each simulated node serves as node-exporter would. It needs Linux.
+	NodeExporterPort int
 	// Progress, if set, is told of each step of the start.
 	Progress io.Writer
 }
@@ -66,11 +72,17 @@ type Cluster struct {
 	hub       *hub // for real nodes only
 	ports     ports
 
+	// machines holds a machine for each node's name.
+	machines sync.Map
+	// simulated is what the simulated nodes have in common.
+	simulated simnode.Config
+
 	kubeconfig string
 	config     *rest.Config
 	client     client.Client
 
 	audit     audit.Tail
+	etcd      *process.Process
 	apiServer *process.Process
 	children  []*process.Process
 	// undo holds what Stop does, last first.
@@ -113,6 +125,10 @@ func (c *Cluster) checkHost(context.Context) error {
 	switch {
 	case c.options.Nodes < 0:
 		return fmt.Errorf("cannot run %d nodes: ask for zero or more", c.options.Nodes)
+	case c.options.RackSize < 0:
+		return fmt.Errorf("cannot make racks of %d nodes: ask for one or more", c.options.RackSize)
+	case c.options.NodeExporterPort != 0 && (c.options.Kind == Real || runtime.GOOS != "linux"):
+		return errors.New("node-exporter's stand-in needs simulated nodes on Linux")
 	case c.options.Kind == Real:
 		return checkRealHost(c.options.Nodes)
 	default:

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"syscall"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -55,9 +54,9 @@ func (c *Cluster) startControlPlane(ctx context.Context) error {
 	return c.EnsureNamespace(ctx, metav1.NamespaceDefault)
 }
 
-func (c *Cluster) startEtcd(ctx context.Context) error {
+func (c *Cluster) startEtcd(ctx context.Context) (err error) {
 	clients, peers := etcdURL(c.ports.etcd), etcdURL(c.ports.etcdPeer)
-	_, err := c.run(ctx, programs.Etcd,
+	c.etcd, err = c.run(ctx, programs.Etcd,
 		"--data-dir="+c.path("etcd"),
 		"--listen-client-urls="+clients, "--advertise-client-urls="+clients,
 		"--listen-peer-urls="+peers, "--initial-advertise-peer-urls="+peers, "--initial-cluster=default="+peers,
@@ -78,14 +77,14 @@ func (c *Cluster) startAPIServer(ctx context.Context, admin, tokens pki.Pair) er
 	}
 	c.apiServer, err = c.run(ctx, programs.APIServer,
 		"--etcd-servers="+etcdURL(c.ports.etcd),
-		"--bind-address="+c.network.address, "--advertise-address="+c.network.address, "--secure-port="+strconv.Itoa(c.ports.api),
+		"--bind-address="+c.network.bind, "--advertise-address="+c.network.address, "--secure-port="+strconv.Itoa(c.ports.api),
 		"--endpoint-reconciler-type=none", // it refuses a loopback address
 		// With etcd 3.4.16 the sizes go stale in three minutes. Every list is then priced as the largest, and stalls others' calls.
 		"--feature-gates=SizeBasedListCostEstimate=false",
 		"--tls-cert-file="+serving.Cert, "--tls-private-key-file="+serving.Key,
 		"--client-ca-file="+c.authority.Cert, "--authorization-mode=Node,RBAC",
 		"--kubelet-client-certificate="+admin.Cert, "--kubelet-client-key="+admin.Key,
-		"--kubelet-certificate-authority="+c.authority.Cert, "--kubelet-preferred-address-types=InternalIP",
+		"--kubelet-preferred-address-types=InternalIP",
 		"--service-cluster-ip-range="+serviceRange,
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--service-account-key-file="+tokens.Key, "--service-account-signing-key-file="+tokens.Key,
@@ -143,9 +142,3 @@ func (c *Cluster) await(ctx context.Context, what string, check func(context.Con
 	}
 	return nil
 }
-
-// FreezeAPIServer stalls the API server: connections stay open, and nothing is answered.
-func (c *Cluster) FreezeAPIServer() error { return c.apiServer.Signal(syscall.SIGSTOP) }
-
-// ThawAPIServer undoes FreezeAPIServer.
-func (c *Cluster) ThawAPIServer() error { return c.apiServer.Signal(syscall.SIGCONT) }

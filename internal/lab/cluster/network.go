@@ -6,16 +6,39 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"net/netip"
 )
 
 const loopback = "127.0.0.1"
 
 // network is where the control plane lives.
 type network struct {
-	// enter starts a process there. It is nil for the host's own network.
-	enter func(start func() error) error
-	// address is where nodes find the API server.
-	address string
+	// enter calls a function there.
+	enter func(func() error) error
+	// address is where nodes find the API server, and bind where it listens.
+	address, bind string
+	// path names the namespace. It is empty for the host's own network.
+	path string
+}
+
+// Within calls f in the network of the control plane, from which alone the nodes' addresses may be dialled. Sockets and
+// processes that f makes on the calling goroutine stay there. The cluster's kubeconfigs work there too.
+func (c *Cluster) Within(f func() error) error { return c.network.enter(f) }
+
+// NetworkPath returns the file by which nsenter can join that network, or nothing if it is the host's.
+func (c *Cluster) NetworkPath() string { return c.network.path }
+
+// Dial connects to an IP address and port from within that network. It suits http.Transport's DialContext.
+func (c *Cluster) Dial(ctx context.Context, network, address string) (conn net.Conn, err error) {
+	// A name would be dialled on other goroutines, and so from the host.
+	if _, err := netip.ParseAddrPort(address); err != nil {
+		return nil, fmt.Errorf("dialling %s in the lab, which has no names: %w", address, err)
+	}
+	err = c.Within(func() error {
+		conn, err = new(net.Dialer).DialContext(ctx, network, address)
+		return err
+	})
+	return conn, err
 }
 
 type ports struct{ api, etcd, etcdPeer int }
@@ -24,7 +47,7 @@ func (c *Cluster) makeNetwork(ctx context.Context) (err error) {
 	if c.options.Kind == Real {
 		return c.makeHub(ctx)
 	}
-	c.network = network{address: loopback}
+	c.network = network{enter: func(f func() error) error { return f() }, address: loopback, bind: loopback}
 	c.ports, err = freePorts(ctx)
 	return err
 }

@@ -24,7 +24,8 @@ func (c *Cluster) makeHub(ctx context.Context) (err error) {
 		return err
 	}
 	c.undo = append(c.undo, c.hub.Forward(ctx, listener, fmt.Sprintf("%s:%d", realnode.HubAddress, port)))
-	c.network = network{enter: c.hub.Do, address: realnode.HubAddress}
+	// The API server takes the hub's loopback too, so that one kubeconfig serves inside and outside.
+	c.network = network{enter: c.hub.Do, address: realnode.HubAddress, bind: "0.0.0.0", path: c.hub.Path()}
 	c.ports = ports{api: port, etcd: 2379, etcdPeer: 2380} // the hub's loopback is ours alone
 	return nil
 }
@@ -32,21 +33,21 @@ func (c *Cluster) makeHub(ctx context.Context) (err error) {
 func (c *Cluster) startRealNodes(ctx context.Context) error {
 	for number := 1; number <= c.options.Nodes; number++ {
 		name := NodeName(number)
-		kubeconfig, pair, err := c.enrol(name, c.network.address, nodeIdentity(name, name, realnode.Address(number)))
+		kubeconfig, _, err := c.enrol(name, c.network.address, nodeIdentity(name))
 		if err != nil {
 			return err
 		}
 		node, err := c.hub.Start(ctx, realnode.Config{
-			Name: name, Number: number, Labels: nodeLabels(number),
+			Name: name, Number: number, Labels: c.nodeLabels(number),
 			Dir: c.path(name), Log: c.logPath(name),
 			Kubelet: c.programs.Path(programs.Kubelet), Kubeconfig: kubeconfig,
-			Serving: pair, ClientCA: c.authority.Cert,
+			ClientCA: c.authority.Cert,
 		})
 		if err != nil {
 			return err
 		}
 		c.children = append(c.children, node.Init)
-		c.undo = append(c.undo, node.Stop)
+		c.machines.Store(name, node)
 	}
 	return nil
 }

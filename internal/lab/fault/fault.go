@@ -7,6 +7,7 @@
 //	<pod UID>          "wedge" or "crash", for that pod alone
 //	lifetime           milliseconds that every pod serves before it dies; 0 is a crash at once
 //	delay              milliseconds that every container takes to start serving
+//	busy               "yes": every container takes all the CPU that it can get
 //	*.need             "exits" or "stale", then the namespace/name of a dependency
 //	serving.<pod UID>  nothing: the pod itself keeps this mark while it serves
 package fault
@@ -27,6 +28,7 @@ import (
 const (
 	lifetimeFile = "lifetime"
 	delayFile    = "delay"
+	busyFile     = "busy"
 )
 
 // Ailment is what is wrong with one pod. It follows the UID, so a replacement is free of it.
@@ -66,8 +68,13 @@ func (d Dir) SetLifetime(lifetime time.Duration) error {
 // SetDelay makes every container that starts from now on take so long to serve.
 func (d Dir) SetDelay(delay time.Duration) error { return d.writeDuration(delayFile, delay) }
 
-// Mend removes the lifetime and the delay.
-func (d Dir) Mend() error { return errors.Join(d.remove(lifetimeFile), d.remove(delayFile)) }
+// SetBusy makes every container spin.
+func (d Dir) SetBusy() error { return d.write(busyFile, "yes") }
+
+// Mend removes the lifetime, the delay and the load.
+func (d Dir) Mend() error {
+	return errors.Join(d.remove(lifetimeFile), d.remove(delayFile), d.remove(busyFile))
+}
 
 // Faults is everything that is wrong with one pod. The zero value is good health.
 type Faults struct {
@@ -76,12 +83,15 @@ type Faults struct {
 	Mortal   bool
 	Lifetime time.Duration
 	Delay    time.Duration
+	Busy     bool
 	Needs    []Need
+	// Node is what its node does to it. No file holds that: a simulated node fills it in.
+	Node Node
 }
 
 // Read returns a pod's faults. As for the application itself, a file that cannot be read is no fault.
 func (d Dir) Read(pod types.UID) Faults {
-	faults := Faults{Ailment: Ailment(d.read(string(pod))), Needs: d.readNeeds()}
+	faults := Faults{Ailment: Ailment(d.read(string(pod))), Busy: d.read(busyFile) != "", Needs: d.readNeeds()}
 	faults.Lifetime, faults.Mortal = d.readDuration(lifetimeFile)
 	faults.Delay, _ = d.readDuration(delayFile)
 	return faults
@@ -108,6 +118,7 @@ func (d Dir) writeDuration(name string, duration time.Duration) error {
 
 // write renames the file into place, so that no reader sees half of it.
 func (d Dir) write(name, line string) error {
+	defer d.announce()
 	draft := d.path("." + name + ".new") // hidden, so that it matches no pattern of the names above
 	err := os.MkdirAll(string(d), 0o755)
 	if err == nil {
@@ -123,6 +134,7 @@ func (d Dir) write(name, line string) error {
 }
 
 func (d Dir) remove(name string) error {
+	defer d.announce()
 	if err := os.Remove(d.path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("clearing a fault: %w", err)
 	}

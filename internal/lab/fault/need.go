@@ -52,12 +52,15 @@ func (d Dir) Serves() bool {
 	return slices.ContainsFunc(d.list(), func(entry os.DirEntry) bool { return strings.HasPrefix(entry.Name(), servingPrefix) })
 }
 
+// Neighbour returns the directory of another workload of the cluster, given as namespace/name.
+func (d Dir) Neighbour(workload string) Dir { return Dir(filepath.Join(d.Root(), workload)) }
+
 func (d Dir) readNeeds() []Need {
 	var needs []Need
 	for _, entry := range d.list() {
 		if strings.HasSuffix(entry.Name(), needSuffix) {
 			reaction, on, _ := strings.Cut(d.read(entry.Name()), " ")
-			needs = append(needs, Need{On: on, Reaction: Reaction(reaction), Met: Dir(filepath.Join(d.Root(), on)).Serves()})
+			needs = append(needs, Need{On: on, Reaction: Reaction(reaction), Met: d.Neighbour(on).Serves()})
 		}
 	}
 	return needs

@@ -56,5 +56,5 @@ while :; do
 		httpd -p "${1:-8080}" -h /tmp
 		listening=yes
 	fi
-	sleep 0.25
+	[ -e /faults/busy ] || sleep 0.25
 done

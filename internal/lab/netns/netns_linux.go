@@ -50,11 +50,19 @@ func (n *Namespace) Do(f func() error) error {
 
 // IP runs ip(8) commands in the namespace.
 func (n *Namespace) IP(ctx context.Context, commands ...string) error {
-	cmd := exec.CommandContext(ctx, "ip", "-batch", "-")
+	return n.batch(exec.CommandContext(ctx, "ip", "-batch", "-"), commands)
+}
+
+// NFT runs nft(8) commands in the namespace, as one transaction.
+func (n *Namespace) NFT(ctx context.Context, commands ...string) error {
+	return n.batch(exec.CommandContext(ctx, "nft", "--file", "-"), commands)
+}
+
+func (n *Namespace) batch(cmd *exec.Cmd, commands []string) error {
 	cmd.Stdin = strings.NewReader(strings.Join(commands, "\n") + "\n")
 	return n.Do(func() error {
 		if out, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("running ip %q: %w: %s", commands, err, out)
+			return fmt.Errorf("running %s %q: %w: %s", cmd.Args[0], commands, err, out)
 		}
 		return nil
 	})

@@ -5,6 +5,7 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
@@ -79,6 +80,19 @@ func (a *Authority) Issue(name string, holder Identity) (Pair, error) {
 		return Pair{}, fmt.Errorf("signing a certificate for %s: %w", name, err)
 	}
 	return a.write(name, der, key)
+}
+
+// SelfSigned makes a serving certificate that no authority vouches for, as a kubelet does.
+func SelfSigned(host string) (tls.Certificate, error) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		return tls.Certificate{}, fmt.Errorf("making a key for %s: %w", host, err)
+	}
+	own, err := cert.NewSelfSignedCACert(cert.Config{CommonName: host}, key)
+	if err != nil {
+		return tls.Certificate{}, fmt.Errorf("signing a certificate for %s: %w", host, err)
+	}
+	return tls.Certificate{Certificate: [][]byte{own.Raw}, PrivateKey: key}, nil
 }
 
 func (a *Authority) write(name string, der []byte, key *ecdsa.PrivateKey) (Pair, error) {

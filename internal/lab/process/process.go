@@ -79,6 +79,9 @@ func (p *Process) run(started chan<- error) {
 	close(p.exited)
 }
 
+// PID returns the child's process ID.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // Signal sends the child a signal.
 func (p *Process) Signal(signal syscall.Signal) error {
 	if err := p.cmd.Process.Signal(signal); err != nil {

@@ -53,7 +53,7 @@ func runNode(ctx context.Context, orders string) error {
 		return err
 	}
 	kubelet := command(ctx, b.Kubelet, "--config", b.path("kubelet.yaml"), "--kubeconfig", b.Kubeconfig,
-		"--root-dir", b.path("kubelet"), "--node-ip", Address(b.Number), "--node-labels", labels.Set(b.Labels).String())
+		"--root-dir", b.path(diskDir), "--node-ip", Address(b.Number), "--node-labels", labels.Set(b.Labels).String())
 	if err := kubelet.Start(); err != nil {
 		return fmt.Errorf("starting the kubelet: %w", err)
 	}

@@ -15,6 +15,10 @@ const (
 	imageFile = "image.tar"
 	// socket is in the node's own /run, and not where clients look for the host's containerd.
 	socket = "/run/suture-lab/containerd.sock"
+	// usualSocket is where cadvisor asks which pod a container belongs to.
+	usualSocket = "/run/containerd/containerd.sock"
+	// diskDir is the kubelet's root, and so what it calls the node's filesystem.
+	diskDir = "kubelet"
 )
 
 //go:embed config

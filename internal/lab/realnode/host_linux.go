@@ -37,6 +37,7 @@ func missingPackages() []string {
 		"containernetworking-plugins": cniDir() != "",
 		"iproute2":                    onPath("ip"),
 		"mount":                       onPath("mount"),
+		"nftables":                    onPath("nft"),
 		"runc":                        onPath("runc"),
 	} {
 		if !present {

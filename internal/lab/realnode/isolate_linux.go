@@ -23,7 +23,7 @@ func (b boot) isolate() error {
 	if err := mountAll(mount{target: "/", flags: unix.MS_REC | unix.MS_PRIVATE}); err != nil {
 		return err
 	}
-	for _, step := range []func() error{b.joinCgroups, mountPrivateDirs, b.mountCgroups, shieldKernelSettings} {
+	for _, step := range []func() error{b.joinCgroups, mountPrivateDirs, linkSocket, b.mountDisk, b.mountCgroups, shieldKernelSettings} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -57,6 +57,24 @@ func mountPrivateDirs() error {
 		mount{source: "sysfs", target: "/sys", kind: "sysfs"},
 		tmpfs(cgroupRoot), tmpfs("/run"), tmpfs("/var/lib"), tmpfs("/var/log"),
 	)
+}
+
+// linkSocket must follow mountPrivateDirs, so that the link is in the node's own /run.
+func linkSocket() error {
+	if err := os.Mkdir(filepath.Dir(usualSocket), 0o711); err != nil {
+		return err
+	}
+	return os.Symlink(socket, usualSocket)
+}
+
+// mountDisk gives the node a filesystem that can run out of inodes while the host's does not.
+func (b boot) mountDisk() error {
+	disk := tmpfs(b.path(diskDir))
+	disk.options = "size=2g,nr_inodes=20000,mode=750"
+	if err := os.Mkdir(disk.target, 0o750); err != nil {
+		return err
+	}
+	return mountAll(disk)
 }
 
 func (b boot) mountCgroups() error {

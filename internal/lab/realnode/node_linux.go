@@ -10,7 +10,6 @@ import (
 	"syscall"
 
 	"suture.dev/suture/internal/lab/netns"
-	"suture.dev/suture/internal/lab/pki"
 	"suture.dev/suture/internal/lab/process"
 )
 
@@ -25,8 +24,7 @@ type Config struct {
 	// Kubelet is the program's path.
 	Kubelet    string
 	Kubeconfig string
-	// Serving is the kubelet's certificate, and ClientCA the file that it checks clients against.
-	Serving  pki.Pair
+	// ClientCA is the file that the kubelet checks clients' certificates against.
 	ClientCA string
 }
 
@@ -34,13 +32,14 @@ type Config struct {
 type Node struct {
 	// Init is the node's process 1. All its other processes and its mounts end with it.
 	Init    *process.Process
+	config  Config
 	network *netns.Namespace
 	janitor *process.Janitor
 }
 
 // Start boots a node on the hub. It runs until Stop, and registers itself a few seconds later.
 func (h *Hub) Start(ctx context.Context, config Config) (*Node, error) {
-	n := &Node{}
+	n := &Node{config: config}
 	if err := n.start(ctx, h, config); err != nil {
 		return nil, errors.Join(fmt.Errorf("booting %s: %w", config.Name, err), n.Stop())
 	}

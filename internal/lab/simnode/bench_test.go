@@ -29,7 +29,7 @@ type bench struct {
 
 func newBench(policy corev1.RestartPolicy, main corev1.Container, init ...corev1.Container) *bench {
 	object := &corev1.Pod{Spec: corev1.PodSpec{RestartPolicy: policy, InitContainers: init, Containers: []corev1.Container{main}}}
-	return &bench{object: object, machine: newPod(object, address, "198.18.0.1"), now: epoch}
+	return &bench{object: object, machine: newPod(object, "127.0.0.1", "198.18.0.1"), now: epoch}
 }
 
 func (b *bench) faultsOf(container string) fault.Faults {

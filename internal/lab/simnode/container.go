@@ -71,7 +71,12 @@ func (c *container) enter(state corev1.ContainerState) {
 
 func (c *container) start(now time.Time, faults fault.Faults) {
 	if c.spec.Image != image.Name {
-		c.failToPull(now)
+		c.failToPull(now, "the lab has only "+image.Name)
+		return
+	}
+	// A container that has run has its image on the node.
+	if faults.Node.PullsFail && c.starts == 0 {
+		c.failToPull(now, "failed to resolve reference: failed to do request: dial tcp: i/o timeout")
 		return
 	}
 	c.starts++
@@ -181,8 +186,8 @@ func (c *container) failToStart(now time.Time, command string) {
 	}
 }
 
-func (c *container) failToPull(now time.Time) {
-	c.enter(waiting("ErrImagePull", fmt.Sprintf("failed to pull and unpack image %q: the lab has only %s", c.spec.Image, image.Name)))
+func (c *container) failToPull(now time.Time, why string) {
+	c.enter(waiting("ErrImagePull", fmt.Sprintf("failed to pull and unpack image %q: %s", c.spec.Image, why)))
 	// Unlike a restart, a pull waits after its first failure too.
 	c.backOff = max(c.backOff, backOff(firstBackOff))
 	c.retryAt, c.showAt = now.Add(c.backOff.take()), now.Add(resync)

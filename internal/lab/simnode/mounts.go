@@ -17,10 +17,13 @@ type mounts struct {
 	// dirs and marked are by container name.
 	dirs   map[string]fault.Dir
 	marked map[string]bool
+	// watched holds the end of the watch on each directory that was read. A change to any of them calls changed.
+	watched map[fault.Dir]func()
+	changed func()
 }
 
-func mountsOf(object *corev1.Pod) *mounts {
-	m := &mounts{pod: object.UID, dirs: map[string]fault.Dir{}, marked: map[string]bool{}}
+func mountsOf(object *corev1.Pod, changed func()) *mounts {
+	m := &mounts{pod: object.UID, dirs: map[string]fault.Dir{}, marked: map[string]bool{}, watched: map[fault.Dir]func(){}, changed: changed}
 	for _, c := range slices.Concat(object.Spec.InitContainers, object.Spec.Containers) {
 		for _, mount := range c.VolumeMounts {
 			for _, volume := range object.Spec.Volumes {
@@ -35,10 +38,31 @@ func mountsOf(object *corev1.Pod) *mounts {
 
 // faults reads a container's faults. One that mounts no directory has none.
 func (m *mounts) faults(container string) fault.Faults {
-	if dir, mounted := m.dirs[container]; mounted {
-		return dir.Read(m.pod)
+	dir, mounted := m.dirs[container]
+	if !mounted {
+		return fault.Faults{}
 	}
-	return fault.Faults{}
+	faults := dir.Read(m.pod)
+	m.watch(dir)
+	for _, need := range faults.Needs {
+		m.watch(dir.Neighbour(need.On))
+	}
+	return faults
+}
+
+func (m *mounts) watch(dir fault.Dir) {
+	if m.watched[dir] == nil {
+		m.watched[dir] = dir.Watch(m.changed)
+		m.changed() // it was read before the watch began
+	}
+}
+
+// release ends the watches, and removes the pod's marks.
+func (m *mounts) release() error {
+	for _, stop := range m.watched {
+		stop()
+	}
+	return m.mark(nil)
 }
 
 // mark leaves the marks of the containers that serve, and removes the others'.

@@ -69,7 +69,7 @@ func TestASidecarHasFaultsOfItsOwn(t *testing.T) {
 	main.Name, proxy.Name = "app", "proxy"
 	b := newBench(always, main)
 	b.object.Spec.Containers = []corev1.Container{main, proxy}
-	b.machine, b.healthy = newPod(b.object, address, "198.18.0.1"), "app"
+	b.machine, b.healthy = newPod(b.object, "127.0.0.1", "198.18.0.1"), "app"
 	b.run(5)
 	b.faults.Mortal = true
 	expect(t, b.run(1), "5 Running running/0 Error/0")

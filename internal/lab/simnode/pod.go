@@ -24,12 +24,19 @@ type pod struct {
 	// sandbox says that the pod has its network. It is made one step after admission.
 	sandbox     bool
 	initialized bool
+	// volume is the one that a failed mount names, if it has any, and unmounted says that the pod waits for it.
+	volume    string
+	unmounted bool
 	// conditions are those last reported, which hold the transition times.
 	conditions []corev1.PodCondition
 }
 
 func newPod(object *corev1.Pod, hostIP, ip string) *pod {
 	p := &pod{hostIP: hostIP, ip: ip, initialized: len(object.Spec.InitContainers) == 0}
+	if len(object.Spec.Volumes) > 0 {
+		claim := slices.IndexFunc(object.Spec.Volumes, func(v corev1.Volume) bool { return v.PersistentVolumeClaim != nil })
+		p.volume = object.Spec.Volumes[max(claim, 0)].Name
+	}
 	for i := range object.Spec.InitContainers {
 		spec := &object.Spec.InitContainers[i]
 		p.init = append(p.init, newContainer(object, spec, initPolicy(object, spec)))
@@ -74,11 +81,14 @@ func isSidecar(spec *corev1.Container) bool {
 
 // advance moves the pod on to now. Once deleted, it only winds down.
 func (p *pod) advance(now time.Time, deleted bool, faults faultsOf) {
+	p.unmounted = false
 	switch {
 	case p.admitted.IsZero():
 		p.admitted = now
 	case deleted || p.over():
 		p.retire(now, faults)
+	case !p.sandbox && p.volume != "" && faults(p.main[0].spec.Name).Node.MountsFail:
+		p.unmounted = true
 	default:
 		p.sandbox = true
 		p.advanceInit(now, faults)

@@ -80,10 +80,16 @@ type run struct {
 	// connected lists the dependencies that it has seen serve. To lose one makes it stale for good.
 	connected      []string
 	stale, serving bool
+	// cutOff says that no probe reaches it over the network.
+	cutOff bool
+	// timeless says that, at its last turn, it had no start or end ahead of it.
+	timeless bool
 }
 
 // work is one turn of the application's loop, which settles whether it serves.
 func (r *run) work(now time.Time, faults fault.Faults) {
+	r.cutOff = faults.Node.CutOff
+	r.timeless = !r.ends && !faults.Mortal && !now.Before(r.servesAt)
 	lacking := false
 	for _, need := range faults.Needs {
 		switch known := slices.Contains(r.connected, need.On); {
@@ -98,6 +104,9 @@ func (r *run) work(now time.Time, faults fault.Faults) {
 
 // exit reports whether the program has ended by now, and with which code.
 func (r *run) exit(now time.Time, faults fault.Faults) (code int32, ended bool) {
+	if faults.Node.Crashes {
+		return 1, true
+	}
 	if !r.application {
 		return r.code, r.ends && now.Sub(r.began) >= r.lasts
 	}
@@ -112,6 +121,8 @@ func (r *run) answers(probe *corev1.Probe) bool {
 	case probe.Exec != nil:
 		command := interpret(probe.Exec.Command)
 		return command.missing == "" && command.code == 0
+	case r.cutOff:
+		return false
 	case probe.TCPSocket != nil:
 		return r.application
 	default:

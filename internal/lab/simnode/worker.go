@@ -2,96 +2,122 @@ package simnode
 
 import (
 	"context"
-	"net/netip"
 	"sync/atomic"
 	"time"
 
-	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/client-go/tools/cache"
+
+	"suture.dev/suture/internal/lab/fault"
 )
 
-// tick is how often a pod takes a step, and how often the application looks at its faults.
-const tick = 250 * time.Millisecond
+const (
+	// tick is how often a pod that is not at rest takes a step.
+	tick = 250 * time.Millisecond
+	// mountRetry is how often a failed mount is reported.
+	mountRetry = 5 * time.Second
+)
 
-// Addresses hands out pod addresses. Nothing listens on them: they are from 198.18.0.0/15, the
-// range for tests, only because the API refuses loopback addresses in an EndpointSlice.
-type Addresses struct{ issued atomic.Uint32 }
-
-func (a *Addresses) next() string {
-	n := a.issued.Add(1)
-	return netip.AddrFrom4([4]byte{198, 18 + byte(n>>16&1), byte(n >> 8), byte(n)}).String()
+// worker drives one pod's state machine until the pod is gone from the API.
+type worker struct {
+	node    *Node
+	object  atomic.Pointer[corev1.Pod]
+	machine *pod
+	mounts  *mounts
+	woken   chan struct{}
+	stop    context.CancelFunc
+	// busy says that the application spins.
+	busy        atomic.Bool
+	mountFailed time.Time
 }
 
-// watchPods starts a worker for each pod that is bound to the node.
-func (n *Node) watchPods(ctx context.Context) {
-	var store cache.Store
-	admit := func(object any) {
-		if pod, ok := object.(*corev1.Pod); ok {
-			n.workers.Go(func() { n.runPod(ctx, store, pod) })
-		}
+func newWorker(n *Node, object *corev1.Pod, stop context.CancelFunc) *worker {
+	w := &worker{node: n, machine: newPod(object, n.address, n.config.Addresses.pod()), woken: make(chan struct{}, 1), stop: stop}
+	w.object.Store(object)
+	w.mounts = mountsOf(object, w.wake)
+	return w
+}
+
+// wake ends a rest. Whatever changes the pod's object or its faults must call it.
+func (w *worker) wake() {
+	select {
+	case w.woken <- struct{}{}:
+	default:
 	}
-	bound := fields.OneTermEqualSelector("spec.nodeName", n.config.Name)
-	store, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: cache.NewListWatchFromClient(n.core.RESTClient(), "pods", metav1.NamespaceAll, bound),
-		ObjectType:    &corev1.Pod{},
-		Handler: cache.ResourceEventHandlerFuncs{
-			AddFunc: admit,
-			// After a gap in the watch, a new pod with an old name arrives as an update.
-			UpdateFunc: func(before, after any) {
-				if before.(*corev1.Pod).UID != after.(*corev1.Pod).UID {
-					admit(after)
-				}
-			},
-		},
-	})
-	informer.RunWithContext(logr.NewContextWithSlogLogger(ctx, n.config.Log))
 }
 
-// runPod drives one pod's state machine until the pod is gone from the API.
-func (n *Node) runPod(ctx context.Context, store cache.Store, admitted *corev1.Pod) {
-	machine := newPod(admitted, address, n.config.Addresses.next())
-	mounts := mountsOf(admitted)
-	marking := "marking whether pod " + admitted.Namespace + "/" + admitted.Name + " serves"
+func (w *worker) run(ctx context.Context) {
 	// A pod that is deleted by force, or whose node stops, has no time to wind down.
-	defer func() { n.note(ctx, marking, mounts.mark(nil)) }()
-	ticker := time.NewTicker(tick)
-	defer ticker.Stop()
-	for {
-		stored, _, err := store.Get(admitted)
-		object, exists := stored.(*corev1.Pod)
-		if err != nil || !exists || object.UID != admitted.UID {
-			return
+	defer func() { w.note(ctx, "removing the marks of", w.mounts.release()) }()
+	for ctx.Err() == nil {
+		woken, next := w.woken, time.After(tick)
+		if w.node.silent() || w.step(ctx) {
+			next = nil
+		} else {
+			woken = nil
 		}
-		machine.advance(time.Now(), object.DeletionTimestamp != nil, mounts.faults)
-		n.note(ctx, marking, mounts.mark(machine.serving()))
-		n.note(ctx, "reporting on pod "+object.Namespace+"/"+object.Name, n.report(ctx, object, machine))
 		select {
 		case <-ctx.Done():
-			return
-		case <-ticker.C:
+		case <-woken:
+		case <-next:
 		}
 	}
 }
 
-// report writes the pod's status if it has changed, and then completes a deletion.
-func (n *Node) report(ctx context.Context, object *corev1.Pod, machine *pod) error {
-	pods := n.core.Pods(object.Namespace)
-	if status := machine.status(time.Now(), object); !equality.Semantic.DeepEqual(status, object.Status) {
+// step moves the pod on, and reports whether time alone will change nothing more.
+func (w *worker) step(ctx context.Context) (resting bool) {
+	object, now := w.object.Load(), time.Now()
+	w.machine.advance(now, object.DeletionTimestamp != nil, w.faults)
+	w.reportMount(now, object)
+	marking := w.mounts.mark(w.machine.serving())
+	w.note(ctx, "marking", marking)
+	wrote, err := w.report(ctx, object)
+	w.note(ctx, "reporting on", err)
+	return marking == nil && !wrote && w.machine.resting()
+}
+
+func (w *worker) faults(container string) fault.Faults {
+	faults := w.mounts.faults(container)
+	faults.Node = w.node.faultsOf(w.mounts.pod)
+	if container == w.machine.main[0].spec.Name {
+		w.busy.Store(faults.Busy)
+	}
+	return faults
+}
+
+func (w *worker) reportMount(now time.Time, object *corev1.Pod) {
+	if w.machine.unmounted && now.Sub(w.mountFailed) >= mountRetry {
+		w.mountFailed = now
+		w.node.events.Eventf(object, corev1.EventTypeWarning, "FailedMount",
+			"MountVolume.SetUp failed for volume %q : rpc error: code = DeadlineExceeded desc = context deadline exceeded", w.machine.volume)
+	}
+}
+
+// report writes the pod's status if it has changed, and then completes a deletion. It tells whether it tried either.
+func (w *worker) report(ctx context.Context, object *corev1.Pod) (wrote bool, err error) {
+	pods := w.node.client.CoreV1().Pods(object.Namespace)
+	if status := w.machine.status(time.Now(), object); !equality.Semantic.DeepEqual(status, object.Status) {
 		updated := object.DeepCopy()
 		updated.Status = status
 		_, err := pods.UpdateStatus(ctx, updated, metav1.UpdateOptions{})
-		return err
+		return true, err
 	}
 	// With no grace left, the pod is waiting for a finalizer and not for us.
-	if grace := object.DeletionGracePeriodSeconds; grace == nil || *grace == 0 || !machine.stopped() {
-		return nil
+	if grace := object.DeletionGracePeriodSeconds; grace == nil || *grace == 0 || !w.machine.stopped() {
+		return false, nil
 	}
-	return pods.Delete(ctx, object.Name, metav1.DeleteOptions{
+	return true, pods.Delete(ctx, object.Name, metav1.DeleteOptions{
 		GracePeriodSeconds: new(int64(0)),
 		Preconditions:      metav1.NewUIDPreconditions(string(object.UID)),
 	})
+}
+
+func (w *worker) name() string {
+	object := w.object.Load()
+	return object.Namespace + "/" + object.Name
+}
+
+func (w *worker) note(ctx context.Context, doing string, err error) {
+	w.node.note(ctx, doing+" pod "+w.name(), err)
 }

@@ -26,17 +26,20 @@ type Replica struct {
 	process    *process.Process
 	log        string
 	metricsURL string
+	client     *http.Client
 }
 
 var metricsURL = regexp.MustCompile(`metrics=(http://127\.0\.0\.1:\d+/metrics)`)
 
-// Start starts a replica as Suture's service account, and returns once it is watching.
+// Start starts a replica as Suture's service account, and returns once it is watching. It runs in the control
+// plane's network, because it dials the nodes' addresses.
 func (s *Stage) Start(ctx context.Context, args ...string) (*Replica, error) {
 	r := &Replica{log: filepath.Join(s.Dir(), "log", fmt.Sprintf("suture-%d.log", len(s.replicas)+1))}
+	r.client = &http.Client{Transport: &http.Transport{DialContext: s.Dial, DisableKeepAlives: true}}
 	var err error
 	r.process, err = process.Start(ctx, process.Spec{
 		Name: "suture", Path: s.program, Args: append([]string{"run"}, args...), Log: r.log,
-		Env: []string{"KUBECONFIG=" + s.OwnKubeconfig, raceOptions},
+		Env: []string{"KUBECONFIG=" + s.OwnKubeconfig, raceOptions}, Within: s.Within,
 	})
 	if err != nil {
 		return nil, err
@@ -78,7 +81,7 @@ func (r *Replica) Metrics(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := r.client.Do(request)
 	if err != nil {
 		return "", err
 	}

@@ -94,17 +94,16 @@ func (s *Stage) Suture(ctx context.Context, args ...string) (string, error) {
 	return s.Run(ctx, s.program, "", args...)
 }
 
-// Run runs a program that honours KUBECONFIG, as the cluster's administrator.
+// Run runs a program that honours KUBECONFIG, as the cluster's administrator. It shares the replicas' loopback.
 func (s *Stage) Run(ctx context.Context, program, stdin string, args ...string) (string, error) {
-	var stderr bytes.Buffer
+	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Env = []string{"KUBECONFIG=" + s.Kubeconfig(), "HOME=" + s.Dir(), raceOptions}
-	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
-	stdout, err := cmd.Output()
-	if err != nil {
-		return string(stdout), &Failure{Command: cmd.String(), Stderr: stderr.String(), Cause: err}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	if err := s.Within(cmd.Run); err != nil {
+		return stdout.String(), &Failure{Command: cmd.String(), Stderr: stderr.String(), Cause: err}
 	}
-	return string(stdout), nil
+	return stdout.String(), nil
 }
 
 // AwaitRecord waits until a record exists and meets a condition.

@@ -1,9 +1,14 @@
 apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
 containerRuntimeEndpoint: "unix://{{.Socket}}"
-tlsCertFile: "{{.Serving.Cert}}"
-tlsPrivateKeyFile: "{{.Serving.Key}}"
+# Given no serving certificate, the kubelet signs its own, as on most clusters.
+authorization:
+  mode: Webhook
 authentication:
+  anonymous:
+    enabled: false
+  webhook:
+    enabled: true
   x509:
     clientCAFile: "{{.ClientCA}}"
 podLogsDir: "{{.Dir}}/pod-logs"
@@ -21,5 +26,6 @@ featureGates:
 imageGCHighThresholdPercent: 100
 evictionHard:
   memory.available: 100Mi
+  nodefs.inodesFree: 5%
 # If memory runs out, the lab goes first.
 oomScoreAdj: 800
