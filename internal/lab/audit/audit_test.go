@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -60,5 +61,23 @@ func TestAPodIsRemovedOnceHoweverManyCallsTimedOut(t *testing.T) {
 		if removals := log.Removals("", "", nil); len(removals) != 1 || removals[0] != log[1] {
 			t.Errorf("the answers %v gave:\n%s", codes, removals)
 		}
+	}
+}
+
+func TestAReactionIsTimedFromStoredWritesAlone(t *testing.T) {
+	report := func(pod string, second int64, code int) Entry {
+		return Entry{Time: time.Unix(second, 0), User: "system:node:n", Verb: "update", Resource: "pods", Subresource: "status", Name: pod, Code: code}
+	}
+	log := Log{
+		report("a", 1, 200), report("a", 2, 409), report("a", 3, 200), report("a", 4, 200), report("b", 5, 200),
+		{User: "u", Verb: "patch", Resource: "nodes", Name: "n", Code: 200, DryRun: true},
+		{User: "u", Verb: "get", Resource: "nodes", Name: "n", Code: 200},
+		{User: "u", Verb: "patch", Resource: "nodes", Name: "n", Code: 200},
+	}
+	if got := log.PodReports("n", time.Unix(2, 0)); !slices.Equal(got, Log{log[2], log[4]}) {
+		t.Errorf("the pods' reports are:\n%s", got)
+	}
+	if got := log.NodeChanges("u", "n"); !slices.Equal(got, log[7:]) {
+		t.Errorf("the node's changes are:\n%s", got)
 	}
 }
