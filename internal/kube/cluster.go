@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -25,14 +24,15 @@ var Version = "dev"
 // FieldManager is Suture's name in managedFields.
 const FieldManager = "suture"
 
-const callsPerSecond, burst = 100, 200
+// readsPerSecond and readBurst pace the calls that are in no Lane: the watcher's, and the CLI's.
+const readsPerSecond, readBurst = 100, 200
 
 // Cluster is a connection to one API server. It keeps no cache.
 type Cluster struct {
 	client.WithWatch
 	// Core is for the calls that must not be retried behind Suture's back.
 	Core rest.Interface
-	// Config has no limiter, so a client that is made from it cannot be starved by the others.
+	// Config is in the Cluster's Lane, if it has one. Otherwise a client that is made from it has a pace of its own.
 	Config *rest.Config
 }
 
@@ -41,9 +41,12 @@ func Connect(config *rest.Config) (*Cluster, error) {
 	config = rest.CopyConfig(config)
 	config.UserAgent = "suture/" + Version
 	config.WarningHandlerWithContext = rest.NoWarnings{}
+	return connect(config, flowcontrol.NewTokenBucketRateLimiter(readsPerSecond, readBurst))
+}
 
+func connect(config *rest.Config, pace flowcontrol.RateLimiter) (*Cluster, error) {
 	paced := rest.CopyConfig(config)
-	paced.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(callsPerSecond, burst)
+	paced.RateLimiter = pace
 	objects, err := client.NewWithWatch(paced, client.Options{Scheme: newScheme(), Mapper: newMapper(), FieldOwner: FieldManager})
 	if err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", config.Host, err)
@@ -53,12 +56,6 @@ func Connect(config *rest.Config) (*Cluster, error) {
 		return nil, fmt.Errorf("connect to %s: %w", config.Host, err)
 	}
 	return &Cluster{WithWatch: objects, Core: core.RESTClient(), Config: config}, nil
-}
-
-// FromCache lets the API server answer a list from its cache. Flow control may price a list from storage above all
-// the seats that service accounts have: it then waits for every call in flight, and every later call waits for it.
-func FromCache() client.ListOption {
-	return &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}
 }
 
 func newScheme() *runtime.Scheme {
@@ -102,6 +99,7 @@ var (
 	Budgets         = resource("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", true)
 	Events          = resource("events.k8s.io/v1", "Event", "events", true)
 	AccessReviews   = resource("authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews", false)
+	SelfReviews     = resource("authentication.k8s.io/v1", "SelfSubjectReview", "selfsubjectreviews", false)
 	Definitions     = resource("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", false)
 	Rollouts        = resource("argoproj.io/v1alpha1", "Rollout", "rollouts", true)
 	Policies        = resource(v1alpha1.GroupVersion.String(), "HealingPolicy", "healingpolicies", true)
