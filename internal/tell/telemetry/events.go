@@ -25,8 +25,6 @@ import (
 )
 
 const (
-	// senders are few, so that a flood of Events takes little of the pace of calls from repairs.
-	senders     = 4
 	maxUnsent   = 2000
 	sendTimeout = 10 * time.Second
 	// An Event is tried at intervals that double from firstRetry to lastRetry, until it is as old as giveUpAfter.
@@ -38,6 +36,7 @@ const (
 // read them. client-go's recorder will not do, as it folds Events that differ only in their words into one.
 type Events struct {
 	cluster client.Writer
+	sick    func() bool
 	log     *slog.Logger
 	queue   workqueue.TypedRateLimitingInterface[*letter]
 	// unsent also counts those that wait for a retry, which the queue's length does not.
@@ -54,11 +53,12 @@ type letter struct {
 }
 
 // SendEvents starts the senders, which run until Close and not just until the context ends.
-func SendEvents(ctx context.Context, cluster client.Writer, log *slog.Logger) *Events {
+// Events wait while the control plane is sick.
+func SendEvents(ctx context.Context, cluster client.Writer, sick func() bool, log *slog.Logger) *Events {
 	ctx, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	retries := workqueue.NewTypedItemExponentialFailureRateLimiter[*letter](firstRetry, lastRetry)
-	e := &Events{cluster: cluster, log: log, queue: workqueue.NewTypedRateLimitingQueue(retries), abandon: abandon}
-	for range senders {
+	e := &Events{cluster: cluster, sick: sick, log: log, queue: workqueue.NewTypedRateLimitingQueue(retries), abandon: abandon}
+	for range kube.EventLane.InFlight {
 		e.senders.Go(func() {
 			for l, closed := e.queue.Get(); !closed; l, closed = e.queue.Get() {
 				e.send(ctx, l)
@@ -91,6 +91,10 @@ func (e *Events) Close(ctx context.Context) {
 
 func (e *Events) send(ctx context.Context, l *letter) {
 	defer e.queue.Done(l)
+	if e.sick() {
+		e.hold(l)
+		return
+	}
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	err := client.IgnoreAlreadyExists(e.cluster.Create(ctx, l.event()))
@@ -99,6 +103,15 @@ func (e *Events) send(ctx context.Context, l *letter) {
 		return
 	}
 	e.finish(l, err)
+}
+
+// hold does not lengthen the wait, so that the Event goes soon after the control plane is well.
+func (e *Events) hold(l *letter) {
+	if time.Since(l.written) >= giveUpAfter {
+		e.finish(l, errors.New("the control plane has been sick for too long"))
+		return
+	}
+	e.queue.AddAfter(l, firstRetry)
 }
 
 func (e *Events) finish(l *letter, err error) {
@@ -121,12 +134,19 @@ func (l *letter) event() *eventsv1.Event {
 		eventType = corev1.EventTypeWarning
 	}
 	return &eventsv1.Event{
-		ObjectMeta: metav1.ObjectMeta{Namespace: cmp.Or(l.About.Namespace, metav1.NamespaceDefault), Name: l.name},
-		EventTime:  metav1.NewMicroTime(l.written),
-		Regarding: corev1.ObjectReference{
-			APIVersion: l.About.APIVersion, Kind: l.About.Kind.Bare(), Namespace: l.About.Namespace, Name: l.About.Name, UID: types.UID(l.About.UID),
-		},
+		ObjectMeta:          metav1.ObjectMeta{Namespace: cmp.Or(l.About.Namespace, metav1.NamespaceDefault), Name: l.name},
+		EventTime:           metav1.NewMicroTime(l.written),
+		Regarding:           regarding(l.About),
 		ReportingController: "suture.dev/suture", ReportingInstance: l.from,
 		Type: eventType, Action: string(l.Step), Reason: string(l.Reason), Note: l.Message,
+	}
+}
+
+func regarding(about model.Ref) corev1.ObjectReference {
+	if about.Kind == model.KindNode { // kubectl describe looks for a node's Events under its UID, and under its name as a UID
+		about.APIVersion, about.UID = kube.Nodes.Version, cmp.Or(about.UID, about.Name)
+	}
+	return corev1.ObjectReference{
+		APIVersion: about.APIVersion, Kind: about.Kind.Bare(), Namespace: about.Namespace, Name: about.Name, UID: types.UID(about.UID),
 	}
 }

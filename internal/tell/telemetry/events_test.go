@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -44,7 +45,7 @@ func post(t *testing.T, count int, open time.Duration, answer func(context.Conte
 	t.Helper()
 	s, lines := &server{answer: answer, calls: map[string]int{}}, &bytes.Buffer{}
 	synctest.Test(t, func(t *testing.T) {
-		events := SendEvents(t.Context(), s, slog.New(slog.NewTextHandler(lines, nil)))
+		events := SendEvents(t.Context(), s, func() bool { return false }, slog.New(slog.NewTextHandler(lines, nil)))
 		for range count {
 			events.Add(model.Notice{}, "replica")
 		}
@@ -99,5 +100,22 @@ func TestAnAbsentServerCostsABoundedQueueAndEachLossIsLogged(t *testing.T) {
 	_, log := post(t, maxUnsent+3, 0, hang)
 	if strings.Count(log, "too many are waiting") != 3 || !strings.Contains(log, "count=2000") {
 		t.Errorf("the log is %q", log)
+	}
+}
+
+func TestEventsWaitWhileTheControlPlaneIsSick(t *testing.T) {
+	for sickFor, want := range map[time.Duration]int32{time.Minute: 1, giveUpAfter + time.Minute: 0} {
+		synctest.Test(t, func(t *testing.T) {
+			var sent atomic.Int32
+			s, well := &server{answer: func(context.Context, int) error { sent.Add(1); return nil }, calls: map[string]int{}}, time.Now().Add(sickFor)
+			events := SendEvents(t.Context(), s, func() bool { return time.Now().Before(well) }, slog.New(slog.DiscardHandler))
+			defer events.Close(t.Context())
+			events.Add(model.Notice{}, "replica")
+			time.Sleep(sickFor - time.Second)
+			early := sent.Load()
+			if time.Sleep(3 * time.Second); early != 0 || sent.Load() != want {
+				t.Errorf("sick for %v: %d were sent early, and %d in all", sickFor, early, sent.Load())
+			}
+		})
 	}
 }

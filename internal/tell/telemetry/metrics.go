@@ -25,11 +25,13 @@ type Metrics struct {
 	repairs   *prometheus.CounterVec
 	deferrals *prometheus.CounterVec
 	trouble   *census
+	sick      prometheus.Gauge
+	nodes     *nodeMetrics
 }
 
 // NewMetrics gives a replica's metrics, in a registry of their own.
 func NewMetrics() *Metrics {
-	registry, trouble := prometheus.NewRegistry(), &census{}
+	registry, trouble := prometheus.NewRegistry(), &census{desc: workloadsDesc}
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), trouble)
 	add := promauto.With(registry)
 	add.NewGauge(prometheus.GaugeOpts{
@@ -38,6 +40,8 @@ func NewMetrics() *Metrics {
 	return &Metrics{
 		registry: registry,
 		trouble:  trouble,
+		nodes:    newNodeMetrics(registry),
+		sick:     add.NewGauge(prometheus.GaugeOpts{Name: "suture_control_plane_sick", Help: "1 while this replica finds the control plane sick, and so is read-only."}),
 		leader:   add.NewGauge(prometheus.GaugeOpts{Name: "suture_ring_leader", Help: "1 on the replica that may act."}),
 		outages:  add.NewGauge(prometheus.GaugeOpts{Name: "suture_shared_outages", Help: "Shared outages that are going on, as the leader sees them."}),
 		errors:   add.NewCounter(prometheus.CounterOpts{Name: "suture_errors_total", Help: "Calls that failed, and evaluations that were skipped as the watch was down."}),
@@ -65,7 +69,7 @@ func (m *Metrics) Evaluated(plan model.Plan, took time.Duration) {
 	counts, outages := map[standing]int{}, 0
 	for _, d := range plan.Decisions {
 		switch {
-		case d.Status.Phase == v1alpha1.Healthy || d.Status.Phase == "":
+		case !inTrouble(d.Status) || d.Patient.Kind.Infrastructure():
 		case d.Patient.Kind == model.KindOutage:
 			outages++
 		default:
@@ -74,7 +78,10 @@ func (m *Metrics) Evaluated(plan model.Plan, took time.Duration) {
 	}
 	m.trouble.counts.Store(&counts)
 	m.outages.Set(float64(outages))
+	m.nodes.evaluated(plan)
 }
+
+func inTrouble(s v1alpha1.HealthStatus) bool { return s.Phase != v1alpha1.Healthy && s.Phase != "" }
 
 func (m *Metrics) lead(leads bool) {
 	if leads {
@@ -84,10 +91,13 @@ func (m *Metrics) lead(leads bool) {
 	m.leader.Set(0)
 	m.outages.Set(0)
 	m.trouble.counts.Store(nil)
+	m.nodes.evaluated(model.Plan{})
 }
 
 func (m *Metrics) count(n model.Notice) {
 	switch {
+	case infrastructural(n):
+		m.nodes.count(n)
 	case n.Pods > 0:
 		m.repairs.WithLabelValues(string(n.Step), string(n.Cause), string(n.Outcome)).Add(float64(n.Pods))
 	case n.Outcome == model.Deferred || n.Outcome == model.Latched:
@@ -103,17 +113,22 @@ type standing struct {
 
 // census is a gauge that is replaced whole, so that no scrape sees half of an evaluation.
 type census struct {
+	desc   *prometheus.Desc
 	counts atomic.Pointer[map[standing]int]
 }
 
-var censusDesc = prometheus.NewDesc("suture_workloads_in_trouble", "Workloads that are not Healthy, as the leader sees them.", []string{"phase", "cause", "reason"}, nil)
+var workloadsDesc = censusDesc("suture_workloads_in_trouble", "Workloads")
 
-func (c *census) Describe(descs chan<- *prometheus.Desc) { descs <- censusDesc }
+func censusDesc(name, subjects string) *prometheus.Desc {
+	return prometheus.NewDesc(name, subjects+" that are not Healthy, as the leader sees them.", []string{"phase", "cause", "reason"}, nil)
+}
+
+func (c *census) Describe(descs chan<- *prometheus.Desc) { descs <- c.desc }
 
 func (c *census) Collect(metrics chan<- prometheus.Metric) {
 	if counts := c.counts.Load(); counts != nil {
 		for s, n := range *counts {
-			metrics <- prometheus.MustNewConstMetric(censusDesc, prometheus.GaugeValue, float64(n), string(s.phase), string(s.cause), s.reason)
+			metrics <- prometheus.MustNewConstMetric(c.desc, prometheus.GaugeValue, float64(n), string(s.phase), string(s.cause), s.reason)
 		}
 	}
 }

@@ -28,6 +28,17 @@ func (t *Teller) Leading(leads bool) {
 	}
 }
 
+// ControlPlaneTurned reports that the control plane has turned sick, or well.
+func (t *Teller) ControlPlaneTurned(state model.ControlPlane) {
+	if state.Sick != "" {
+		t.sick.Set(1)
+		t.Log.Warn("the control plane is sick, so Suture is read-only", "why", state.Sick)
+	} else {
+		t.sick.Set(0)
+		t.Log.Info("the control plane is well again")
+	}
+}
+
 // Granted reports a repair window.
 func (t *Teller) Granted(fence int64, expires time.Time, actions []model.ActionID) {
 	t.Log.Debug("window granted", "fence", fence, "expires", expires, "actions", actions)
