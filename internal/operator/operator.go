@@ -20,18 +20,17 @@ import (
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/act/record"
-	"suture.dev/suture/internal/act/repair"
 	"suture.dev/suture/internal/evaluate"
 	"suture.dev/suture/internal/install"
 	"suture.dev/suture/internal/kube"
 	"suture.dev/suture/internal/pulse/lease"
+	"suture.dev/suture/internal/sense/strain"
 	"suture.dev/suture/internal/sense/watch"
+	"suture.dev/suture/internal/tell/signals"
 	"suture.dev/suture/internal/tell/telemetry"
 )
 
 const (
-	repairers    = 32
-	writers      = 8
 	startTimeout = 30 * time.Second
 	leaveTimeout = 3 * time.Second
 )
@@ -54,16 +53,21 @@ func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 	if err != nil {
 		return err
 	}
-	events := telemetry.SendEvents(ctx, cluster, o.Log)
+	view := evaluate.NewView()
+	monitor := &strain.Monitor{State: view.ControlPlane, Sink: view.Apply}
+	lanes, err := openLanes(cluster, monitor)
+	if err != nil {
+		return err
+	}
+	events := telemetry.SendEvents(ctx, lanes.events, monitor.Sick, o.Log)
 	defer onLeaving(ctx, events.Close)
 	teller := &telemetry.Teller{Metrics: telemetry.NewMetrics(), Log: o.Log, Events: events, Replica: replicaName()}
-	server, err := serveMetrics(ctx, o.MetricsAddress, teller)
+	server, err := serve(ctx, o.MetricsAddress, teller, view)
 	if err != nil {
 		return err
 	}
 	defer server.Close() //nolint:errcheck // the process is ending
 
-	view := evaluate.NewView()
 	watcher := &watch.Watcher{Cluster: cluster, Namespaces: o.Namespaces, Sink: view.Apply}
 	if err := prepare(ctx, watcher, o.Log); err != nil {
 		return err
@@ -71,7 +75,7 @@ func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 	if err := watcher.Follow(ctx); err != nil {
 		return err
 	}
-	authority, err := lease.New(cluster, teller.Replica)
+	authority, err := lease.New(lanes.lease, teller.Replica, signals.Address(server.Addr))
 	if err != nil {
 		return err
 	}
@@ -79,11 +83,11 @@ func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 
 	answer(ctx, view, watcher, o.Log)
 	measure(ctx, view)
-	records := &record.Store{Cluster: cluster, Sink: view.Apply}
+	go monitor.Run(ctx, authority.DryRun, teller.ControlPlaneTurned)
 	loop := &evaluate.Loop{
-		View: view, Watcher: watcher, Authority: authority, Recorder: records, Teller: teller,
-		Repairer: &repair.Repairer{Cluster: repair.API{Cluster: cluster, Sink: view.Apply}, Records: records},
-		Repairs:  evaluate.NewCrew(repairers), Writes: evaluate.NewCrew(writers), Interval: o.Interval,
+		View: view, Watcher: watcher, Authority: authority, Teller: teller, Interval: o.Interval,
+		Repairer: lanes.repairer(view), Repairs: evaluate.NewCrew(kube.RepairLane.InFlight),
+		Recorder: &record.Store{Cluster: lanes.records, Sink: view.Apply}, Writes: evaluate.NewCrew(kube.RecordLane.InFlight),
 	}
 	defer onLeaving(ctx, func(ctx context.Context) {
 		if err := authority.Resign(ctx); err != nil {
@@ -129,13 +133,14 @@ func prepare(ctx context.Context, watcher *watch.Watcher, log *slog.Logger) erro
 	return cluster.Explain("create", kube.Namespaces, client.IgnoreAlreadyExists(cluster.Create(ctx, own)))
 }
 
-func serveMetrics(ctx context.Context, address string, teller *telemetry.Teller) (*http.Server, error) {
+func serve(ctx context.Context, address string, teller *telemetry.Teller, view *evaluate.View) (*http.Server, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("serve metrics: %w; choose another --metrics-address", err)
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", teller.Handler())
+	mux.Handle("GET "+signals.Path, signals.Handler(teller.Replica, view))
 	server := &http.Server{Addr: listener.Addr().String(), Handler: mux, ReadHeaderTimeout: 10 * time.Second}
 	go func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

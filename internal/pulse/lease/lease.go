@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	leasev1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
@@ -35,13 +36,13 @@ type Authority struct {
 	identity string
 }
 
-// New gives the Authority of one replica. It makes no call.
-func New(cluster *kube.Cluster, identity string) (*Authority, error) {
+// New gives the Authority of one replica, which serves its signals at an address. It makes no call.
+func New(cluster *kube.Cluster, identity, address string) (*Authority, error) {
 	leases, err := coordinationv1.NewForConfig(cluster.Config)
 	if err != nil {
 		return nil, fmt.Errorf("connect for the Lease: %w", err)
 	}
-	return &Authority{leases: leases, identity: identity}, nil
+	return &Authority{leases: addressed{leases.Leases(v1alpha1.SystemNamespace), address}, identity: identity}, nil
 }
 
 // lock gives a new one each time, since a lock remembers what it last read.
@@ -111,20 +112,13 @@ func (a *Authority) Resign(ctx context.Context) error {
 	return nil
 }
 
-// Leader names the replica that leads now. It gives "" if none does.
-func Leader(ctx context.Context, cluster *kube.Cluster) (string, error) {
-	a, err := New(cluster, "")
-	if err != nil {
-		return "", err
+// DryRun takes a write through admission as far as etcd, and changes nothing. Any replica may make it, and
+// no renewal can conflict with it: etcd has answered by the time that the Lease is found to exist.
+func (a *Authority) DryRun(ctx context.Context) error {
+	lease := &leasev1.Lease{ObjectMeta: metav1.ObjectMeta{Name: name}}
+	_, err := a.leases.Leases(v1alpha1.SystemNamespace).Create(ctx, lease, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+	if apierrors.IsAlreadyExists(err) {
+		return nil
 	}
-	held, _, err := a.lock().Get(ctx)
-	switch {
-	case apierrors.IsNotFound(err):
-		return "", nil
-	case err != nil:
-		return "", fmt.Errorf("read the Lease: %w", err)
-	case time.Since(held.RenewTime.Time) > duration:
-		return "", nil
-	}
-	return held.HolderIdentity, nil
+	return err
 }

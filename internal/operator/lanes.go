@@ -1,0 +1,55 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+
+	"suture.dev/suture/internal/act/record"
+	"suture.dev/suture/internal/act/repair"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/evaluate"
+	"suture.dev/suture/internal/kube"
+	"suture.dev/suture/internal/sense/strain"
+)
+
+// lanes are the replica's connections for writing, one for each share of the budget.
+type lanes struct{ repairs, records, events, lease *kube.Cluster }
+
+func openLanes(cluster *kube.Cluster, monitor *strain.Monitor) (l lanes, err error) {
+	open := func(lane kube.Lane) *kube.Cluster {
+		c, failure := cluster.In(lane, monitor.Observe)
+		err = cmp.Or(err, failure)
+		return c
+	}
+	l = lanes{repairs: open(kube.RepairLane), records: open(kube.RecordLane), events: open(kube.EventLane), lease: open(kube.LeaseLane)}
+	return l, err
+}
+
+// repairer writes its intents and outcomes in its own lane too.
+func (l lanes) repairer(view *evaluate.View) *repair.Repairer {
+	return &repair.Repairer{
+		Cluster: wary{repair.API{Cluster: l.repairs, Sink: view.Apply}, view},
+		Records: &record.Store{Cluster: l.repairs, Sink: view.Apply},
+	}
+}
+
+// wary stops a repair that was decided before the control plane turned sick. It has been
+// waiting for etcd since, and would otherwise land the moment that etcd returns.
+type wary struct {
+	repair.Cluster
+	view *evaluate.View
+}
+
+func (w wary) Remove(ctx context.Context, a model.Action, version string) error {
+	if err := w.refusal(); err != nil {
+		return err
+	}
+	return w.Cluster.Remove(ctx, a, version)
+}
+
+func (w wary) refusal() error {
+	if why := w.view.ControlPlane().Sick; why != "" {
+		return &repair.Refusal{Reason: model.ReasonThrottled, Message: "the control plane had turned sick: " + why}
+	}
+	return nil
+}
