@@ -19,22 +19,23 @@ type Diagnosis struct {
 	Starting []Object `json:"starting,omitempty"`
 }
 
-// NewDiagnosis reports on a plan that nobody will carry out.
-func NewDiagnosis(h Header, workloads int, plan model.Plan) Diagnosis {
+// NewDiagnosis reports on a plan that nobody will carry out, for some namespaces. None means all.
+func NewDiagnosis(h Header, workloads int, plan model.Plan, namespaces ...string) Diagnosis {
 	d := Diagnosis{Header: h, Workloads: workloads, Findings: []Finding{}}
 	var findings []Finding
+	recorded := map[Object][]v1alpha1.Culprit{}
 	for _, decision := range plan.Decisions {
 		switch model.Reason(decision.Status.Reason) {
-		case model.ReasonHealthy, model.ReasonSettling, model.ReasonWorkloadGone:
+		case model.ReasonHealthy, model.ReasonSettling, model.ReasonWorkloadGone, model.ReasonNodeGone:
 		case model.ReasonStarting:
 			d.Starting = append(d.Starting, ObjectOf(decision.Patient.Subject))
 		default:
 			f := findingOf(decision.Patient.Subject, decision.Status)
 			f.Root = ObjectOf(decision.Root)
-			findings = append(findings, f)
+			findings, recorded[f.Object] = append(findings, f), decision.Change.Record.Status.Affected
 		}
 	}
-	for _, in := range incidents(findings) {
+	for _, in := range incidents(bearingOn(namespaces, findings, recorded)) {
 		d.Findings = append(d.Findings, in.findings()...)
 	}
 	return d
@@ -63,8 +64,15 @@ func (d Diagnosis) Text() string {
 
 func tally(findings []Finding) string {
 	services, outages := count(findings, isKind(model.KindService)), count(findings, isKind(model.KindOutage))
+	racks, nodes := count(findings, isKind(model.KindRack)), count(findings, isKind(model.KindNode))
 	var parts []string
-	if workloads := len(findings) - services - outages; workloads > 0 || services == 0 {
+	if racks > 0 {
+		parts = append(parts, counted(racks, "rack is", "racks are")+" in trouble")
+	}
+	if nodes > 0 {
+		parts = append(parts, counted(nodes, "node is", "nodes are")+" in trouble")
+	}
+	if workloads := len(findings) - services - outages - racks - nodes; workloads > 0 || services+racks+nodes == 0 {
 		parts = append(parts, counted(workloads, "workload is", "workloads are")+" in trouble")
 	}
 	if services > 0 {
@@ -79,8 +87,10 @@ func tally(findings []Finding) string {
 	return strings.Join(parts, "; ") + "."
 }
 
-func count(findings []Finding, met func(Finding) bool) int {
-	return len(findings) - len(slices.DeleteFunc(slices.Clone(findings), met))
+func count(findings []Finding, met func(Finding) bool) int { return len(only(findings, met)) }
+
+func only(findings []Finding, met func(Finding) bool) []Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return !met(f) })
 }
 
 func (p *page) finding(f Finding) {
@@ -90,6 +100,7 @@ func (p *page) finding(f Finding) {
 		p.row("", "Culprit", f.Culprit.subject().Short())
 	}
 	p.list("Evidence", f.Evidence)
+	p.blame(f.Blame)
 	p.list("Warning", f.Warnings)
 	if f.Phase == string(v1alpha1.Healthy) {
 		p.row("", "State", f.Message)

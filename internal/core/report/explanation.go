@@ -7,12 +7,13 @@ import (
 	"suture.dev/suture/internal/core/model"
 )
 
-// Explanation is the whole of the decision on one workload.
+// Explanation is the whole of the decision on one workload, node or rack.
 type Explanation struct {
 	Header
 	Finding
 	Gates        []Gate       `json:"gates"`
 	Dependencies []Dependency `json:"dependencies,omitempty"`
+	Vector       Vector       `json:"vector,omitzero"`
 	// DecidedBy is the replica whose decision this is. It is empty where the CLI has decided as a replica would.
 	DecidedBy string    `json:"decidedBy,omitempty"`
 	DecidedAt time.Time `json:"decidedAt"`
@@ -46,13 +47,25 @@ type Gate struct {
 	Until   time.Time `json:"until,omitzero"`
 }
 
-// NewExplanation prefers the leader's own decision on a workload in trouble: the leader has kept
+// Leader is what is known of the replica that leads.
+type Leader struct {
+	// Name is empty if none does.
+	Name string
+	// Answered is true if the decision was made with its live signals.
+	Answered bool
+}
+
+// NewExplanation prefers the leader's own decision on a subject in trouble: the leader has kept
 // timers all along, and sees every namespace's budgets. With no leader, its last word may be stale.
-func NewExplanation(h Header, d model.Decision, leader string) Explanation {
+func NewExplanation(h Header, d model.Decision, leader Leader) Explanation {
 	status, stored := d.Status, d.Change.Record.Status
 	e := Explanation{Header: h, Gates: []Gate{}}
-	if leader != "" && stored.Phase != "" && stored.Phase != v1alpha1.Healthy {
-		status, e.DecidedBy = stored, leader
+	if leader.Name != "" && stored.Phase != "" && stored.Phase != v1alpha1.Healthy {
+		status, e.DecidedBy = stored, leader.Name
+	}
+	if e.Vector = vectorOf(d.Status.Vector); len(stored.Vector.Dimensions) > 0 && (!leader.Answered || len(e.Vector.Dimensions) == 0) {
+		e.Vector = vectorOf(stored.Vector)
+		e.Vector.Recorded = true
 	}
 	e.Finding, e.DecidedAt = findingOf(d.Patient.Subject, status), status.UpdatedAt.UTC()
 	for _, v := range status.Gates {
@@ -64,12 +77,16 @@ func NewExplanation(h Header, d model.Decision, leader string) Explanation {
 	return e
 }
 
-// Text gives the finding, and then each gate's verdict.
+// Text gives the finding, its fault vector, and then each gate's verdict.
 func (e Explanation) Text() string {
 	p := newPage(e.Header)
 	p.finding(e.Finding)
 	p.list("Needs", each(e.Dependencies, Dependency.text))
-	p.list("Affects", each(e.Affected, func(o Object) string { return o.subject().String() }))
+	label := "Affects"
+	if e.Kind == string(model.KindRack) {
+		label = "Nodes"
+	}
+	p.list(label, each(e.Affected, func(o Object) string { return o.subject().String() }))
 	if e.Policy.Name == "" {
 		p.row("", "Mode", e.Mode+", as no policy selects it")
 	} else {
@@ -80,6 +97,7 @@ func (e Explanation) Text() string {
 	} else {
 		p.row("", "Decided", p.when(e.DecidedAt)+", and upheld since by the leader, "+e.DecidedBy)
 	}
+	p.vector(e.Vector)
 	if len(e.Gates) > 0 {
 		p.row()
 		p.row("Gates")

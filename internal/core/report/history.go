@@ -3,12 +3,13 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"suture.dev/suture/internal/core/model"
 )
 
-// History is a workload's journal.
+// History is the journal of a workload, a node or a rack.
 type History struct {
 	Header
 	Object
@@ -25,7 +26,11 @@ func NewHistory(h Header, r model.Record) History {
 func (h History) Text() string {
 	p := newPage(h.Header)
 	if len(h.Entries) == 0 {
-		p.linef("The journal of %s is empty: none of its pods has been sick.", h.subject())
+		why := "none of its pods has been sick"
+		if h.infrastructure() {
+			why = "it has not been blamed"
+		}
+		p.linef("The journal of %s is empty: %s.", h.subject(), why)
 		return p.finish(h.Header)
 	}
 	p.row("TIME (UTC)", "ACTION", "OUTCOME", "CAUSE", "DETAIL")
@@ -35,11 +40,30 @@ func (h History) Text() string {
 			outcome += fmt.Sprintf(" x%d, last at %s", e.Repeats+1, e.Ended.UTC().Format(time.TimeOnly))
 		}
 		p.row(e.Time.UTC().Format(time.DateTime), string(e.Action), outcome, cmp.Or(string(e.Cause), "-"), cmp.Or(e.Message, "The call may be under way."))
-		for _, t := range e.Targets {
-			if t.Replacement != nil {
-				p.row("", "", "", "", fmt.Sprintf("%s on %s -> %s on %s: %s", t.Name, t.Node, t.Replacement.Name, t.Replacement.Node, t.Outcome))
-			}
+		for _, line := range details(e) {
+			p.row("", "", "", "", line)
 		}
 	}
 	return p.finish(h.Header)
+}
+
+func details(e model.Entry) (lines []string) {
+	for _, t := range e.Targets {
+		switch {
+		case t.Replacement != nil:
+			lines = append(lines, fmt.Sprintf("%s on %s -> %s on %s: %s", t.Name, t.Node, t.Replacement.Name, t.Replacement.Node, t.Outcome))
+		case e.Action == model.StepCordonRack || (e.Action == model.StepLiftTaint && len(e.Targets) > 1):
+			lines = append(lines, fmt.Sprintf("node/%s: %s", t.Name, t.Outcome))
+		}
+	}
+	if len(e.Grounds) > 0 {
+		lines = append(lines, "grounds: "+strings.Join(e.Grounds, ", "))
+	}
+	if a := e.Approval; a != nil && len(a.Nodes) > 0 {
+		lines = append(lines, fmt.Sprintf("approval by %s, until %s: %s", cmp.Or(a.By, "someone"), a.Expires.UTC().Format(time.DateTime), strings.Join(a.Nodes, ", ")))
+	}
+	if len(e.Vector) > 0 {
+		lines = append(lines, "vector: "+samples(e.Vector))
+	}
+	return lines
 }

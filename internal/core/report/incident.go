@@ -49,19 +49,26 @@ func (in *incident) findings() []Finding {
 func (in *incident) urgency() int { return urgency(slices.MinFunc(in.findings(), urgentFirst)) }
 
 func (p *page) incident(in *incident) {
-	if in.finding != nil {
+	switch {
+	case in.finding != nil:
 		p.finding(*in.finding)
-	} else {
+	case in.root.infrastructure():
+		p.linef("%s: at fault", in.root.subject())
+	default:
 		p.dependency(in)
 	}
-	var lines []string
-	for i, f := range in.victims {
+	p.list("Nodes", in.lines(only(in.victims, isKind(model.KindNode))))
+	p.list("Brought down", in.lines(slices.DeleteFunc(slices.Clone(in.victims), isKind(model.KindNode))))
+}
+
+func (in *incident) lines(victims []Finding) (lines []string) {
+	for i, f := range victims {
 		if i >= maxVictims && !f.NeedsPerson {
-			lines = append(lines, fmt.Sprintf("and %d more; -o json has them all", len(in.victims)-i))
+			lines = append(lines, fmt.Sprintf("and %d more; -o json has them all", len(victims)-i))
 			break
 		}
 		line := fmt.Sprintf("%s (%s)", f.subject(), f.Reason)
-		if f.Culprit != in.root {
+		if f.Culprit != in.root && f.Culprit != f.Object {
 			line += ", through " + f.Culprit.subject().Short()
 		}
 		if f.NeedsPerson {
@@ -69,7 +76,7 @@ func (p *page) incident(in *incident) {
 		}
 		lines = append(lines, line)
 	}
-	p.list("Brought down", lines)
+	return lines
 }
 
 // dependency tells of a root that has no finding of its own, in the words of a workload that needs it.

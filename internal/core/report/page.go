@@ -20,6 +20,7 @@ type page struct {
 func newPage(h Header) *page {
 	p := &page{now: h.Time}
 	p.table = tabwriter.NewWriter(&p.text, 0, 0, 2, ' ', 0)
+	p.controlPlane(h.ControlPlane)
 	return p
 }
 

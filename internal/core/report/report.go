@@ -21,6 +21,8 @@ type Header struct {
 	Time    time.Time `json:"time"`
 	// Unseen is what the document was made without.
 	Unseen []string `json:"unseen,omitempty"`
+	// ControlPlane is present while that is known to be sick.
+	ControlPlane ControlPlane `json:"controlPlane,omitzero"`
 }
 
 // NewHeader dates a document.
@@ -44,7 +46,7 @@ func (o Object) subject() model.Subject {
 	return model.Subject{Kind: model.Kind(o.Kind), Namespace: o.Namespace, Name: o.Name}
 }
 
-// Finding is where one workload stands, and why.
+// Finding is where one workload, node or rack stands, and why.
 type Finding struct {
 	Object
 	Phase   string `json:"phase"`
@@ -64,13 +66,15 @@ type Finding struct {
 	Mode        string    `json:"mode"`
 	Policy      Object    `json:"policy,omitzero"`
 	Warnings    []string  `json:"warnings,omitempty"`
-	// Affected are the workloads of a shared outage, or the first 100 of them.
+	// Affected are the workloads of a shared outage or a node, or the nodes of a rack; the first 100 of them.
 	Affected []Object `json:"affected,omitempty"`
+	// Blame is present while a node is blamed.
+	Blame *Blame `json:"blame,omitempty"`
 }
 
 func findingOf(subject model.Subject, s v1alpha1.HealthStatus) Finding {
 	f := Finding{
-		Since: s.Since.UTC(), Warnings: s.Warnings,
+		Since: s.Since.UTC(), Warnings: s.Warnings, Blame: blameOf(s.Blame),
 		Object: ObjectOf(subject), Phase: string(s.Phase), Cause: string(s.Cause),
 		Culprit: ObjectOf(model.SubjectOf(s.Culprit)), Summary: s.Summary, Evidence: s.Evidence, Revision: s.Revision,
 		Action: s.Action, Reason: s.Reason, Message: s.Message, NextAt: s.NextAt.UTC(),

@@ -45,7 +45,7 @@ func TestDocumentsAreAsRecorded(t *testing.T) {
 
 	for name, doc := range map[string]interface{ Text() string }{
 		"diagnose": report.NewDiagnosis(header, 9, model.Plan{Decisions: []model.Decision{decision, starting}}),
-		"explain":  report.NewExplanation(header, decision, "replica-1"),
+		"explain":  report.NewExplanation(header, decision, report.Leader{Name: "replica-1"}),
 		"status":   report.NewStatus(header, snapshot, nil, new("replica-1")),
 		"journal":  report.NewHistory(report.NewHeader(now, nil), record),
 	} {

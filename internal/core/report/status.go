@@ -17,6 +17,9 @@ type Status struct {
 	Leader   *string  `json:"leader"`
 	Pauses   []Pause  `json:"pauses"`
 	Policies []Policy `json:"policies"`
+	// Modes are absent unless the cluster's policy has rules for nodes or racks. Both are then observed.
+	Modes     Modes      `json:"modes,omitzero"`
+	Approvals []Approval `json:"approvals,omitempty"`
 	// Findings are the records that are not Healthy.
 	Findings []Finding `json:"findings"`
 }
@@ -56,6 +59,9 @@ type Policy struct {
 func NewStatus(h Header, s *model.Snapshot, namespaces []string, leader *string) Status {
 	status := Status{Header: h, Leader: leader, Pauses: []Pause{}, Policies: []Policy{}, Findings: []Finding{}}
 	for _, d := range s.Directives {
+		if d.Cluster != nil {
+			status.Modes = modesOf(d.Cluster)
+		}
 		switch {
 		case d.Pause != nil && !policy.Expired(d.Pause, s.Time):
 			status.Pauses = append(status.Pauses, PauseOf(d.Name, d.Pause))
@@ -66,22 +72,21 @@ func NewStatus(h Header, s *model.Snapshot, namespaces []string, leader *string)
 		}
 	}
 	for _, p := range s.Patients {
-		if phase := p.Record.Status.Phase; phase != "" && phase != v1alpha1.Healthy && concerns(p.Record, namespaces) {
+		if phase := p.Record.Status.Phase; phase != "" && phase != v1alpha1.Healthy {
 			status.Findings = append(status.Findings, findingOf(p.Subject, p.Record.Status))
 		}
+		if approval, pending := approvalOf(p.Record); pending {
+			status.Approvals = append(status.Approvals, approval)
+		}
 	}
+	status.Findings = slices.DeleteFunc(bearingOn(namespaces, status.Findings, nil), func(f Finding) bool {
+		return f.Kind == string(model.KindOutage) && !concerns(f.Affected, namespaces)
+	})
 	slices.SortFunc(status.Findings, urgentFirst)
 	return status
 }
 
-// concerns is false for an outage that is known to lie wholly in other namespaces.
-func concerns(r model.Record, namespaces []string) bool {
-	affected := r.Status.Affected
-	return len(namespaces) == 0 || len(affected) == 0 || len(affected) == v1alpha1.MaxListed ||
-		slices.ContainsFunc(affected, func(c v1alpha1.Culprit) bool { return slices.Contains(namespaces, c.Namespace) })
-}
-
-// Text gives the summary, and then a table of the workloads in trouble.
+// Text gives the summary, and then a table of what is in trouble.
 func (s Status) Text() string {
 	p := newPage(s.Header)
 	if len(s.Findings) == 0 {
@@ -98,9 +103,18 @@ func (s Status) Text() string {
 	}
 	p.list("Paused", s.pauseLines(p))
 	p.list("Policies", s.policyLines())
+	if s.Modes != (Modes{}) {
+		p.row("", "Nodes", s.Modes.Nodes)
+		p.row("", "Racks", s.Modes.Racks)
+	}
+	p.list("Approval", each(s.Approvals, p.approval))
+	heading := "WORKLOAD"
+	if slices.ContainsFunc(s.Findings, Finding.infrastructure) {
+		heading = "NAME"
+	}
 	if len(s.Findings) > 0 {
 		p.row()
-		p.row("NAMESPACE", "WORKLOAD", "PHASE", "CAUSE", "REASON", "NEXT")
+		p.row("NAMESPACE", heading, "PHASE", "CAUSE", "REASON", "NEXT")
 	}
 	for _, f := range s.Findings {
 		if f.Culprit.Kind == string(model.KindOutage) && f.Culprit != f.Object && !f.NeedsPerson && slices.ContainsFunc(s.Findings, isKind(model.KindOutage)) {
@@ -133,6 +147,9 @@ func (s Status) pauseLines(p *page) []string {
 }
 
 func (s Status) policyLines() []string {
+	if len(s.Policies) == 0 && s.Modes != (Modes{}) {
+		return []string{"none for workloads, so Suture only observes them"}
+	}
 	if len(s.Policies) == 0 {
 		return []string{"none, so Suture only observes"}
 	}
