@@ -22,10 +22,10 @@ import (
 
 func (a *app) journal() *cobra.Command {
 	return &cobra.Command{
-		Use:     "journal WORKLOAD",
-		Short:   "Show what Suture has tried on a workload, and what came of it",
-		Example: "  suture journal -n shop web",
-		Args:    oneWorkload,
+		Use:     "journal (WORKLOAD | node/NAME | rack/NAME)",
+		Short:   "Show what Suture has tried, the fault vector then, and what came of it",
+		Example: "  suture journal -n shop web\n  suture journal node/worker-3",
+		Args:    oneSubject,
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, args []string) (document, error) {
 			r, err := a.record(ctx, cluster, args)
 			return report.NewHistory(report.NewHeader(time.Now(), nil), r), err
@@ -35,12 +35,16 @@ func (a *app) journal() *cobra.Command {
 
 func (a *app) override() *cobra.Command {
 	return &cobra.Command{
-		Use:   "override WORKLOAD",
-		Short: "End a workload's Degraded-Stabilized, and allow one canary",
+		Use:   "override (WORKLOAD | node/NAME | rack/NAME)",
+		Short: "End a Degraded-Stabilized: allow a workload one canary, or give a node a clean slate",
 		Long: `End a workload's Degraded-Stabilized, and allow one canary. If the canary fails,
-the workload is latched again. Every other gate still applies.`,
-		Example: "  suture override -n shop web",
-		Args:    oneWorkload,
+the workload is latched again. Every other gate still applies.
+
+On a node, it ends the latch, the blame and the probation. Suture's taint is lifted
+unless the node is still bad. On a rack it ends the rack's latch and back-off, and is no
+approval; each of its nodes has an override of its own.`,
+		Example: "  suture override -n shop web\n  suture override node/worker-3",
+		Args:    oneSubject,
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, args []string) (document, error) {
 			r, err := a.record(ctx, cluster, args)
 			if err != nil {
@@ -50,41 +54,68 @@ the workload is latched again. Every other gate still applies.`,
 			before := h.DeepCopyObject().(client.Object)
 			h.SetAnnotations(map[string]string{v1alpha1.OverrideAnnotation: "true"})
 			if err := cluster.Patch(ctx, h, client.MergeFrom(before)); err != nil {
-				return nil, cluster.Explain("patch", kube.Records, err)
+				return nil, cluster.Explain("patch", recordResource(r.Subject), err)
 			}
-			var message string
-			switch state := journal.Read(r.Journal, time.Now()); {
-			case r.Subject.Kind == model.KindOutage:
-				message = fmt.Sprintf("The workloads of %s may have a canary now, unless they have had their %d this hour.", r.Subject, policy.MaxCanaries)
-			case state.Latched && state.Incident:
-				message = fmt.Sprintf("Overrode the latch on %s. It may have one canary, and is latched again if that fails.", r.Subject)
-			case state.Latched:
-				message = fmt.Sprintf("Overrode the latch on %s. It is well now, and starts with a clean slate.", r.Subject)
-			default:
-				message = fmt.Sprintf("%s was not latched. The override clears its count of failures and its back-off.", r.Subject)
-			}
-			return receipt([]report.Object{report.ObjectOf(r.Subject.RecordSubject())}, message), nil
+			return receipt([]report.Object{report.ObjectOf(r.Subject.RecordSubject())}, overridden(r)), nil
 		}),
 	}
 }
 
-// record gives the record of the workload that the arguments name, if its journal can be read.
+func recordResource(s model.Subject) kube.Resource {
+	switch s.RecordSubject().Kind {
+	case model.KindNodeRecord:
+		return kube.NodeRecords
+	case model.KindGroupRecord:
+		return kube.GroupRecords
+	default:
+		return kube.Records
+	}
+}
+
+func overridden(r model.Record) string {
+	switch state := journal.Read(r.Journal, time.Now()); {
+	case r.Subject.Kind == model.KindNode:
+		return fmt.Sprintf("Overrode %s: any latch, blame or probation ends. Suture's taint is lifted unless the node is still bad.", r.Subject)
+	case r.Subject.Kind == model.KindRack:
+		return fmt.Sprintf("Overrode %s: any latch or back-off ends. This is no approval, and it stays blamed while its nodes are; override those one by one.", r.Subject)
+	case r.Subject.Kind == model.KindOutage:
+		return fmt.Sprintf("The workloads of %s may have a canary now, unless they have had their %d this hour.", r.Subject, policy.MaxCanaries)
+	case state.Latched && state.Incident:
+		return fmt.Sprintf("Overrode the latch on %s. It may have one canary, and is latched again if that fails.", r.Subject)
+	case state.Latched:
+		return fmt.Sprintf("Overrode the latch on %s. It is well now, and starts with a clean slate.", r.Subject)
+	default:
+		return fmt.Sprintf("%s was not latched. The override clears its count of failures and its back-off.", r.Subject)
+	}
+}
+
+// record gives the record of the subject that the arguments name, if its journal can be read.
 func (a *app) record(ctx context.Context, cluster *kube.Cluster, args []string) (model.Record, error) {
-	s, err := a.survey(cluster)
+	s, err := a.survey(ctx, cluster)
 	if err != nil {
 		return model.Record{}, err
 	}
-	if _, err := s.ReadOwn(ctx); err != nil {
+	if s.unseen, err = s.ReadOwn(ctx); err != nil {
 		return model.Record{}, err
 	}
-	subject, err := s.find(args, "record of trouble with")
+	const missing = "record of trouble with"
+	q := queryOf(args)
+	subject, err := s.find(q, missing)
+	if err == nil && subject.Kind.Infrastructure() && q.kind == "" { // a workload of that name comes first, though it has no record
+		if err = s.readAll(ctx); err == nil {
+			subject, err = s.find(q, missing)
+		}
+	}
 	if err != nil {
 		return model.Record{}, err
 	}
 	patients := s.view.Snapshot(subject).Patients
-	r := patients[slices.IndexFunc(patients, func(p model.Patient) bool { return p.Subject == subject })].Record
-	if r.Unreadable != "" {
-		return r, errors.New(gate.Latch(r, journal.State{}).Message)
+	switch i := slices.IndexFunc(patients, func(p model.Patient) bool { return p.Subject == subject }); {
+	case i < 0 || patients[i].Record.Version == "":
+		return model.Record{}, fmt.Errorf("there is no %s %s", missing, subject)
+	case patients[i].Record.Unreadable != "":
+		return model.Record{}, errors.New(gate.Latch(patients[i].Record, journal.State{}).Message)
+	default:
+		return patients[i].Record, nil
 	}
-	return r, nil
 }

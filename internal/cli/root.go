@@ -56,7 +56,7 @@ func newRoot() *cobra.Command {
 	a.flags.CacheDir = nil // nothing is cached
 	root := &cobra.Command{
 		Use:   "suture",
-		Short: "Suture heals Kubernetes workloads, and holds back where a restart would not help",
+		Short: "Suture heals Kubernetes workloads and nodes, and holds back where a restart would not help",
 		Long: `Suture works out whose fault a failure is, repairs only when that will help,
 remembers each attempt, and explains every decision.
 
@@ -78,7 +78,7 @@ Start with "suture diagnose -A". It changes nothing, and needs nothing installed
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see: %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.diagnose(), a.graph(), a.status(), a.explain(), a.journal(), a.override(), a.pause(), a.resume(), a.install(), a.run(), a.version())
+	root.AddCommand(a.diagnose(), a.graph(), a.status(), a.explain(), a.journal(), a.override(), a.approve(), a.pause(), a.resume(), a.install(), a.run(), a.version())
 	return root
 }
 

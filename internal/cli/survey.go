@@ -3,17 +3,21 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/report"
+	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/evaluate"
 	"suture.dev/suture/internal/kube"
+	"suture.dev/suture/internal/pulse/lease"
 	"suture.dev/suture/internal/sense/watch"
+	"suture.dev/suture/internal/tell/signals"
 )
 
 // survey is one reading of the namespaces that the flags name, into the graph that the operator uses.
@@ -22,20 +26,71 @@ type survey struct {
 	view *evaluate.View
 	// unseen is what it had to go without.
 	unseen []string
+	// stalled is true if etcd does not answer, so that all is read from the API server's cache.
+	stalled bool
+	// live is what the leader has measured, if it has answered. Otherwise unheard may say why not.
+	live    *signals.Answer
+	unheard error
 }
 
-func (a *app) survey(cluster *kube.Cluster) (*survey, error) {
+func (a *app) survey(ctx context.Context, cluster *kube.Cluster) (*survey, error) {
+	namespace, namespaces := metav1.NamespaceDefault, []string(nil)
+	if !a.allNamespaces {
+		var err error
+		if namespace, _, err = a.flags.ToRawKubeConfigLoader().Namespace(); err != nil {
+			return nil, fmt.Errorf("read the kubeconfig: %w", err)
+		}
+		if err := checkNamespaces(namespace); err != nil {
+			return nil, err
+		}
+		namespaces = []string{namespace}
+	}
+	stalled, err := cluster.Stalled(ctx, namespace)
+	if stalled {
+		cluster = cluster.Cached()
+	}
+	return newSurvey(cluster, namespaces, stalled), err
+}
+
+func newSurvey(cluster *kube.Cluster, namespaces []string, stalled bool) *survey {
 	view := evaluate.NewView()
-	s := &survey{Watcher: &watch.Watcher{Cluster: cluster, Sink: view.Apply}, view: view}
-	if a.allNamespaces {
-		return s, nil
+	if stalled {
+		view.Apply(topology.APIStrained{Words: "etcd does not answer the API server"})
 	}
-	namespace, _, err := a.flags.ToRawKubeConfigLoader().Namespace()
-	if err != nil {
-		return s, fmt.Errorf("read the kubeconfig: %w", err)
+	return &survey{Watcher: &watch.Watcher{Cluster: cluster, Namespaces: namespaces, Sink: view.Apply}, view: view, stalled: stalled}
+}
+
+// readAll takes a mistyped namespace for an error, and not for a clean bill of health.
+func (s *survey) readAll(ctx context.Context) (err error) {
+	if s.unseen, err = s.Read(ctx); err != nil {
+		return err
 	}
-	s.Namespaces = []string{namespace}
-	return s, checkNamespaces(namespace)
+	s.view.Snapshot() // which finds the Services in trouble, so that they can be asked for by name
+	return checkExist(ctx, s.Cluster, s.Namespaces...)
+}
+
+// consult reads the Lease, and takes in what its holder has measured of the control plane and of some nodes.
+func (s *survey) consult(ctx context.Context, nodes []string) (lease.Holder, error) {
+	holder, err := lease.Read(ctx, s.Cluster)
+	if holder.Identity == "" {
+		return holder, err
+	}
+	answer, err := signals.Ask(ctx, holder.Address, holder.Identity, nodes)
+	if s.unheard = err; err == nil {
+		s.hear(answer)
+	}
+	return holder, nil
+}
+
+func (s *survey) hear(answer signals.Answer) {
+	s.live = &answer
+	for node, measured := range answer.Nodes {
+		s.view.Apply(topology.NodeMeasured{Node: node, Signals: measured})
+	}
+	s.view.Apply(topology.EtcdMeasured{P99: answer.ControlPlane.EtcdP99})
+	if why := answer.ControlPlane.Sick; why != "" {
+		s.view.Apply(topology.APIStrained{Words: model.Line(why)})
+	}
 }
 
 // snapshot reads the ConfigMaps that a first look asks for, and looks again. It probes no address:
@@ -55,40 +110,15 @@ func (s *survey) snapshot(ctx context.Context, also ...model.Subject) *model.Sna
 }
 
 func (s *survey) header(snapshot *model.Snapshot) report.Header {
-	return report.NewHeader(snapshot.Time, s.unseen)
-}
-
-// find gives the one workload that the arguments name: "web", "deploy/web", "deployment web", or
-// its record's name. It says what is missing if there is none.
-func (s *survey) find(args []string, missing string) (model.Subject, error) {
-	query := strings.Join(args, "/")
-	found := s.view.Find(func(subject model.Subject) bool { return names(query, subject) })
-	if len(found) > 1 { // a Service is often named after its workload
-		found = slices.DeleteFunc(found, func(s model.Subject) bool { return s.Kind == model.KindService })
+	h := report.NewHeader(snapshot.Time, s.unseen)
+	if s.stalled {
+		h.Unseen = append(h.Unseen, "Events, and whatever has happened since etcd stopped, as all is from the API server's cache")
 	}
-	switch len(found) {
-	case 0:
-		return model.Subject{}, fmt.Errorf("namespace %s has no %s %q; check the name and --namespace", s.Namespaces[0], missing, query)
-	case 1:
-		return found[0], nil
-	default:
-		return model.Subject{}, fmt.Errorf("%q could be %s or %s; say which", query, found[0].Short(), found[1].Short())
+	h.ControlPlane.Reason = snapshot.ControlPlane.Sick
+	if s.live != nil && s.live.ControlPlane.Sick != "" {
+		h.ControlPlane.Since = s.live.ControlPlane.Since.UTC().Truncate(time.Second)
 	}
-}
-
-var shortKinds = map[string]string{"deploy": "deployment", "sts": "statefulset", "ds": "daemonset", "rs": "replicaset", "po": "pod", "ro": "rollout", "svc": "service"}
-
-func names(query string, s model.Subject) bool {
-	kind, name, hasKind := strings.Cut(query, "/")
-	if !hasKind {
-		return query == s.Name || query == s.RecordName()
-	}
-	kind, _, _ = strings.Cut(strings.ToLower(kind), ".")
-	own := strings.ToLower(s.Kind.Bare())
-	if slices.Contains([]string{"wh", "workloadhealth", "workloadhealths", "gh", "grouphealth", "grouphealths"}, kind) {
-		return name == s.RecordName()
-	}
-	return name == s.Name && (kind == own || kind == own+"s" || shortKinds[kind] == own)
+	return h
 }
 
 func checkNamespaces(namespaces ...string) error {

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"suture.dev/suture/internal/core/decide"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/report"
+	"suture.dev/suture/internal/kube"
+)
+
+func (a *app) explain() *cobra.Command {
+	return &cobra.Command{
+		Use:   "explain (WORKLOAD | node/NAME | rack/NAME)",
+		Short: "Show the cause, its evidence, the fault vector, each gate's verdict, and what happens next",
+		Long: `Show the cause, its evidence, the fault vector, each gate's verdict, and what happens next.
+A bare name means a workload, if there is one. The vector is live where the leader runs
+on this host, and otherwise as it was last recorded: this command measures nothing itself.`,
+		Example: "  suture explain -n shop web\n  suture explain -n shop statefulset/db\n  suture explain node/worker-3\n  suture explain rack/r12",
+		Args:    oneSubject,
+		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, args []string) (document, error) {
+			s, err := a.read(ctx, cluster)
+			if err != nil {
+				return nil, err
+			}
+			q, missing := queryOf(args), "workload"
+			if q.is(model.KindNode, model.KindNodeRecord, model.KindRack) {
+				missing = "node or rack"
+			}
+			subject, err := s.find(q, missing)
+			if err == nil && subject.Kind.Infrastructure() {
+				s, err = s.widen(ctx)
+			}
+			if err != nil {
+				return nil, err
+			}
+			return s.explain(ctx, subject)
+		}),
+	}
+}
+
+// widen reads every namespace if it may, since a node is judged by all of its pods.
+func (s *survey) widen(ctx context.Context) (*survey, error) {
+	wide := newSurvey(s.Cluster, nil, s.stalled)
+	err := wide.readAll(ctx)
+	if apierrors.IsForbidden(err) {
+		s.unseen = append(s.unseen, "the workloads of other namespaces, which you may not list")
+		return s, nil
+	}
+	return wide, err
+}
+
+func (s *survey) explain(ctx context.Context, subject model.Subject) (document, error) {
+	nodes := s.view.Snapshot(subject).Questions.Nodes
+	if subject.Kind == model.KindNode { // first, as there may be more than an answer holds
+		nodes = append([]string{subject.Name}, nodes...)
+	}
+	holder, _ := s.consult(ctx, nodes) // where the leader cannot be seen, this command decides
+	if s.unheard != nil && !holder.Expired {
+		s.unseen = append(s.unseen, fmt.Sprintf("the leader's live signals, as %v", s.unheard))
+	}
+	snapshot := s.snapshot(ctx, subject)
+	decisions := decide.Decide(snapshot).Decisions
+	switch i := slices.IndexFunc(decisions, func(d model.Decision) bool { return d.Patient.Subject == subject }); {
+	case i >= 0:
+		return report.NewExplanation(s.header(snapshot), decisions[i], report.Leader{Name: holder.Leader(), Answered: s.live != nil}), nil
+	case subject.Kind.Infrastructure():
+		return nil, fmt.Errorf("%s is not one that Suture judges; see spec.nodes of clusterhealingpolicy/cluster", subject)
+	default:
+		return nil, fmt.Errorf("namespace %s is being deleted, so Suture leaves it alone", subject.Namespace)
+	}
+}
