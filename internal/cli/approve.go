@@ -18,11 +18,12 @@ import (
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/core/report"
 	"suture.dev/suture/internal/kube"
 )
 
-const usualApproval, longestApproval = 15 * time.Minute, 24 * time.Hour
+const usualApproval = 15 * time.Minute
 
 func (a *app) approve() *cobra.Command {
 	var length time.Duration
@@ -35,7 +36,7 @@ The approval names the nodes that the rack has now, expires, and is journalled.
 Every other gate still applies. See the case first, with: suture explain rack/NAME`,
 		Example: "  suture approve rack/r12\n  suture approve rack/r12 --for 1h",
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
-			if length < time.Second || length > longestApproval {
+			if length < time.Second || length > policy.LongestApproval {
 				return errors.New("--for must be from 1s to 24h, such as 15m")
 			}
 			rack, err = oneRack(args)

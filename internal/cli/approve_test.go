@@ -57,7 +57,7 @@ func TestApprove(t *testing.T) {
 		lasts   time.Duration
 	}{
 		{"rack/a", waiting, "- node/n1\n- node/n2\n", usualApproval},
-		{"rack a --for 24h", waiting, "as ada [2J.", longestApproval},
+		{"rack a --for 24h", waiting, "as ada [2J.", 24 * time.Hour},
 		{"a", slices.Repeat(waiting, 2), "Approved CORDON_RACK on rack/a", usualApproval},
 		{"a", append(waiting, model.ReasonHealthy), "not waiting for approval, as its reason is Healthy", 0},
 		{"b", waiting, "no record of trouble with rack/b", 0},

@@ -66,12 +66,9 @@ func (s *survey) explain(ctx context.Context, subject model.Subject) (document, 
 	}
 	snapshot := s.snapshot(ctx, subject)
 	decisions := decide.Decide(snapshot).Decisions
-	switch i := slices.IndexFunc(decisions, func(d model.Decision) bool { return d.Patient.Subject == subject }); {
-	case i >= 0:
-		return report.NewExplanation(s.header(snapshot), decisions[i], report.Leader{Name: holder.Leader(), Answered: s.live != nil}), nil
-	case subject.Kind.Infrastructure():
-		return nil, fmt.Errorf("%s is not one that Suture judges; see spec.nodes of clusterhealingpolicy/cluster", subject)
-	default:
+	i := slices.IndexFunc(decisions, func(d model.Decision) bool { return d.Patient.Subject == subject })
+	if i < 0 {
 		return nil, fmt.Errorf("namespace %s is being deleted, so Suture leaves it alone", subject.Namespace)
 	}
+	return report.NewExplanation(s.header(snapshot), decisions[i], report.Leader{Name: holder.Leader(), Answered: s.live != nil}), nil
 }

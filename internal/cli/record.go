@@ -41,8 +41,8 @@ func (a *app) override() *cobra.Command {
 the workload is latched again. Every other gate still applies.
 
 On a node, it ends the latch, the blame and the probation. Suture's taint is lifted
-unless the node is still bad. On a rack it ends the rack's latch and back-off, and is no
-approval; each of its nodes has an override of its own.`,
+unless the node is still bad. A rack is judged afresh, and is blamed again while the
+failures follow it; each of its nodes has an override of its own.`,
 		Example: "  suture override -n shop web\n  suture override node/worker-3",
 		Args:    oneSubject,
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, args []string) (document, error) {
@@ -77,7 +77,7 @@ func overridden(r model.Record) string {
 	case r.Subject.Kind == model.KindNode:
 		return fmt.Sprintf("Overrode %s: any latch, blame or probation ends. Suture's taint is lifted unless the node is still bad.", r.Subject)
 	case r.Subject.Kind == model.KindRack:
-		return fmt.Sprintf("Overrode %s: any latch or back-off ends. This is no approval, and it stays blamed while its nodes are; override those one by one.", r.Subject)
+		return fmt.Sprintf("Overrode %s: it is judged afresh, and is blamed again while the failures follow it. This is no approval, and each of its nodes has an override of its own.", r.Subject)
 	case r.Subject.Kind == model.KindOutage:
 		return fmt.Sprintf("The workloads of %s may have a canary now, unless they have had their %d this hour.", r.Subject, policy.MaxCanaries)
 	case state.Latched && state.Incident:

@@ -2,11 +2,9 @@ package operator
 
 import (
 	"cmp"
-	"context"
 
 	"suture.dev/suture/internal/act/record"
 	"suture.dev/suture/internal/act/repair"
-	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/evaluate"
 	"suture.dev/suture/internal/kube"
 	"suture.dev/suture/internal/sense/strain"
@@ -28,28 +26,7 @@ func openLanes(cluster *kube.Cluster, monitor *strain.Monitor) (l lanes, err err
 // repairer writes its intents and outcomes in its own lane too.
 func (l lanes) repairer(view *evaluate.View) *repair.Repairer {
 	return &repair.Repairer{
-		Cluster: wary{repair.API{Cluster: l.repairs, Sink: view.Apply}, view},
+		Cluster: wary{repair.API{Cluster: l.repairs, Sink: view.Apply}, view.ControlPlane},
 		Records: &record.Store{Cluster: l.repairs, Sink: view.Apply},
 	}
-}
-
-// wary stops a repair that was decided before the control plane turned sick. It has been
-// waiting for etcd since, and would otherwise land the moment that etcd returns.
-type wary struct {
-	repair.Cluster
-	view *evaluate.View
-}
-
-func (w wary) Remove(ctx context.Context, a model.Action, version string) error {
-	if err := w.refusal(); err != nil {
-		return err
-	}
-	return w.Cluster.Remove(ctx, a, version)
-}
-
-func (w wary) refusal() error {
-	if why := w.view.ControlPlane().Sick; why != "" {
-		return &repair.Refusal{Reason: model.ReasonThrottled, Message: "the control plane had turned sick: " + why}
-	}
-	return nil
 }

@@ -57,7 +57,7 @@ func details(e model.Entry) (lines []string) {
 		}
 	}
 	if len(e.Grounds) > 0 {
-		lines = append(lines, "grounds: "+strings.Join(e.Grounds, ", "))
+		lines = append(lines, "grounds: "+strings.Join(each(e.Grounds, func(g model.Ground) string { return string(g) }), ", "))
 	}
 	if a := e.Approval; a != nil && len(a.Nodes) > 0 {
 		lines = append(lines, fmt.Sprintf("approval by %s, until %s: %s", cmp.Or(a.By, "someone"), a.Expires.UTC().Format(time.DateTime), strings.Join(a.Nodes, ", ")))

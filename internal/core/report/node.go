@@ -8,6 +8,7 @@ import (
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 )
 
 // Blame is the case against a node.
@@ -64,18 +65,12 @@ type Modes struct {
 	Racks string `json:"racks"`
 }
 
-func modesOf(spec *v1alpha1.ClusterHealingPolicySpec) Modes {
-	if spec.Nodes == nil && spec.Racks == nil {
+func modesOf(cluster model.Directive) Modes {
+	if cluster.Cluster.Nodes == nil && cluster.Cluster.Racks == nil {
 		return Modes{}
 	}
-	nodes, racks := v1alpha1.Observe, v1alpha1.ObserveRacks
-	if spec.Nodes != nil && spec.Nodes.Mode == v1alpha1.Enforce {
-		nodes, racks = v1alpha1.Enforce, v1alpha1.ApproveRacks
-	}
-	if spec.Racks != nil {
-		racks = cmp.Or(spec.Racks.Mode, v1alpha1.ApproveRacks)
-	}
-	return Modes{Nodes: string(nodes), Racks: string(racks)}
+	rules := policy.Open([]model.Directive{cluster}).Nodes
+	return Modes{Nodes: string(rules.Mode), Racks: string(rules.RackMode)}
 }
 
 // Approval is one that a rack waits for, or one that is given and not yet journalled.

@@ -17,7 +17,7 @@ type Status struct {
 	Leader   *string  `json:"leader"`
 	Pauses   []Pause  `json:"pauses"`
 	Policies []Policy `json:"policies"`
-	// Modes are absent unless the cluster's policy has rules for nodes or racks. Both are then observed.
+	// Modes are absent where the cluster's policy has no rules for nodes or racks, so that both are observed.
 	Modes     Modes      `json:"modes,omitzero"`
 	Approvals []Approval `json:"approvals,omitempty"`
 	// Findings are the records that are not Healthy.
@@ -60,7 +60,7 @@ func NewStatus(h Header, s *model.Snapshot, namespaces []string, leader *string)
 	status := Status{Header: h, Leader: leader, Pauses: []Pause{}, Policies: []Policy{}, Findings: []Finding{}}
 	for _, d := range s.Directives {
 		if d.Cluster != nil {
-			status.Modes = modesOf(d.Cluster)
+			status.Modes = modesOf(d)
 		}
 		switch {
 		case d.Pause != nil && !policy.Expired(d.Pause, s.Time):

@@ -22,7 +22,7 @@ func newNodeMetrics(registry *prometheus.Registry) *nodeMetrics {
 	m := &nodeMetrics{
 		nodes:   &census{desc: censusDesc("suture_nodes_in_trouble", "Nodes")},
 		racks:   &census{desc: censusDesc("suture_racks_in_trouble", "Racks")},
-		tainted: add.NewGauge(prometheus.GaugeOpts{Name: "suture_nodes_tainted", Help: "Nodes that have Suture's taint, as the leader sees them."}),
+		tainted: add.NewGauge(prometheus.GaugeOpts{Name: "suture_nodes_tainted", Help: "Nodes whose reason is Tainted, as the leader sees them. One that is latched has the reason Latched."}),
 		steps: add.NewCounterVec(prometheus.CounterOpts{
 			Name: "suture_node_steps_total", Help: "Turns in the journals of nodes and racks: taints, their lifting, approvals and deferrals.",
 		}, []string{"action", "cause", "outcome", "reason"}),
