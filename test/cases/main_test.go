@@ -32,10 +32,11 @@ func begin(t *testing.T) *story.Story {
 	t.Helper()
 	t.Parallel()
 	s := suite.Begin(t)
-	// So many stories at once would be a mass failure, and a shared outage.
+	// So many stories at once would be a mass failure, a shared outage, and the fault of their nodes.
 	// The workloads section is for the one that labels its namespace.
 	s.Given(`{apiVersion: suture.dev/v1alpha1, kind: ClusterHealingPolicy, metadata: {name: cluster}, spec: {
   budgets: {massStopPercent: 100}, outages: {scope: Namespace}, probes: {allowedHosts: [127.0.0.1]},
+  nodes: {selector: {matchLabels: {example.test/judged: "true"}}},
   workloads: {namespaceSelector: {matchLabels: {team: payments}}, ` + enforce + `}}}`)
 	return s
 }
