@@ -5,6 +5,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // NodeRules say how nodes are healed. Whether a pod may be moved off one is for its workload's rules to say.
 type NodeRules struct {
 	// Mode is Observe, in which every gate runs and taints are server-side dry runs, or Enforce.
+	// +kubebuilder:validation:Enum=Observe;Enforce
 	// +kubebuilder:default=Observe
 	// +optional
 	Mode Mode `json:"mode,omitempty"`
@@ -60,22 +61,11 @@ type NodeRules struct {
 	MaintenanceWindows []MaintenanceWindow `json:"maintenanceWindows,omitempty"`
 }
 
-// RackMode says whether Suture taints a whole rack.
-//
-// +kubebuilder:validation:Enum=Observe;Approve;Enforce
-type RackMode string
-
-// The modes of racks.
-const (
-	ObserveRacks RackMode = "Observe"
-	ApproveRacks RackMode = "Approve"
-	EnforceRacks RackMode = "Enforce"
-)
-
 // RackRules say how racks are healed. Without them, the mode is Approve where nodes are in Enforce, and Observe otherwise.
 type RackRules struct {
 	// Mode is Observe; Approve, in which a blamed rack's healthy nodes are tainted once a person runs `suture approve`; or Enforce.
+	// +kubebuilder:validation:Enum=Observe;Approve;Enforce
 	// +kubebuilder:default=Approve
 	// +optional
-	Mode RackMode `json:"mode,omitempty"`
+	Mode Mode `json:"mode,omitempty"`
 }

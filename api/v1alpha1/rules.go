@@ -3,14 +3,14 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Mode says whether Suture repairs, or only shows what it would do.
-//
-// +kubebuilder:validation:Enum=Observe;Enforce
 type Mode string
 
 // The modes.
 const (
 	Observe Mode = "Observe"
 	Enforce Mode = "Enforce"
+	// Approve is for racks alone: it is Enforce, once a person has approved.
+	Approve Mode = "Approve"
 )
 
 // PDBResponse says what Suture does when a PodDisruptionBudget refuses to let an unready pod go.
@@ -27,6 +27,7 @@ const (
 // Rules say how workloads are healed. Both kinds of policy have them.
 type Rules struct {
 	// Mode is Observe, in which every gate runs and evictions are server-side dry runs, or Enforce.
+	// +kubebuilder:validation:Enum=Observe;Enforce
 	// +kubebuilder:default=Observe
 	// +optional
 	Mode Mode `json:"mode,omitempty"`

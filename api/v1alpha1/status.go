@@ -176,6 +176,7 @@ type HealthStatus struct {
 	Gates []GateVerdict `json:"gates,omitempty"`
 
 	// Mode is the mode that applies.
+	// +kubebuilder:validation:Enum=Observe;Approve;Enforce
 	// +optional
 	Mode Mode `json:"mode,omitempty"`
 

@@ -307,6 +307,7 @@ spec:
                 description: Mode is the mode that applies.
                 enum:
                 - Observe
+                - Approve
                 - Enforce
                 type: string
               nextAt:

@@ -336,6 +336,7 @@ spec:
                 description: Mode is the mode that applies.
                 enum:
                 - Observe
+                - Approve
                 - Enforce
                 type: string
               nextAt:

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/decide"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
@@ -300,5 +301,25 @@ func TestN9AnUpgradeIsNoFault(t *testing.T) {
 		w.pass(3 * time.Minute)
 		w.expectNoBlame()
 		w.expectEvicted(apps, 0, 0)
+	})
+}
+
+func TestAPersonWhoMayNotListNodesStillLearnsOfOneThatIsBlamed(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		apps := w.fleet(3, 6, 3, func(a *app) { a.template = excluded })
+		w.nodes[0].offline = true
+		w.pass(time.Minute)
+		w.nodes, w.sight.NoNodes = nil, true
+		w.startSuture()
+		decisions := decide.Decide(w.suture.view.Snapshot()).Decisions
+		for _, d := range decisions {
+			if d.Status.Culprit.Name != "node-1" || (d.Patient.Kind == model.KindNode && d.Status.Reason != string(model.ReasonTainted)) {
+				w.t.Errorf("%s has the culprit %v, and is %s", d.Patient.Subject, d.Status.Culprit, d.Status.Reason)
+			}
+		}
+		if len(decisions) != len(apps)+1 {
+			w.t.Errorf("there are %d decisions", len(decisions))
+		}
 	})
 }

@@ -72,7 +72,7 @@ func (w *world) startSuture() {
 	for _, d := range w.directives {
 		w.send(topology.DirectiveSeen{Directive: d})
 	}
-	w.send(topology.Synced{})
+	w.send(topology.Synced{Sight: w.sight})
 	w.note("Suture starts")
 }
 

@@ -36,6 +36,7 @@ type world struct {
 	// admissionHangs leaves every rehearsal without an answer.
 	admissionHangs bool
 
+	sight topology.Sight
 	// suture is nil while it is dead.
 	suture    *replica
 	restartAt time.Time

@@ -46,6 +46,11 @@ func Decide(s *model.Snapshot) model.Plan {
 		}
 	}
 	plan := model.Plan{ControlPlane: s.ControlPlane}
+	for _, h := range s.Hosts {
+		if h.Tainted {
+			plan.Tainted++
+		}
+	}
 	if s.ControlPlane.Sick == "" {
 		plan.Directives = acknowledge(s.Directives, book, s.Time)
 	}
@@ -97,8 +102,9 @@ func (h *hearing) runGates(book *policy.Book, ledger *gate.Ledger) {
 }
 
 func (h *hearing) conclude() model.Decision {
-	if h.Patient.Errand.Running { // its record is about to change, so a decision would be on stale facts
-		return model.Decision{Patient: h.Patient.Ref, Status: h.Patient.Record.Status}
+	// A record that is about to change would be decided on stale facts, and a node that is not seen on none.
+	if h.Patient.Errand.Running || (h.Patient.Kind.Infrastructure() && h.Patient.Presence == model.Inferred) {
+		return model.Decision{Patient: h.Patient.Ref, Status: h.Patient.Record.Status, Change: model.RecordChange{Record: h.Patient.Record}}
 	}
 	phase, word := h.standing()
 	d := model.Decision{Patient: h.Patient.Ref, Status: h.status(phase, word), Actions: h.passed}

@@ -88,6 +88,6 @@ func (d *dossier) resolve(cause v1alpha1.Cause, why model.Verdict) {
 }
 
 func (d *dossier) taint(h *host) model.Action {
-	dryRun := d.ward.book.For(d.patient).Mode != v1alpha1.Enforce
+	dryRun := d.ward.book.For(d.patient).Mode == v1alpha1.Observe
 	return model.Action{For: d.patient.Subject, Target: h.Ref, Op: model.SetTaint, DryRun: dryRun, Site: h.site(nil, nil)}
 }

@@ -52,7 +52,7 @@ func rackBudget(c *Case) model.Verdict {
 
 func approval(c *Case) model.Verdict {
 	a := c.State.Cordon.Approval
-	if c.Book.Nodes.RackMode != v1alpha1.ApproveRacks || (a != nil && c.Now.Before(a.Expires) && slices.Contains(a.Nodes, c.Action.Target.Name)) {
+	if c.Settings.Mode != v1alpha1.Approve || (a != nil && c.Now.Before(a.Expires) && slices.Contains(a.Nodes, c.Action.Target.Name)) {
 		return pass
 	}
 	return hold(model.ReasonAwaitingApproval, "To taint the rest of its nodes, healthy ones included, takes a person's approval: suture approve %s", c.Patient.Args())

@@ -136,6 +136,8 @@ type Plan struct {
 	Directives []Directive
 	// Next is the earliest time at which a wait ends, if any does.
 	Next time.Time
+	// Tainted counts the nodes that have Suture's taint.
+	Tainted int
 	// ControlPlane is the Snapshot's. While it is sick, the Plan has nothing to do or write but undo.
 	ControlPlane ControlPlane
 }

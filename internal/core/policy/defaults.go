@@ -29,7 +29,7 @@ func DefaultBudgets() Budgets {
 func DefaultNodes() Nodes {
 	return Nodes{
 		Mode:       v1alpha1.Observe,
-		RackMode:   v1alpha1.ObserveRacks,
+		RackMode:   v1alpha1.Observe,
 		RackLabel:  "topology.kubernetes.io/rack",
 		BadFor:     60 * time.Second,
 		ClearAfter: 5 * time.Minute,

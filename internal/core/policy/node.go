@@ -16,7 +16,7 @@ import (
 // Nodes are the rules for nodes and racks, with every blank filled.
 type Nodes struct {
 	Mode       v1alpha1.Mode
-	RackMode   v1alpha1.RackMode
+	RackMode   v1alpha1.Mode
 	RackLabel  string
 	BadFor     time.Duration
 	ClearAfter time.Duration
@@ -50,20 +50,20 @@ func (b *Book) openNodes(source model.Subject, spec *v1alpha1.ClusterHealingPoli
 	n.Mode, n.RackLabel = cmp.Or(n.spec.Mode, n.Mode), cmp.Or(n.spec.RackLabel, n.RackLabel)
 	n.BadFor, n.ClearAfter = durationOr(n.spec.BadFor, n.BadFor), durationOr(n.spec.ClearAfter, n.ClearAfter)
 	if spec.Racks != nil {
-		n.RackMode = cmp.Or(spec.Racks.Mode, v1alpha1.ApproveRacks)
+		n.RackMode = cmp.Or(spec.Racks.Mode, v1alpha1.Approve)
 	} else if n.Mode == v1alpha1.Enforce {
-		n.RackMode = v1alpha1.ApproveRacks
+		n.RackMode = v1alpha1.Approve
 	}
 }
 
-// settings are those of a node or a rack. To the gates, a rack that awaits approval is one in Enforce.
+// settings are those of a node or a rack.
 func (n Nodes) settings(kind model.Kind) Settings {
 	s := Defaults()
 	if n.policy != nil {
 		s = s.under(n.policy)
 	}
-	if (kind == model.KindNode && n.Mode == v1alpha1.Enforce) || (kind == model.KindRack && n.RackMode != v1alpha1.ObserveRacks) {
-		s.Mode = v1alpha1.Enforce
+	if s.Mode = n.Mode; kind == model.KindRack {
+		s.Mode = n.RackMode
 	}
 	return s
 }

@@ -40,7 +40,7 @@ func (g *Graph) takeCensus(rules policy.Nodes, now time.Time) *census {
 		switch {
 		case n.object == nil && len(n.pods) == 0 && g.warm && now.Sub(n.renewed) > policy.Memory:
 			delete(g.nodes, name) // a Lease that has outlived its node
-		case n.object != nil && rules.Selects(n.object):
+		case n.object != nil && (rules.Selects(n.object) || g.sight.NoNodes):
 			c.count(n)
 		}
 	}

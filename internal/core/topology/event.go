@@ -158,6 +158,8 @@ type Sight struct {
 	Namespaces []string
 	// AllServices is true if Services are seen in other namespaces too, and NoServices if they are seen in none.
 	AllServices, NoServices bool
+	// NoNodes is true if only their records tell of nodes.
+	NoNodes bool
 }
 
 func (s Sight) workloadsIn(namespace string) bool {

@@ -113,6 +113,9 @@ func (g *Graph) Apply(event Event, now time.Time) (urgent bool) {
 	case Synced:
 		g.establish()
 		g.seedServices(now)
+		if e.Sight.NoNodes {
+			g.nodesFromRecords(now)
+		}
 		g.warm, g.sight = true, e.Sight
 	default:
 		return g.applyToDependencies(event, now) || g.applyToNodes(event, now) || g.applyToRules(event, now)

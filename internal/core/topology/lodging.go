@@ -23,7 +23,7 @@ func (c *census) place(p *model.Patient, wanted bool) {
 		if !wanted && pod.Ready && c.unsteady[pod.UID] == nil {
 			continue
 		}
-		if h := c.host(pod.Node); h != nil && h.Tainted && !pod.Ready && p.Kind != model.KindDaemonSet {
+		if h := c.host(pod.Node); h != nil && h.Tainted && !pod.Ready && p.Kind != model.KindDaemonSet && !c.sight.NoNodes {
 			pod.Room = c.roomFor(pod)
 		}
 		pod.ImageRuns = c.imageRuns(pod)
@@ -91,11 +91,15 @@ func tolerates(fit model.Fit, n *model.Node) bool {
 
 // infrastructurePatient describes a node or a rack. A node's revision is its UID, so that a new one of the same name starts afresh.
 func (c *census) infrastructurePatient(p *model.Patient) {
-	p.Presence = model.Deleted
-	if p.Kind == model.KindRack && len(c.racks[p.Name]) > 0 {
+	switch {
+	case c.sight.NoNodes:
+		p.Presence = model.Inferred
+	case p.Kind == model.KindRack && len(c.racks[p.Name]) > 0:
 		p.Presence = model.Watched
-	} else if p.Kind == model.KindNode && c.host(p.Name) != nil {
+	case p.Kind == model.KindNode && c.host(p.Name) != nil:
 		p.Ref, p.Latest, p.Presence = c.hosts[p.Name].Ref, c.hosts[p.Name].UID, model.Watched
+	default:
+		p.Presence = model.Deleted
 	}
 }
 

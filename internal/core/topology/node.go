@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/core/score"
@@ -95,6 +96,16 @@ func (n *node) see(seen model.Node, now time.Time, warm bool) (urgent bool) {
 	}
 	n.object, n.beenReady = &seen, n.beenReady || seen.Ready
 	return seen.Tainted != old.Tainted || seen.Ready != old.Ready
+}
+
+// nodesFromRecords lets a person who may not list nodes still learn that a pod is on one that is blamed.
+func (g *Graph) nodesFromRecords(now time.Time) {
+	for subject, f := range g.records {
+		if state := journal.Read(f.record.Journal, now); subject.Kind == model.KindNode && state.Cordon.Blamed() {
+			hearsay := model.Node{Ref: model.Ref{Subject: subject, UID: state.Revision}, Ready: true, Tainted: len(state.Cordon.Tainted) > 0}
+			g.nodeNamed(subject.Name).see(hearsay, now, false)
+		}
+	}
 }
 
 func (g *Graph) dropNode(name string) {

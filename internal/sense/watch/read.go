@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -70,6 +69,7 @@ func (w *Watcher) Read(ctx context.Context) (unseen []string, err error) {
 	})
 	unseen, err = w.read(ctx, w.feeds(sources...), essential)
 	err = cmp.Or(err, reading.Wait())
+	sight.NoNodes = slices.Contains(unseen, forbidden(kube.Nodes))
 	w.Sink(topology.Synced{Sight: sight})
 	return append(unseen, unseenServices...), err
 }
@@ -125,10 +125,12 @@ func (w *Watcher) read(ctx context.Context, feeds []feed, atLeast need) (unseen 
 		case errors.Is(err, kube.ErrNotInstalled):
 			unseen = append(unseen, "policies and records, as Suture's CRDs are not installed, or not all of them")
 		default:
-			unseen = append(unseen, fmt.Sprintf("%s, which you may not list", f.Plural))
+			unseen = append(unseen, forbidden(f.Resource))
 		}
 	}
 	return slices.Compact(unseen), nil
 }
+
+func forbidden(r kube.Resource) string { return r.Plural + ", which you may not list" }
 
 func refused(err error) bool { return apierrors.IsForbidden(err) || apierrors.IsNotFound(err) }

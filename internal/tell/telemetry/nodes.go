@@ -22,7 +22,7 @@ func newNodeMetrics(registry *prometheus.Registry) *nodeMetrics {
 	m := &nodeMetrics{
 		nodes:   &census{desc: censusDesc("suture_nodes_in_trouble", "Nodes")},
 		racks:   &census{desc: censusDesc("suture_racks_in_trouble", "Racks")},
-		tainted: add.NewGauge(prometheus.GaugeOpts{Name: "suture_nodes_tainted", Help: "Nodes whose reason is Tainted, as the leader sees them. One that is latched has the reason Latched."}),
+		tainted: add.NewGauge(prometheus.GaugeOpts{Name: "suture_nodes_tainted", Help: "Nodes that have Suture's taint, as the leader sees them."}),
 		steps: add.NewCounterVec(prometheus.CounterOpts{
 			Name: "suture_node_steps_total", Help: "Turns in the journals of nodes and racks: taints, their lifting, approvals and deferrals.",
 		}, []string{"action", "cause", "outcome", "reason"}),
@@ -32,21 +32,19 @@ func newNodeMetrics(registry *prometheus.Registry) *nodeMetrics {
 }
 
 func (m *nodeMetrics) evaluated(plan model.Plan) {
-	nodes, racks, tainted := map[standing]int{}, map[standing]int{}, 0
+	nodes, racks := map[standing]int{}, map[standing]int{}
 	for _, d := range plan.Decisions {
 		switch s := (standing{d.Status.Phase, d.Status.Cause, d.Status.Reason}); {
 		case !inTrouble(d.Status):
 		case d.Patient.Kind == model.KindRack:
 			racks[s]++
 		case d.Patient.Kind == model.KindNode:
-			if nodes[s]++; model.Reason(s.reason) == model.ReasonTainted {
-				tainted++
-			}
+			nodes[s]++
 		}
 	}
 	m.nodes.counts.Store(&nodes)
 	m.racks.counts.Store(&racks)
-	m.tainted.Set(float64(tainted))
+	m.tainted.Set(float64(plan.Tainted))
 }
 
 func (m *nodeMetrics) count(n model.Notice) {
