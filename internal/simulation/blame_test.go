@@ -121,7 +121,7 @@ func TestA7AConditionWhoseTimeIsRewrittenStillLasts(t *testing.T) {
 		bad := w.nodes[0]
 		for range 2 {
 			w.expectTainted()
-			bad.condition("KernelDeadlock", corev1.ConditionTrue)
+			bad.deadlock(true)
 			w.pass(35 * time.Second)
 		}
 		w.expectTainted(bad)

@@ -4,7 +4,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -47,7 +46,7 @@ var nodeFaults = []struct {
 	{"its kubelet is firewalled", func(_ *world, n *node) { n.firewalled = !n.firewalled }},
 	{"its kubelet stops", func(_ *world, n *node) { n.restarting = !n.restarting }},
 	{"it runs short of inodes", func(_ *world, n *node) { n.readings[model.InodeExhaustion] = 0.93 - n.readings[model.InodeExhaustion] }},
-	{"a detector flags it", func(_ *world, n *node) { n.condition("KernelDeadlock", corev1.ConditionTrue) }},
+	{"a detector flags it", func(_ *world, n *node) { n.deadlock(true) }},
 	{"a person cordons it", func(_ *world, n *node) { n.Spec.Unschedulable, n.changed = !n.Spec.Unschedulable, true }},
 	{"a person removes the taint", func(_ *world, n *node) { n.untaint() }},
 	{"a person overrides", func(w *world, n *node) { w.override(n.subject()) }},
@@ -60,7 +59,7 @@ var nodeFaults = []struct {
 
 func (n *node) mend() {
 	n.offline, n.crashing, n.unplugged, n.firewalled, n.restarting, n.Spec.Unschedulable = false, false, false, false, false, false
-	n.condition("KernelDeadlock", corev1.ConditionFalse)
+	n.deadlock(false)
 	clear(n.readings)
 }
 
@@ -110,6 +109,13 @@ func (w *world) stopEtcd(d time.Duration) {
 	for range policy.DryRunsToRecover {
 		w.pass(time.Second)
 		w.send(topology.DryRunPassed{})
+	}
+}
+
+// slowEtcd lets time go by in which writes land, and Suture is read-only.
+func (w *world) slowEtcd(d time.Duration) {
+	for end := time.Now().Add(d); time.Now().Before(end); w.pass(5 * time.Second) {
+		w.send(topology.EtcdMeasured{P99: model.Known(2, time.Now(), "etcd")})
 	}
 }
 

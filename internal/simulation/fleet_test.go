@@ -95,6 +95,18 @@ func (w *world) untilTainted(n *node, tainted bool) time.Duration {
 	return w.passUntil(fmt.Sprint("the taint of ", n.Name, " to be ", tainted), func() bool { return n.tainted() == tainted })
 }
 
+// flag builds three nodes, and has the first tainted for a condition.
+func (w *world) flag() *node {
+	w.fleet(3, 0, 0)
+	w.nodes[0].deadlock(true)
+	w.untilTainted(w.nodes[0], true)
+	return w.nodes[0]
+}
+
+func (n *node) deadlock(on bool) {
+	n.condition("KernelDeadlock", map[bool]corev1.ConditionStatus{true: corev1.ConditionTrue, false: corev1.ConditionFalse}[on])
+}
+
 func (w *world) expectQuiet() {
 	w.t.Helper()
 	w.pass(90 * time.Second)

@@ -162,8 +162,11 @@ func (w *world) schedule(p *pod) {
 		return !n.ready() || barred || int64(load[n]) >= n.Status.Allocatable.Pods().Value() || !labels.SelectorFromSet(p.Spec.NodeSelector).Matches(labels.Set(n.Labels))
 	})
 	if len(fitting) == 0 {
+		p.changed = p.changed || len(p.Status.Conditions) == 1
+		p.Status.Conditions = append(p.Status.Conditions[:1], corev1.PodCondition{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable})
 		return
 	}
+	p.Status.Conditions = p.Status.Conditions[:1]
 	p.node = slices.MinFunc(fitting, func(a, b *node) int { return 1000*(siblings[a]-siblings[b]) + load[a] - load[b] })
 	if i := slices.IndexFunc(p.app.prefers, func(n *node) bool { return slices.Contains(fitting, n) }); i >= 0 {
 		p.node = p.app.prefers[i]

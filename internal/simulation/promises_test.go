@@ -116,10 +116,13 @@ func (w *world) onTrial(a *app) bool {
 	return len(born) > 0 && !slices.ContainsFunc(born, func(p *pod) bool { return p.faltered })
 }
 
+// garbage is a journal that a person has spoiled.
+const garbage = "garbage"
+
 // checkLatch runs after each write to a record. Only a person's override or release may end a latch, and those clear w.latched.
 func (w *world) checkLatch(s model.Subject) {
 	r := w.recordOf(s)
-	if r.Unreadable != "" || len(r.Journal) > journal.MaxEntries {
+	if (r.Unreadable != "" && w.records[s].GetAnnotations()[v1alpha1.JournalAnnotation] != garbage) || len(r.Journal) > journal.MaxEntries {
 		w.t.Errorf("Suture stored a journal of %d entries for %s that is not sound: %s", len(r.Journal), s, r.Unreadable)
 	}
 	i := slices.IndexFunc(w.apps, func(a *app) bool { return a.Subject == s })

@@ -4,8 +4,6 @@ import (
 	"testing"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 )
@@ -73,7 +71,7 @@ func TestOnlyOneRackIsTaintedAtATime(t *testing.T) {
 		w.expectTainted(nodes...)
 		for _, n := range w.nodes[6:12] {
 			n.offline = true
-			n.condition("KernelDeadlock", corev1.ConditionTrue)
+			n.deadlock(true)
 		}
 		w.pass(70 * time.Second)
 		w.expectStanding(rackNamed("rack-2"), v1alpha1.Deferred, model.ReasonRackBudget)
@@ -89,7 +87,7 @@ func TestBlamedNodesThatAreInNoRackOrAreNotAloneNameNone(t *testing.T) {
 		w.policy(healNodes)
 		w.build(24, 6)
 		for range 3 {
-			w.addNode(nil).condition("KernelDeadlock", corev1.ConditionTrue)
+			w.addNode(nil).deadlock(true)
 		}
 		w.fill(27, 4)
 		for i, n := range w.nodes {

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -18,7 +17,7 @@ func TestN1AFaultOfMostNodesIsEscalatedAndTaintsNone(t *testing.T) {
 	simulate(t, func(w *world) {
 		w.fleet(10, 0, 0)
 		for _, n := range w.nodes[:8] {
-			n.condition("KernelDeadlock", corev1.ConditionTrue)
+			n.deadlock(true)
 			w.pass(3 * time.Second)
 		}
 		w.expectQuiet()
@@ -80,9 +79,9 @@ func TestN4AConditionThatFlickersKeepsItsTaint(t *testing.T) {
 		w.fleet(3, 0, 0)
 		bad := w.nodes[0]
 		for range 4 {
-			bad.condition("KernelDeadlock", corev1.ConditionTrue)
+			bad.deadlock(true)
 			w.pass(90 * time.Second)
-			bad.condition("KernelDeadlock", corev1.ConditionFalse)
+			bad.deadlock(false)
 			w.pass(20 * time.Second)
 			w.expectTainted(bad)
 		}
@@ -115,7 +114,7 @@ func TestN7TheLastUsableNodeOfAPoolOrZoneIsNotTainted(t *testing.T) {
 		for _, label := range []string{"karpenter.sh/nodepool", corev1.LabelTopologyZone} {
 			pair := []*node{w.addNode(map[string]string{label: "small"}), w.addNode(map[string]string{label: "small"})}
 			for _, n := range pair {
-				n.condition("KernelDeadlock", corev1.ConditionTrue)
+				n.deadlock(true)
 			}
 			w.pass(70 * time.Second)
 			w.expectStanding(pair[0].subject(), v1alpha1.Healing, model.ReasonTainted)
@@ -164,72 +163,13 @@ func TestOnProbationOnePodIsEnough(t *testing.T) {
 	})
 }
 
-func TestN10InAFullPoolOnePodGoesAheadAndTheRecordOutlivesItsNode(t *testing.T) {
-	t.Parallel()
-	simulate(t, func(w *world) {
-		apps := w.fleet(3, 6, 3)
-		for _, n := range w.nodes {
-			n.Status.Allocatable[corev1.ResourcePods], n.changed = resource.MustParse("6"), true
-		}
-		bad := w.nodes[0]
-		bad.offline = true
-		w.pass(8 * time.Minute)
-		w.expectEvicted(apps, 1, 1)
-		w.expect(apps[5], v1alpha1.Deferred, model.ReasonNoRoom, 0)
-
-		w.addNode(nil)
-		w.expectBetween("the move", w.untilServing(apps...), time.Second, 20*time.Second)
-		w.deleteNode(bad)
-		next := w.nodes[0]
-		next.condition("KernelDeadlock", corev1.ConditionTrue)
-		w.pass(2 * time.Minute)
-		w.expectStanding(next.subject(), v1alpha1.Deferred, model.ReasonNodeBudget)
-		w.untilTainted(next, true)
-		w.pass(10 * time.Second)
-		w.expectStanding(bad.subject(), v1alpha1.Healthy, model.ReasonNodeGone)
-	})
-}
-
-func TestAPodWithNowhereToGoStaysAndOneThatComesBackIsNotMovedAgain(t *testing.T) {
-	t.Parallel()
-	simulate(t, func(w *world) {
-		w.fleet(3, 6, 3)
-		bad := w.nodes[0]
-		pinned := w.fill(1, 1, func(a *app) {
-			a.template = func(p *corev1.Pod) { p.Spec.NodeSelector = map[string]string{corev1.LabelHostname: bad.Name} }
-		})[0]
-		tolerant := w.fill(1, 1, on(bad), func(a *app) {
-			a.template = func(p *corev1.Pod) { p.Spec.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}} }
-		})[0]
-		bad.crashing = true
-		w.pass(12 * time.Minute)
-		w.expect(pinned, v1alpha1.Deferred, model.ReasonNoRoom, 0)
-		w.expect(tolerant, v1alpha1.Deferred, model.ReasonMoveReturned, 1)
-		w.expectTainted(bad)
-	})
-}
-
-func TestALatchedWorkloadStillLeavesABlamedNode(t *testing.T) {
-	t.Parallel()
-	simulate(t, func(w *world) {
-		w.fleet(3, 0, 0)
-		bad := w.nodes[0]
-		web := w.fill(1, 1, on(bad))[0]
-		bad.crashing = true
-		w.pass(6 * time.Minute)
-		w.expect(web, v1alpha1.DegradedStabilized, model.ReasonLatched, 3)
-		bad.condition("KernelDeadlock", corev1.ConditionTrue)
-		w.expectBetween("the move", w.untilEviction(web), time.Minute, 65*time.Second)
-	})
-}
-
 func TestAPersonWhoRemovesTheTaintIsObeyedForAnHourAndAnApplyIsNot(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(w *world) {
 		w.fleet(3, 0, 0)
 		bad := w.nodes[0]
 		web := w.fill(1, 3)[0]
-		bad.condition("KernelDeadlock", corev1.ConditionTrue)
+		bad.deadlock(true)
 		w.untilTainted(bad, true)
 		bad.untaint()
 		bad.ManagedFields = []metav1.ManagedFieldsEntry{{Operation: metav1.ManagedFieldsOperationApply, FieldsV1: &metav1.FieldsV1{Raw: []byte(`{"f:spec":{"f:taints":{}}}`)}}}
@@ -247,30 +187,11 @@ func TestAPersonWhoRemovesTheTaintIsObeyedForAnHourAndAnApplyIsNot(t *testing.T)
 func TestO1APauseHoldsNoUndo(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(w *world) {
-		w.fleet(3, 0, 0)
-		bad := w.nodes[0]
-		bad.condition("KernelDeadlock", corev1.ConditionTrue)
-		w.untilTainted(bad, true)
+		bad := w.flag()
 		w.pause(true)
-		bad.condition("KernelDeadlock", corev1.ConditionFalse)
+		bad.deadlock(false)
 		w.killSuture(time.Second)
 		w.expectBetween("the lift", w.untilTainted(bad, false), 5*time.Minute-time.Second, 5*time.Minute+10*time.Second)
-	})
-}
-
-func TestWhereNodesAreOnlyObservedOneCanaryGoesAfterTenMinutes(t *testing.T) {
-	t.Parallel()
-	simulate(t, func(w *world) {
-		apps := w.fleet(3, 6, 3)
-		w.policy(healWorkloads)
-		bad := w.nodes[0]
-		bad.offline = true
-		w.pass(9 * time.Minute)
-		w.expectStanding(bad.subject(), v1alpha1.Deferred, model.ReasonObserveMode)
-		w.expect(apps[0], v1alpha1.Deferred, model.ReasonAwaitingTaint, 0)
-		w.pass(5 * time.Minute)
-		w.expectEvicted(apps, 1, 1)
-		w.expectTainted()
 	})
 }
 
@@ -280,10 +201,10 @@ func TestWhereverSutureCrashesANodeIsTaintedOnceAndFreed(t *testing.T) {
 		w.policy("nodes: {mode: Enforce, badFor: 5s, clearAfter: 20s}")
 		w.build(2, 6)
 		bad := w.nodes[0]
-		bad.condition("KernelDeadlock", corev1.ConditionTrue)
+		bad.deadlock(true)
 		w.pass(40 * time.Second)
 		w.expectTainted(bad)
-		bad.condition("KernelDeadlock", corev1.ConditionFalse)
+		bad.deadlock(false)
 		w.pass(time.Minute)
 		w.expectTainted()
 		w.expectStanding(bad.subject(), v1alpha1.Healthy, model.ReasonHealthy)

@@ -4,8 +4,6 @@ import (
 	"testing"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
@@ -130,11 +128,8 @@ func TestWhileEtcdIsStoppedNothingIsTriedAndNothingIsRepeatedAfter(t *testing.T)
 func TestASickControlPlaneHoldsNoUndo(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(w *world) {
-		w.fleet(3, 0, 0)
-		bad := w.nodes[0]
-		bad.condition("KernelDeadlock", corev1.ConditionTrue)
-		w.untilTainted(bad, true)
-		bad.condition("KernelDeadlock", corev1.ConditionFalse)
+		bad := w.flag()
+		bad.deadlock(false)
 		w.pass(time.Minute)
 		w.send(topology.APIStrained{Words: "it throttles Suture's calls"})
 		w.expectBetween("the lift", w.untilTainted(bad, false), 3*time.Minute, 5*time.Minute)

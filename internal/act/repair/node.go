@@ -43,7 +43,7 @@ func (api API) Taint(ctx context.Context, a model.Action) error {
 		case now.UID != a.Target.UID:
 			return ErrGone
 		case now.Tainted != a.Undo:
-			api.Sink(topology.NodeSeen{Node: now})
+			api.Sink(topology.NodeWritten{Node: now})
 			return nil
 		case now.Cordoned && !a.Undo:
 			return &Refusal{model.ReasonNotDone, "someone else cordoned it a moment before"}
@@ -73,6 +73,6 @@ func (api API) patchTaints(ctx context.Context, node *corev1.Node, a model.Actio
 	if err := once(ctx, request).Into(patched); err != nil || a.DryRun {
 		return err
 	}
-	api.Sink(topology.NodeSeen{Node: translate.Node(patched)})
+	api.Sink(topology.NodeWritten{Node: translate.Node(patched)})
 	return nil
 }

@@ -18,7 +18,7 @@ func (h *hearing) change(status v1alpha1.HealthStatus, word model.Verdict) model
 	record := h.Patient.Record
 	change := model.RecordChange{Record: record}
 	// An answer that is moments away may change the cause. A sick control plane is spared every write but an undo's.
-	if (h.Patient.Wiring.Awaiting != model.Subject{} || h.controlPlane.Sick != "") && len(h.passed) == 0 {
+	if (h.Patient.Wiring.Awaiting != model.Subject{} || h.controlPlane.Sick != "") && len(h.passed) == 0 && !h.Undoing {
 		return change
 	}
 	if j := h.journalled(status.Phase, word); !reflect.DeepEqual(j, record.Journal) {
@@ -103,7 +103,7 @@ func (h *hearing) statusDue(status v1alpha1.HealthStatus, news bool) bool {
 		return false // a well workload's rollouts and scaling are no business of its record's
 	case equality.Semantic.DeepEqual(status, stored):
 		return false
-	case news, stored.Phase == "", stored.Phase != status.Phase && status.Phase != v1alpha1.Suspect && status.Phase != v1alpha1.Deferred:
+	case news, h.Undoing, stored.Phase == "", stored.Phase != status.Phase && status.Phase != v1alpha1.Suspect && status.Phase != v1alpha1.Deferred:
 		return true
 	}
 	due := stored.UpdatedAt.Add(policy.StatusInterval)

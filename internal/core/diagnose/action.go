@@ -44,10 +44,10 @@ func (c *chart) worthReplacing(cause v1alpha1.Cause, a ailment) bool {
 	}
 	next := c.ReturnsOn(a.pod)
 	if next == a.pod.Revision || ((a.need != nil || a.host != nil) && a.hold.Holds()) {
-		return a.symptom.curable() && !a.hold.Holds() && cause != v1alpha1.CauseRelease
+		return a.curable() && !a.hold.Holds() && cause != v1alpha1.CauseRelease
 	}
 	failing := func(other ailment) bool { return other.pod.Revision == next && !c.proven(next) }
-	return a.symptom.curable() && !slices.ContainsFunc(c.ailments, failing)
+	return a.curable() && !slices.ContainsFunc(c.ailments, failing)
 }
 
 func (c *chart) dueAt(a ailment) time.Time {

@@ -1,13 +1,11 @@
 package diagnose
 
 import (
-	"fmt"
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
-	"suture.dev/suture/internal/core/policy"
 )
 
 // dossier is the record of a node or a rack, as one evaluation brings it up to date.
@@ -49,32 +47,6 @@ func (d *dossier) keep(j model.Journal) { d.journal, d.state = j, journal.Read(j
 
 func (d *dossier) wakeAt(t time.Time) { d.next = model.Sooner(d.ward.now, d.next, t) }
 
-// closeIntents settles the intents whose outcome was never written, from what is found once their calls can no longer land.
-func (d *dossier) closeIntents() {
-	for _, attempt := range journal.OpenAttempts(d.journal) {
-		expiry := attempt.WindowEnd.Add(policy.WindowSlack)
-		if d.wakeAt(expiry); d.ward.now.Before(expiry) {
-			continue
-		}
-		for i := range attempt.Targets {
-			t, lift := &attempt.Targets[i], attempt.Action == model.StepLiftTaint
-			switch h := d.ward.hostByName[t.Name]; {
-			case t.Outcome != model.Intended:
-			case t.DryRun || h == nil || h.UID != t.UID || h.Tainted == lift:
-				t.Conclude(model.NotDone, model.ReasonNotDone, fmt.Sprintf("The window closed with node %s as it was.", t.Name))
-			case lift:
-				t.Conclude(model.Succeeded, model.ReasonTaintLifted, fmt.Sprintf("Node %s was found without its taint after the window closed.", t.Name))
-			default:
-				t.Conclude(model.Succeeded, model.ReasonTainted, fmt.Sprintf("Node %s was found tainted after the window closed.", t.Name))
-			}
-		}
-		d.keep(journal.Amend(d.journal, attempt, d.ward.now))
-	}
-}
-
-// underWay is true while a taint may be landing that the Snapshot does not show.
-func (d *dossier) underWay() bool { return d.state.InFlight > 0 || d.patient.Errand.Pods > 0 }
-
 // resolve ends the incident, if the journal has one.
 func (d *dossier) resolve(cause v1alpha1.Cause, why model.Verdict) {
 	if !d.state.Incident || d.state.Open > 0 {
@@ -85,9 +57,4 @@ func (d *dossier) resolve(cause v1alpha1.Cause, why model.Verdict) {
 		outcome = model.RecoveredByItself
 	}
 	d.note(model.Entry{Action: model.StepResolve, Outcome: outcome, Cause: cause, Reason: why.Reason, Message: why.Message})
-}
-
-func (d *dossier) taint(h *host) model.Action {
-	dryRun := d.ward.book.For(d.patient).Mode == v1alpha1.Observe
-	return model.Action{For: d.patient.Subject, Target: h.Ref, Op: model.SetTaint, DryRun: dryRun, Site: h.site(nil, nil)}
 }

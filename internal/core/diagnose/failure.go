@@ -18,6 +18,8 @@ type failure struct {
 	countsAt time.Time
 	// crashed is true of one that has just crashed, though it may be Ready again.
 	crashed bool
+	// followed is true of one that took the place of a sick pod on another node, and has brought its trouble along.
+	followed bool
 }
 
 func (f failure) counts() bool { return !f.countsAt.IsZero() && !f.of.now.Before(f.countsAt) }
@@ -34,7 +36,7 @@ func (c *chart) failures() (all []failure) {
 		for _, a := range g.ailments {
 			unexplained := g.cause == v1alpha1.CausePod || g.cause == v1alpha1.CauseUnknown
 			if (unexplained || (a.pod.ImageRuns && c.proven(a.pod.Revision))) && (!a.pod.Ready || c.justCrashed(a.pod)) {
-				all = append(all, failure{a, c, a.onset().at, c.sharedAt(a), c.justCrashed(a.pod)})
+				all = append(all, failure{a, c, a.onset().at, c.sharedAt(a), c.justCrashed(a.pod), c.followed(a.pod)})
 			}
 		}
 	}
@@ -46,6 +48,20 @@ func (c *chart) failures() (all []failure) {
 		}
 	}
 	return all
+}
+
+// followed matters since the scheduler sends every canary to the emptiest node. A move that fails beside steady siblings may
+// have met a second bad node, unless it is the registry that fails it.
+func (c *chart) followed(p *model.Pod) bool {
+	if max(p.Timers.LongestReady, p.ReadyFor(c.now)) >= c.settings.SteadyAfter {
+		return false
+	}
+	return slices.ContainsFunc(c.Record.Journal, func(e model.Entry) bool {
+		recent := e.Time.Before(p.Timers.Scheduled.Add(time.Second)) && p.Timers.Scheduled.Sub(e.Time) < policy.Memory
+		return recent && (e.Cause != v1alpha1.CauseNode || c.steady == 0 || p.ImageRuns) && slices.ContainsFunc(e.Targets, func(t model.Target) bool {
+			return t.Node != p.Node && slices.Contains([]model.Outcome{model.Replacing, model.Failed, model.Premature}, t.Outcome)
+		})
+	})
 }
 
 func (c *chart) justCrashed(p *model.Pod) bool {
@@ -63,9 +79,11 @@ func (c *chart) sharedAt(a ailment) time.Time {
 	case a.symptom == wedged:
 		return a.sickAt.Add(policy.SharedWait - c.settings.UnreadyFor)
 	case a.symptom == neverReady && o != nil && o.Passing:
-		return a.pod.Timers.Scheduled.Add(policy.VolumeWait + policy.SharedWait)
+		return a.pod.Timers.Scheduled.Add(policy.StalledWait)
 	case a.symptom == neverReady && o != nil:
 		return a.pod.Timers.Scheduled.Add(policy.SharedWait)
+	case a.symptom == down || a.symptom == heldOut:
+		return a.pod.Timers.Since.Add(policy.StalledWait)
 	default:
 		return a.sickAt
 	}

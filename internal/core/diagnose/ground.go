@@ -20,7 +20,8 @@ func (h *host) freshGrounds() (grounds []model.Ground) {
 	if !h.Unreachable.IsZero() && h.ward.now.Sub(h.state.Cordon.PathAtFault) >= policy.PathDoubt {
 		grounds = append(grounds, model.GroundUnreachable)
 	}
-	if h.wakeAt(h.SettlesAt); h.ward.now.Before(h.SettlesAt) {
+	if h.ward.now.Before(h.SettlesAt) {
+		h.wakeAt(h.SettlesAt)
 		return grounds
 	}
 	for _, sign := range h.signs {
@@ -50,7 +51,7 @@ func (h *host) lastsAt(sign model.Sign) time.Time {
 
 func (h *host) lasting(sign model.Sign) bool {
 	h.wakeAt(h.lastsAt(sign))
-	return !h.ward.now.Before(h.lastsAt(sign))
+	return !cmp.Or(sign.Until, h.ward.now).Before(h.lastsAt(sign))
 }
 
 // widespread is true of a sign that most nodes show, which says nothing of any one of them.
@@ -66,18 +67,17 @@ func (h *host) relapses() []failure {
 	}
 	lifted := h.state.Cordon.Probation.Add(-policy.Probation)
 	since := h.witnesses(func(f failure) bool { return f.counts() && f.began.After(lifted) })
-	if len(since) == 0 {
-		return nil
-	}
-	fellows := slices.DeleteFunc(h.elsewhere(), func(f failure) bool { return f.began.Sub(since[0].began).Abs() > policy.Together })
-	if len(fellows) > len(since) {
+	if len(since) == 0 || h.fellows(since[0].began) > len(since) {
 		return nil
 	}
 	return since
 }
 
 // carried is true if the trouble came with a workload, so that a taint would only send it on to the next node.
-func (h *host) carried() bool { return len(h.Carriers) > 0 && !h.onProbation() }
+// One that is out of reach is blamed whatever brought that about, or its pods would be left for dead.
+func (h *host) carried() bool {
+	return len(h.Carriers) > 0 && !h.onProbation() && !h.Lost && h.Unreachable.IsZero()
+}
 
 // bad is true while any live signal is, however briefly. A pod that was failing long before the blame is no such signal.
 func (h *host) bad() bool {

@@ -76,7 +76,7 @@ func movableFirst(a, b ailment) int {
 		switch {
 		case a.host == nil:
 			return 0
-		case a.hold.Holds() || !a.symptom.curable():
+		case a.hold.Holds() || !a.curable():
 			return 3
 		case !a.host.Tainted:
 			return 2

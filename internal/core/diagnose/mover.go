@@ -1,6 +1,8 @@
 package diagnose
 
 import (
+	"slices"
+
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
@@ -49,6 +51,11 @@ func (k *cohort) movePace(attempts []attempt) *model.Cohort {
 		paced.Room = k.from.Pods
 	}
 	return paced
+}
+
+// unplaced is true if the scheduler has found no node for one of the workload's pods.
+func (c *chart) unplaced() bool {
+	return slices.ContainsFunc(c.Pods, func(p model.Pod) bool { return p.Node == "" && p.Trouble != "" })
 }
 
 // dark names a node that is unreachable, and whose taint is still to come.

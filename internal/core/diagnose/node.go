@@ -21,7 +21,10 @@ type host struct {
 	// accusing are the failures that single it out now.
 	accusing []failure
 
-	blamed bool
+	// wasBlamed is what its record says, and blamed what this evaluation finds.
+	wasBlamed, blamed bool
+	// latches is true if it has relapsed once too often.
+	latches bool
 	// grounds are all that it has been blamed on in this incident, and fresh those that would begin one now.
 	grounds, fresh []model.Ground
 	// goodSince is zero while any of its live signals is bad.
@@ -40,17 +43,10 @@ func (w *ward) judgeNodes() {
 	w.accuseTogether()
 	for _, h := range w.hosts {
 		h.fresh = h.freshGrounds()
-	}
-	for _, h := range w.hosts {
-		h.blamed = h.blamed || (len(h.fresh) > 0 && !h.carried())
-	}
-	for _, h := range w.hosts {
-		if h.blamed {
+		if h.wasBlamed || (len(h.fresh) > 0 && !h.carried()) {
 			h.review()
+			h.blamed = !h.acquittal.Holds()
 		}
-	}
-	for _, h := range w.hosts {
-		h.blamed = h.blamed && !h.acquittal.Holds()
 	}
 	for _, c := range w.charts {
 		if slices.ContainsFunc(c.Pods, func(p model.Pod) bool { return w.blamedHost(p.Node) != nil }) {
@@ -63,7 +59,7 @@ func (w *ward) judgeNodes() {
 func (w *ward) gatherHosts() {
 	admit := func(facts *model.Host) *host {
 		h := &host{Host: facts, dossier: w.dossierOf(facts.Ref, facts.UID), signs: slices.Clone(facts.Signs)}
-		h.blamed = h.state.Cordon.Blamed() || h.state.Latched || (h.patient.Record.Unreadable != "" && h.Tainted)
+		h.wasBlamed = h.state.Cordon.Blamed() || h.state.Latched || (h.patient.Record.Unreadable != "" && h.Tainted)
 		w.hosts, w.hostByName[h.Name] = append(w.hosts, h), h
 		return h
 	}
@@ -78,7 +74,8 @@ func (w *ward) gatherHosts() {
 	for _, c := range w.charts {
 		for _, f := range c.failures() {
 			if h := w.judged(f.pod.Node); h != nil {
-				h.failures = append(h.failures, f)
+				h.failures, c.failsOn = append(h.failures, f), append(c.failsOn, h)
+				w.registryFails = w.registryFails || (f.followed && f.pod.ImageRuns)
 				c.wakeAt(f.countsAt)
 			}
 		}
@@ -87,6 +84,9 @@ func (w *ward) gatherHosts() {
 	for _, h := range w.hosts {
 		if len(h.failures) > 0 {
 			w.ailingHosts = append(w.ailingHosts, h)
+		}
+		if !h.wasBlamed {
+			w.loose += len(h.failures)
 		}
 		for _, sign := range h.signs {
 			w.showing[sign.Ground]++

@@ -95,6 +95,7 @@ func (k *cohort) releaseRoom(attempts []attempt) int {
 			switch open := !t.DryRun && (t.Outcome == model.Intended || t.Outcome == model.Replacing); {
 			case t.Outcome == model.Succeeded || (open && k.landed(a.by, t)):
 				allowed++
+			case k.from != nil && t.Replacement == nil && a.by.unplaced(): // that says nothing of the other workloads' pods
 			case open && !a.Time.Before(k.firstProof.Truncate(time.Millisecond)): // a canary from before may hang for minutes
 				inFlight++
 			}

@@ -33,6 +33,8 @@ type chart struct {
 	unexplained []ailment
 	groups      []group
 	steady      int
+	// failsOn has the node of each of its failures.
+	failsOn []*host
 	// next is the earliest time at which a timer runs out.
 	next time.Time
 	// judgedBy is when the open attempts will be judged, if nothing changes.

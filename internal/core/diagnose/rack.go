@@ -57,23 +57,20 @@ func (r *rack) correlation() float64 {
 		if h.Ignored || h.gone {
 			continue
 		}
-		membership, blast, weights = append(membership, 0), append(blast, h.peak()), append(weights, 1)
-		if weights[0]--; h.Rack == r.patient.Name {
-			membership[len(membership)-1] = 1
+		member := 0.0
+		if h.Rack == r.patient.Name {
+			member = 1
 		}
+		membership, blast, weights = append(membership, member), append(blast, h.peak()), append(weights, 1)
+		weights[0]--
 	}
 	return stat.Correlation(membership, blast, weights)
 }
 
 // holds is true while the rack's taints are to stay. It goes by the stored record, so that none is lifted before the rack's end is written down.
 func (r *rack) holds() bool {
-	if r == nil {
-		return false
-	}
-	return r.patient.Record.Unreadable != "" || r.underWay() || r.cordoned
+	return r != nil && (r.cordoned || r.underWay())
 }
-
-func (r *rack) tainted(h *host) bool { return !r.state.Cordon.Tainted[h.Name].IsZero() }
 
 // chronicle brings the rack's journal up to date with its judgement.
 func (r *rack) chronicle() {
@@ -85,6 +82,9 @@ func (r *rack) chronicle() {
 		r.note(model.Entry{Action: model.StepCordonRack, Outcome: model.Noted, Cause: v1alpha1.CauseRack, Reason: model.ReasonBlamed, Message: fmt.Sprintf(
 			"%s Being in the rack correlates with blast radius, at r = %.2f.", r.summary(), r.correlation())})
 	}
+	if r.blamed && r.cordoned {
+		r.reconcile(model.StepCordonRack, r.members...)
+	}
 	if a := r.patient.Record.Approval; a != nil {
 		r.note(r.approval(a))
 	}
@@ -92,7 +92,7 @@ func (r *rack) chronicle() {
 
 // propose is false for a rack of which there is nothing to say.
 func (r *rack) propose() (model.Proposal, bool) {
-	p := model.Proposal{Patient: r.patient, Journal: r.journal, Next: r.next, Vector: r.vector(), Charged: r.holds()}
+	p := model.Proposal{Patient: r.patient, Journal: r.journal, Next: r.next, Vector: r.vector(), Charged: r.holds(), Undoing: r.cordoned && !r.blamed}
 	p.Standing = model.Verdict{Reason: model.ReasonHealthy, Message: "The failures do not follow this rack."}
 	for _, h := range r.members {
 		if r.underWay() {
@@ -110,7 +110,7 @@ func (r *rack) propose() (model.Proposal, bool) {
 		return p, true
 	}
 	for _, h := range r.members {
-		if !h.Tainted && !h.Cordoned && (!r.tainted(h) || h.TaintsApplied) && len(p.Actions) < policy.MaxPace {
+		if r.lacksTaint(h) && !h.Cordoned && len(p.Actions) < policy.MaxPace {
 			p.Actions = append(p.Actions, r.taint(h))
 		}
 	}
@@ -127,7 +127,9 @@ func (r *rack) finding() *model.Finding {
 		f.Evidence = append(f.Evidence, fmt.Sprintf("node %s: %s", h.Name, h.summary()))
 	}
 	for _, h := range r.members {
-		f.Affected = append(f.Affected, h.Subject)
+		if !h.Tainted || len(r.members) <= v1alpha1.MaxListed { // an approval names those that are listed, so a large rack takes several
+			f.Affected = append(f.Affected, h.Subject)
+		}
 	}
 	return f
 }

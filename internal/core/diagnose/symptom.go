@@ -45,6 +45,14 @@ type ailment struct {
 	hold model.Verdict
 }
 
+// curable also covers a pod that its blamed node cannot run, if the kubelet is there to stop it.
+func (a ailment) curable() bool {
+	if a.host == nil || a.host.ward.now.Sub(a.host.Renewed) >= policy.LeaseOverdue {
+		return a.symptom.curable()
+	}
+	return a.symptom.curable() || a.symptom == down || (a.symptom == heldOut && !a.host.Ready)
+}
+
 func (a ailment) sick(now time.Time) bool { return !a.sickAt.IsZero() && !now.Before(a.sickAt) }
 
 // ran is true if the pod's own code has run, so that something that it needs may be what stops it.

@@ -3,11 +3,10 @@ package diagnose
 import (
 	"math"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/stat/combin"
 
-	"suture.dev/suture/api/v1alpha1"
-	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
 
@@ -15,8 +14,11 @@ import (
 // The pods of one that has them all here may share a fault of its own, so they speak once.
 func (h *host) witnesses(counts func(failure) bool) (witnesses []failure) {
 	for _, f := range h.failures {
+		if !counts(f) || f.followed || (f.pod.ImageRuns && h.ward.registryFails) {
+			continue
+		}
 		spoken := slices.ContainsFunc(witnesses, func(w failure) bool { return w.of == f.of })
-		if counts(f) && (f.of.steadyBeyond(h.Name) || (!spoken && f.of.podsOn(h.Name) == len(f.of.Pods))) {
+		if f.of.steadyBeyond(h.Name) || (!spoken && f.of.podsOn(h.Name) == len(f.of.Pods)) {
 			witnesses = append(witnesses, f)
 		}
 	}
@@ -25,7 +27,7 @@ func (h *host) witnesses(counts func(failure) bool) (witnesses []failure) {
 
 // burst is true if so many of its pods have crashed at once that there is no need to wait for them to loop.
 func (h *host) burst() bool {
-	crashed := len(slices.DeleteFunc(slices.Clone(h.failures), func(f failure) bool { return !f.crashed }))
+	crashed := h.count(func(f *failure) bool { return f.crashed })
 	return crashed >= policy.BurstPods && float64(crashed) >= policy.BurstShare*float64(h.Pods)
 }
 
@@ -36,25 +38,37 @@ func (h *host) accusers() []failure {
 	if len(unrelated(witnesses)) < 2 {
 		return nil
 	}
-	elsewhere := h.elsewhere()
+	elsewhere := h.ward.loose
+	if !h.wasBlamed {
+		elsewhere -= len(h.failures)
+	}
 	onlyHere := unrelated(slices.DeleteFunc(slices.Clone(witnesses), func(w failure) bool {
-		return !w.of.steadyBeyond(h.Name) || slices.ContainsFunc(elsewhere, func(f failure) bool { return f.of == w.of })
+		return !w.of.steadyBeyond(h.Name) || slices.ContainsFunc(w.of.failsOn, func(other *host) bool { return other != h && !other.wasBlamed })
 	}))
-	mostlyHere := float64(len(h.failures)) >= policy.WitnessShare*float64(len(h.failures)+len(elsewhere))
-	if h.ward.beyondChance(len(witnesses), len(elsewhere), h) || (len(onlyHere) >= policy.Witnesses && mostlyHere) {
+	mostlyHere := float64(len(h.failures)) >= policy.WitnessShare*float64(len(h.failures)+elsewhere)
+	if h.ward.beyondChance(len(witnesses), elsewhere, h) || (len(onlyHere) >= policy.Witnesses && mostlyHere) {
 		return witnesses
 	}
 	return nil
 }
 
-// elsewhere gives the failures on other nodes, but for those that a blamed node explains.
-func (h *host) elsewhere() (failures []failure) {
-	for _, other := range h.ward.ailingHosts {
-		if other != h && !other.blamed {
-			failures = append(failures, other.failures...)
+func (h *host) count(is func(*failure) bool) (n int) {
+	for i := range h.failures {
+		if is(&h.failures[i]) {
+			n++
 		}
 	}
-	return failures
+	return n
+}
+
+// fellows counts the failures that began at about one time on the other nodes, but for those that are blamed.
+func (h *host) fellows(began time.Time) (n int) {
+	for _, other := range h.ward.ailingHosts {
+		if other != h && !other.wasBlamed && len(other.accusing) == 0 {
+			n += other.count(func(f *failure) bool { return f.began.Sub(began).Abs() <= policy.Together })
+		}
+	}
+	return n
 }
 
 func unrelated(failures []failure) (workloads []*chart) {
@@ -90,7 +104,7 @@ func (w *ward) accuseTogether() {
 	for _, h := range w.ailingHosts {
 		witnesses[h] = h.witnesses(func(f failure) bool { return f.ripe() && f.of.steadyBeyond(h.Name) })
 		switch {
-		case h.blamed:
+		case h.wasBlamed:
 		case len(unrelated(witnesses[h])) >= 2 && float64(len(witnesses[h])) >= policy.WideBlast*float64(h.Pods):
 			suspects, here = append(suspects, h), here+len(witnesses[h])
 		default:
@@ -102,20 +116,4 @@ func (w *ward) accuseTogether() {
 			h.accusing = witnesses[h]
 		}
 	}
-}
-
-// mistaken is true once the pods that singled a node out are seen to have been the front of something wider, or to have taken
-// their trouble with them: most of their workloads have no steady pod, as many pods have fallen elsewhere, and chance explains the lot.
-func (h *host) mistaken() bool {
-	accusers := h.patient.Record.Status.Affected
-	if len(h.storedBlame().Grounds) == 0 || len(h.accusing) > 0 || !slices.Equal(h.grounds, []model.Ground{model.GroundPods}) {
-		return false
-	}
-	elsewhere := h.elsewhere()
-	failing := slices.DeleteFunc(slices.Clone(accusers), func(workload v1alpha1.Culprit) bool {
-		of := func(f failure) bool { return f.of.Subject == model.SubjectOf(workload) && f.of.steady == 0 }
-		return !slices.ContainsFunc(h.failures, of) && !slices.ContainsFunc(elsewhere, of)
-	})
-	fellows := slices.DeleteFunc(elsewhere, func(f failure) bool { return f.began.Sub(h.state.Cordon.Blame.Time).Abs() > policy.Together })
-	return 2*len(failing) > len(accusers) && len(fellows) >= len(accusers) && !h.ward.beyondChance(len(accusers), len(fellows), h)
 }

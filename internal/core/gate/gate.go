@@ -58,7 +58,7 @@ var gates = []Gate{
 	{"disruption_budget", evictions, disruptionBudget},
 	{"fruitless_limit", removals, fruitlessLimit},
 	{"taint_first", forNode, taintFirst},
-	{"move_returned", forNode, moveReturned},
+	{"move_returned", moves, moveReturned},
 	{"room", moves, room},
 	{"node_settling", restarts, nodeSettling},
 	{"unlikely_to_help", restarts, unlikelyToHelp},

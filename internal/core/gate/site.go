@@ -67,7 +67,7 @@ func taintFirst(c *Case) model.Verdict {
 func moveReturned(c *Case) model.Verdict {
 	for _, attempt := range slices.Backward(journal.Attempts(c.Proposal.Journal)) {
 		returned := slices.ContainsFunc(attempt.Targets, func(t model.Target) bool {
-			return t.Node == c.Pod.Node && t.Replacement != nil && t.Replacement.Node == t.Node
+			return t.Node == c.Pod.Node && t.Outcome != model.Succeeded && t.Replacement != nil && t.Replacement.Node == t.Node
 		})
 		if returned && attempt.Cause == c.Proposal.Finding.Cause && !attempt.Time.Before(c.Action.Site.BlamedAt) {
 			return hold(model.ReasonMoveReturned, "Its last replacement landed on node %s again, so Suture does not repeat the move. Look at its tolerations and its affinity.", c.Pod.Node)

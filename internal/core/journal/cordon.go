@@ -11,10 +11,10 @@ import (
 type Cordon struct {
 	// Blame is the entry that began the present blame. It is zero while there is none.
 	Blame model.Entry
-	// Tainted has, by name, when each node was last tainted for it.
+	// Tainted has, by name, when each node was last tainted for it, or found tainted.
 	Tainted map[string]time.Time
-	// Removed is when a person was last found to have removed the taint.
-	Removed time.Time
+	// Removed has, by name, when a person was last found to have removed each node's taint.
+	Removed map[string]time.Time
 	// Approval is the latest that was given for the present blame.
 	Approval *model.Approval
 
@@ -30,46 +30,51 @@ func (c Cordon) Blamed() bool { return !c.Blame.Time.IsZero() }
 
 func (c *Cordon) step(e model.Entry) {
 	switch {
+	case e.Reason == model.ReasonBlamed && e.Time.Before(c.Probation):
+		c.Blame, c.Relapses = e, c.Relapses+1
 	case e.Reason == model.ReasonBlamed:
-		if c.Blame, c.Relapses = e, c.Relapses+1; !e.Time.Before(c.Probation) {
-			c.Relapses = 0
-		}
-	case e.Reason == model.ReasonTaintRemoved && e.Outcome == model.Noted:
-		c.Removed, c.Tainted = e.Time, nil
+		c.Blame, c.Relapses = e, 0
 	case e.Reason == model.ReasonApproved:
 		c.Approval = e.Approval
-	case e.Action == model.StepCordonNode || e.Action == model.StepCordonRack:
-		c.taint(e)
 	case e.Action == model.StepResolve:
 		c.resolve(e)
-	case e.Action == model.StepOverride:
-		*c = Cordon{Tainted: c.Tainted}
-	case e.Action == model.StepNewRevision:
+	case e.Action == model.StepOverride, e.Action == model.StepNewRevision:
 		*c = Cordon{}
 	}
-}
-
-func (c *Cordon) taint(attempt model.Entry) {
-	for _, t := range attempt.Targets {
-		if t.Outcome == model.Succeeded {
-			if c.Tainted == nil {
-				c.Tainted = map[string]time.Time{}
-			}
-			c.Tainted[t.Name] = model.Later(attempt.Time, attempt.Ended)
+	for _, t := range e.Targets {
+		switch {
+		case t.Op != model.SetTaint || t.Outcome != model.Succeeded:
+		case e.Reason == model.ReasonTaintRemoved:
+			c.Removed = with(c.Removed, t.Name, e.Time)
+			fallthrough
+		case e.Action == model.StepLiftTaint:
+			delete(c.Tainted, t.Name)
+		default:
+			c.Tainted = with(c.Tainted, t.Name, model.Later(e.Time, e.Ended))
 		}
+	}
+	if len(c.Tainted) == 0 { // so that equal states compare as equal
+		c.Tainted = nil
 	}
 }
 
-// resolve begins a probation where a taint has run its course: an empty node proves nothing. A blame that was mistaken is no relapse.
+func with(times map[string]time.Time, node string, at time.Time) map[string]time.Time {
+	if times == nil {
+		times = map[string]time.Time{}
+	}
+	times[node] = at
+	return times
+}
+
+// resolve begins a probation where a taint has run its course: an empty node proves nothing. Any other blame was no relapse.
 func (c *Cordon) resolve(e model.Entry) {
-	switch {
-	case e.Reason == model.ReasonCleared && len(c.Tainted) > 0:
+	if e.Reason == model.ReasonCleared && len(c.Tainted) > 0 {
 		c.Probation = e.Time.Add(policy.Probation)
-	case e.Reason == model.ReasonPathAtFault:
-		c.PathAtFault = e.Time
-		fallthrough
-	case c.Blamed():
+	} else if c.Blamed() {
 		c.Relapses = max(0, c.Relapses-1)
+	}
+	if e.Reason == model.ReasonPathAtFault {
+		c.PathAtFault = e.Time
 	}
 	c.Blame, c.Tainted, c.Approval = model.Entry{}, nil, nil
 }

@@ -40,7 +40,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 			return len(s.Failures) == 0 && len(s.Fruitless()) == 1 && !s.Premature.IsZero() && s.Revision == "web-5d9c"
 		},
 		"v1-node.json": func(s journal.State) bool {
-			return s.Cordon.Blame.ID == 5 && s.Cordon.Relapses == 1 && len(s.Cordon.Tainted) == 0 && s.Cordon.Removed.Equal(epoch.Add(40*time.Minute))
+			return s.Cordon.Blame.ID == 5 && s.Cordon.Relapses == 1 && len(s.Cordon.Tainted) == 0 && s.Cordon.Removed["node-1"].Equal(epoch.Add(40*time.Minute))
 		},
 		"v1-rack.json": func(s journal.State) bool {
 			return s.Cordon.Blamed() && len(s.Cordon.Tainted) == 1 && len(s.Cordon.Approval.Nodes) == 2

@@ -58,6 +58,8 @@ type Sign struct {
 	Ground Ground    `json:"ground"`
 	Words  string    `json:"words"`
 	Since  time.Time `json:"since"`
+	// Until is when it was last seen, if it cannot be measured now.
+	Until time.Time `json:"until,omitzero"`
 }
 
 // Host is a node that needs a look, with all that bears on it.

@@ -112,6 +112,8 @@ type Proposal struct {
 	Blame  *v1alpha1.Blame
 	// Charged is true of a node or a rack that counts against its budget.
 	Charged bool
+	// Undoing is true if what is to be written bears on the lifting of a taint, and so is never shed.
+	Undoing bool
 	// Leaving are the nodes that are being tainted, though the Snapshot may not show it yet.
 	Leaving []*Host
 	// JudgedBy is when the open attempts will be judged, if nothing changes.

@@ -12,15 +12,21 @@ const (
 	SharedWait = 10 * time.Second
 	// Chance is how seldom luck must put so many sick pods on any one node.
 	Chance = 1e-4
+	// StalledWait is the same for pods that their kubelet is slow to start, as it often is for a while.
+	StalledWait = 40 * time.Second
 	// Witnesses is how many workloads, sick only on one node and steady elsewhere, single it out if it has WitnessShare of the sick.
-	Witnesses, WitnessShare = 3, 0.75
+	Witnesses    = 3
+	WitnessShare = 0.75
 	// BurstPods is how many of a node's pods must crash within BurstWindow, being BurstShare of them, for the wait to be skipped.
-	BurstPods, BurstShare, BurstWindow = 8, 0.8, 30 * time.Second
+	BurstPods   = 8
+	BurstShare  = 0.8
+	BurstWindow = 30 * time.Second
 
 	// MissesToUnreachable is how many checks in a row a kubelet must miss.
 	MissesToUnreachable = 2
 	// LeaseOverdue is how long a node's Lease must stand still. A kubelet renews it every LeaseInterval.
-	LeaseOverdue, LeaseInterval = 25 * time.Second, 10 * time.Second
+	LeaseOverdue  = 25 * time.Second
+	LeaseInterval = 10 * time.Second
 	// PathDoubt is how long silence alone earns no taint once the path to a kubelet has been at fault.
 	PathDoubt = 10 * time.Minute
 
@@ -32,21 +38,25 @@ const (
 	VolumeWait = 30 * time.Second
 
 	// Probation is how long a node is watched after its taint is lifted, and RelapsesToLatch how often it may fail that.
-	Probation, RelapsesToLatch = time.Hour, 3
+	Probation       = time.Hour
+	RelapsesToLatch = 3
 	// HandsOff is how long Suture keeps off a node whose taint a person has removed.
 	HandsOff = time.Hour
 
 	// RackNodes is the fewest blamed nodes, and RackCorrelation the least Pearson r, for which a rack is blamed.
-	RackNodes, RackCorrelation = 3, 0.5
+	RackNodes       = 3
+	RackCorrelation = 0.5
 	// EasedShare is the share of a rack's nodes on which pressure must ease, within EasedWithin, to buy a retry.
-	EasedShare, EasedWithin = 2.0 / 3, 5 * time.Minute
+	EasedShare  = 2.0 / 3
+	EasedWithin = 5 * time.Minute
 	// LongestApproval is the most time that an approval may be good for.
 	LongestApproval = 24 * time.Hour
 
 	// BadScore is the score from which a restart is unlikely to help, and a node's signal is bad.
 	BadScore = 0.7
 	// WideBlast is the blast radius from which a restart is deferred, if BlastFloor other pods at least are sick.
-	WideBlast, BlastFloor = 0.5, 2
+	WideBlast  = 0.5
+	BlastFloor = 2
 	// DeferFor is how long the fault vector may defer a restart before one canary goes.
 	DeferFor = 10 * time.Minute
 	// TriedFloor is how many other workloads must have been tried on a node for its history to count.

@@ -20,7 +20,7 @@ type census struct {
 	answering int
 	byName    []string // all nodes, once they are needed in order
 	racks     map[string][]*node
-	// volumeTrouble has, by a pod's owner, the nodes on which its volumes have failed.
+	// volumeTrouble has, by workload, the nodes on which its volumes have failed.
 	volumeTrouble nested[model.Subject, string, struct{}]
 	// trails has each workload's stays on troubled nodes, oldest first.
 	trails map[model.Subject][]stay

@@ -18,16 +18,21 @@ type kubelet struct {
 	// last is its latest answer. It is Silent if it has never given one.
 	last   Answer
 	misses int
+	// doubted is true of a silence that most kubelets have shared. Only its own answer ends that, as they return one by one.
+	doubted bool
 	// silent is the time of the first of the misses, and words say how they failed.
 	silent time.Time
 	words  string
 }
 
-func (n *node) check(e KubeletChecked, now time.Time) (urgent bool) {
+func (g *Graph) check(n *node, e KubeletChecked, now time.Time) (urgent bool) {
 	k := &n.kubelet
 	if e.Answer == Silent {
 		k.misses, k.silent, k.words = k.misses+1, cmp.Or(k.silent, now), e.Words
-		return k.misses == policy.MissesToUnreachable
+		if urgent = k.misses == policy.MissesToUnreachable; urgent && !k.doubted {
+			g.doubtSharedSilence()
+		}
+		return urgent
 	}
 	if e.Answer == Refused && k.last == Answered {
 		n.disturb(now)
@@ -35,6 +40,23 @@ func (n *node) check(e KubeletChecked, now time.Time) (urgent bool) {
 	urgent = k.misses >= policy.MissesToUnreachable
 	*k = kubelet{last: e.Answer}
 	return urgent
+}
+
+func (g *Graph) doubtSharedSilence() {
+	answering, silent := 0, 0
+	for _, n := range g.nodes {
+		if n.kubelet.answers() {
+			answering++
+		} else if n.kubelet.misses > 0 {
+			silent++
+		}
+	}
+	if answering >= silent {
+		return
+	}
+	for _, n := range g.nodes {
+		n.kubelet.doubted = n.kubelet.misses > 0
+	}
 }
 
 // renew goes by Suture's own clock, except at a cold start.
@@ -59,7 +81,7 @@ func (c *census) missed(n *node) model.Reading {
 		return model.Unknown("no running replica has checked its kubelet")
 	case k.last == Silent:
 		return model.Unknown("its kubelet has never answered Suture: " + k.words)
-	case 2*c.answering <= len(c.selected)-1 || c.answering == 0:
+	case k.doubted || 2*c.answering < len(c.selected):
 		return model.Unknown("most kubelets do not answer Suture, so the path to them is at fault: " + k.words)
 	case n.renewed.Sub(k.silent) > renewalInFlight:
 		return model.Unknown("it renews its Lease, so the path to its kubelet is at fault: " + k.words)
@@ -97,7 +119,7 @@ func (g *Graph) Kubelets() []model.Kubelet {
 	var kubelets []model.Kubelet
 	for _, name := range slices.Sorted(maps.Keys(g.nodes)) {
 		if n := g.nodes[name]; n.object != nil && rules.Selects(n.object) {
-			suspect := ailing[name] || n.object.Tainted || n.pressured || len(n.badSince) > 0 || slices.ContainsFunc(n.object.Conditions, rules.Faulty)
+			suspect := ailing[name] || n.object.Tainted || n.pressured || len(n.bad) > 0 || slices.ContainsFunc(n.object.Conditions, rules.Faulty)
 			kubelets = append(kubelets, model.Kubelet{Node: name, Address: n.object.Address, Port: n.object.Port, Suspect: suspect})
 		}
 	}

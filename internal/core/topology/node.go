@@ -7,12 +7,13 @@ import (
 	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
-	"suture.dev/suture/internal/core/score"
 )
 
 type (
-	// NodeSeen is a node, from the watch or from the reply to Suture's own write.
+	// NodeSeen is a node.
 	NodeSeen struct{ Node model.Node }
+	// NodeWritten is the reply to Suture's own write, which may come after the news that the node is gone.
+	NodeWritten struct{ Node model.Node }
 	// NodeGone is a deleted node.
 	NodeGone struct{ Name string }
 	// LeaseSeen is a node's Lease, with the time of its latest renewal by that node's clock.
@@ -22,9 +23,10 @@ type (
 	}
 )
 
-func (NodeSeen) event()  {}
-func (NodeGone) event()  {}
-func (LeaseSeen) event() {}
+func (NodeSeen) event()    {}
+func (NodeWritten) event() {}
+func (NodeGone) event()    {}
+func (LeaseSeen) event()   {}
 
 // node is all that is known under a node's name. Its pods and its Lease may be seen before it is.
 type node struct {
@@ -39,8 +41,8 @@ type node struct {
 	// disturbed is when its kubelet or its network plugin last restarted, and unsettled when that run of restarts began.
 	disturbed, unsettled time.Time
 
-	signals  model.Signals
-	badSince map[model.Dimension]time.Time
+	signals model.Signals
+	bad     map[model.Dimension]spell
 	// eased is when its resource pressure fell from a high score, if it has stayed down since.
 	eased     time.Time
 	pressured bool
@@ -51,7 +53,7 @@ type node struct {
 
 func (g *Graph) nodeNamed(name string) *node {
 	if g.nodes[name] == nil {
-		g.nodes[name] = &node{pods: map[string]*model.Pod{}, badSince: map[model.Dimension]time.Time{}, volumes: map[string]volumeFailure{}}
+		g.nodes[name] = &node{pods: map[string]*model.Pod{}, bad: map[model.Dimension]spell{}, volumes: map[string]volumeFailure{}}
 	}
 	return g.nodes[name]
 }
@@ -60,6 +62,9 @@ func (g *Graph) applyToNodes(event Event, now time.Time) (urgent bool) {
 	switch e := event.(type) {
 	case NodeSeen:
 		return g.nodeNamed(e.Node.Name).see(e.Node, now, g.warm)
+	case NodeWritten:
+		n := g.nodes[e.Node.Name]
+		return n != nil && n.object != nil && n.object.UID == e.Node.UID && n.see(e.Node, now, g.warm)
 	case NodeGone:
 		g.dropNode(e.Name)
 		return true
@@ -68,7 +73,7 @@ func (g *Graph) applyToNodes(event Event, now time.Time) (urgent bool) {
 	case NodeMeasured:
 		return g.nodes[e.Node] != nil && g.nodes[e.Node].measure(e.Signals, now)
 	case KubeletChecked:
-		return g.nodes[e.Node] != nil && g.nodes[e.Node].check(e, now)
+		return g.nodes[e.Node] != nil && g.check(g.nodes[e.Node], e, now)
 	}
 	return false
 }
@@ -165,23 +170,4 @@ func (n *node) settlesAt() time.Time {
 		return time.Time{}
 	}
 	return slices.MinFunc([]time.Time{n.disturbed.Add(policy.SettleFor), n.unsettled.Add(policy.LongestSettling)}, time.Time.Compare)
-}
-
-func (n *node) measure(signals model.Signals, now time.Time) (urgent bool) {
-	n.signals = signals
-	for _, d := range faultSignals {
-		if !score.Bad(d, signals.Readings[d]) {
-			delete(n.badSince, d)
-		} else if n.badSince[d].IsZero() {
-			n.badSince[d] = now
-		}
-	}
-	switch pressure := score.Pressure(signals.Readings); {
-	case score.High(pressure):
-		n.pressured, n.eased = true, time.Time{}
-	case n.pressured && pressure.Known:
-		n.pressured, n.eased = false, now
-		return true
-	}
-	return false
 }

@@ -3,8 +3,6 @@ package topology
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"suture.dev/suture/internal/core/model"
@@ -14,6 +12,30 @@ import (
 
 // faultSignals are the dimensions that a node may be blamed on. Throttling comes of a pod's own limit.
 var faultSignals = []model.Dimension{model.MemoryStall, model.InodeExhaustion, model.TransmitDrops, model.TCPRetransmits}
+
+// spell is a run of bad readings. An unknown one does not end it: a node in trouble is the one whose scrapes time out.
+type spell struct{ first, last time.Time }
+
+func (n *node) measure(signals model.Signals, now time.Time) (urgent bool) {
+	n.signals = signals
+	for _, d := range faultSignals {
+		r := signals.Readings[d]
+		if r.Known && !score.Bad(d, r) || now.Sub(n.bad[d].last) > policy.ReadingLasts {
+			delete(n.bad, d)
+		}
+		if score.Bad(d, r) {
+			n.bad[d] = spell{cmp.Or(n.bad[d].first, now), now}
+		}
+	}
+	switch pressure := score.Pressure(signals.Readings); {
+	case score.High(pressure):
+		n.pressured, n.eased = true, time.Time{}
+	case n.pressured && pressure.Known:
+		n.pressured, n.eased = false, now
+		return true
+	}
+	return false
+}
 
 // signs gives the faults that a node shows now, in words that do not change while they last.
 func (c *census) signs(n *node) (signs []model.Sign) {
@@ -26,60 +48,16 @@ func (c *census) signs(n *node) (signs []model.Sign) {
 		}
 	}
 	for _, d := range faultSignals {
-		if since := n.badSince[d]; !since.IsZero() && current(n.signals.Readings[d], c.now).Known {
-			signs = append(signs, model.Sign{Ground: model.SignalGround(d), Words: fmt.Sprintf("its %s is over %.0f%%", d, 100*score.Threshold(d)), Since: since})
+		if s := n.bad[d]; c.now.Sub(s.last) <= policy.ReadingLasts {
+			sign := model.Sign{Ground: model.SignalGround(d), Words: fmt.Sprintf("its %s is over %.0f%%", d, 100*score.Threshold(d)), Since: s.first}
+			if !n.signals.Readings[d].Known {
+				sign.Until = s.last
+			}
+			signs = append(signs, sign)
 		}
 	}
 	if sign, failing := c.volumeSign(n); failing {
 		signs = append(signs, sign)
 	}
 	return signs
-}
-
-// volumeFailure is a pod that a volume has held up on its node. It is remembered after the pod has gone.
-type volumeFailure struct {
-	owner       model.Subject
-	first, last time.Time
-	words       string
-}
-
-func (c *census) noteVolumeFailures() {
-	for _, p := range c.unsteady {
-		n := c.selected[p.Node]
-		if n == nil || p.Sandboxed || p.Timers.BeenReady || c.now.Sub(p.Timers.Scheduled) < policy.VolumeWait || c.obstacles.warnings[p.Subject] == nil {
-			continue
-		}
-		complaint, found := c.obstacles.complaint(p.Ref, func(w complaint) bool {
-			return (w.Topic == Mount || w.Topic == Attachment) && w.Obstacle.Local && w.Obstacle.Passing && w.fresh(c.now)
-		})
-		if found {
-			words := fmt.Sprintf("pod %s/%s: %s", p.Namespace, p.Name, cmp.Or(append(slices.Clone(complaint.Obstacle.Words), complaint.Obstacle.Summary)...))
-			n.volumes[p.UID] = volumeFailure{p.Owner.Subject, cmp.Or(n.volumes[p.UID].first, c.now), c.now, words}
-		}
-	}
-	c.volumeTrouble = nested[model.Subject, string, struct{}]{}
-	for name, n := range c.selected {
-		maps.DeleteFunc(n.volumes, func(_ string, f volumeFailure) bool { return c.now.Sub(f.last) > policy.Memory })
-		for _, f := range n.volumes {
-			c.volumeTrouble.put(f.owner, name, struct{}{})
-		}
-	}
-}
-
-// volumeSign holds while a volume fails, and another has within the hour. One pod alone, or a workload whose volumes
-// fail on other nodes too, says more of its storage than of the node. Failures that come and go count from the first.
-func (c *census) volumeSign(n *node) (sign model.Sign, failing bool) {
-	sign, pods := model.Sign{Ground: model.GroundVolumes, Since: c.now}, 0
-	for _, f := range n.volumes {
-		if len(c.volumeTrouble[f.owner]) > 1 {
-			continue
-		}
-		if pods++; f.first.Before(sign.Since) {
-			sign.Since = f.first
-		}
-		if f.last.Equal(c.now) {
-			sign.Words = max(sign.Words, f.words)
-		}
-	}
-	return sign, pods > 1 && sign.Words != ""
 }

@@ -9,37 +9,44 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
-// exhaustion is the grounds that one greedy pod can give a node.
-var exhaustion = []model.Ground{
-	model.ConditionGround("MemoryPressure"), model.ConditionGround("DiskPressure"), model.ConditionGround("PIDPressure"),
-	model.SignalGround(model.MemoryStall), model.SignalGround(model.InodeExhaustion),
+// exhausts names the resource behind each ground that one greedy pod can give a node.
+var exhausts = map[model.Ground]string{
+	model.ConditionGround("MemoryPressure"): "memory", model.SignalGround(model.MemoryStall): "memory",
+	model.ConditionGround("DiskPressure"): "disk", model.SignalGround(model.InodeExhaustion): "disk",
+	model.ConditionGround("PIDPressure"): "processes",
 }
+
+// replacedIn is how soon after one pod leaves a node its replacement comes to another.
+const replacedIn = 15 * time.Second
 
 // episode is a node's present trouble. It is zero while there is none.
 type episode struct {
-	began     time.Time
-	exhausted bool
+	began time.Time
+	// exhausted is the first resource that has run out, if any has.
+	exhausted string
 }
 
 func (e episode) goOn(h *model.Host, now time.Time) episode {
 	e.began = cmp.Or(e.began, now)
-	e.exhausted = e.exhausted || slices.ContainsFunc(h.Signs, func(s model.Sign) bool { return slices.Contains(exhaustion, s.Ground) })
+	for _, sign := range h.Signs {
+		e.exhausted = cmp.Or(e.exhausted, exhausts[sign.Ground])
+	}
 	return e
 }
 
 // stay is a pod's time on a node that it has left. It is kept for long only if the node was in trouble by then, or just after:
 // a kubelet evicts a greedy pod before it reports the pressure.
 type stay struct {
-	workload      model.Subject
-	node          string
-	arrived, left time.Time
-	trouble       episode
+	workload       model.Subject
+	revision, node string
+	arrived, left  time.Time
+	trouble        episode
 }
 
 func (g *Graph) noteDeparture(p *model.Pod, now time.Time) {
 	w, linked := g.workloadOf(p)
 	if linked && p.Node != "" && !slices.Contains([]model.Kind{model.KindDaemonSet, model.KindJob, model.KindPod}, w.Kind) {
-		g.stays = append(g.stays, stay{workload: w.Subject, node: p.Node, arrived: p.Timers.Scheduled, left: now})
+		g.stays = append(g.stays, stay{workload: w.Subject, revision: p.Revision, node: p.Node, arrived: p.Timers.Scheduled, left: now})
 	}
 	if now.Sub(g.staysSwept) >= policy.Together { // here too, since a replica that does not lead takes no Snapshot
 		g.forgetStays(now)
@@ -67,7 +74,7 @@ func (c *census) markStays() {
 }
 
 // carriers gives the workloads whose pod came to a node before its trouble began, from a node that had trouble too. One such
-// node is enough where both were exhausted. Any other trouble may strike two nodes in a row by chance, so it takes two.
+// node is enough where both ran out of the same thing. Any other trouble may strike two nodes in a row by chance, so it takes two.
 func (c *census) carriers(name string) (carriers []model.Subject) {
 	if len(c.trails) == 0 {
 		return nil
@@ -76,12 +83,12 @@ func (c *census) carriers(name string) (carriers []model.Subject) {
 	tenants := slices.DeleteFunc(slices.Clone(c.stays), func(s stay) bool { return s.node != name })
 	for _, p := range n.pods {
 		w, _ := c.workloadOf(p)
-		tenants = append(tenants, stay{workload: w.Subject, node: name, arrived: p.Timers.Scheduled, left: c.now})
+		tenants = append(tenants, stay{workload: w.Subject, revision: p.Revision, node: name, arrived: p.Timers.Scheduled, left: c.now})
 	}
 	for _, here := range tenants {
 		here.trouble = episode{cmp.Or(n.episode.began, c.now), n.episode.exhausted}
 		before, came := c.cameFrom(here)
-		if _, cameAgain := c.cameFrom(before); came && (cameAgain || (here.trouble.exhausted && before.trouble.exhausted)) {
+		if _, cameAgain := c.cameFrom(before); came && (cameAgain || (here.trouble.exhausted != "" && here.trouble.exhausted == before.trouble.exhausted)) {
 			carriers = append(carriers, here.workload)
 		}
 	}
@@ -95,7 +102,8 @@ func (c *census) cameFrom(here stay) (stay, bool) {
 		return stay{}, false
 	}
 	for _, before := range slices.Backward(c.trails[here.workload]) {
-		if before.node != here.node && before.arrived.Before(here.arrived) && here.arrived.Sub(before.left).Abs() <= policy.Together {
+		replaced := before.revision == here.revision && before.arrived.Before(here.arrived) && here.arrived.Sub(before.left).Abs() <= replacedIn
+		if replaced && before.node != here.node {
 			return before, true
 		}
 	}
