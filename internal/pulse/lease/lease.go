@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	leasev1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
@@ -110,15 +109,4 @@ func (a *Authority) Resign(ctx context.Context) error {
 		return fmt.Errorf("free the Lease: %w", err)
 	}
 	return nil
-}
-
-// DryRun takes a write through admission as far as etcd, and changes nothing. Any replica may make it, and
-// no renewal can conflict with it: etcd has answered by the time that the Lease is found to exist.
-func (a *Authority) DryRun(ctx context.Context) error {
-	lease := &leasev1.Lease{ObjectMeta: metav1.ObjectMeta{Name: name}}
-	_, err := a.leases.Leases(v1alpha1.SystemNamespace).Create(ctx, lease, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
-	if apierrors.IsAlreadyExists(err) {
-		return nil
-	}
-	return err
 }

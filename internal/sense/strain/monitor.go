@@ -15,9 +15,8 @@ import (
 const (
 	// Strain is so many signs within a time.
 	signsOfStrain, signsWithin = 3, 10 * time.Second
-	// dryRunInterval is also the time within which a dry run must pass.
-	dryRunInterval = time.Second
-	lookInterval   = 100 * time.Millisecond
+	dryRunInterval             = time.Second
+	lookInterval               = 100 * time.Millisecond
 )
 
 // Monitor tells the graph of strain, and of its end.
@@ -36,15 +35,17 @@ func (m *Monitor) Sick() bool { return m.State().Sick != "" }
 func (m *Monitor) Run(ctx context.Context, dryRun func(context.Context) error, turned func(model.ControlPlane)) {
 	var wasSick bool
 	var tried time.Time
+	told := causes{}
 	for ticks := time.Tick(lookInterval); ctx.Err() == nil; {
 		state := m.State()
 		if sick := state.Sick != ""; sick != wasSick {
 			wasSick = sick
+			clear(told)
 			turned(state)
 		}
 		if wasSick && time.Since(tried) >= dryRunInterval {
 			tried = time.Now()
-			m.try(ctx, dryRun)
+			m.try(ctx, dryRun, told)
 			continue
 		}
 		select {
@@ -54,12 +55,14 @@ func (m *Monitor) Run(ctx context.Context, dryRun func(context.Context) error, t
 	}
 }
 
-func (m *Monitor) try(ctx context.Context, dryRun func(context.Context) error) {
-	inTime, cancel := context.WithTimeout(ctx, dryRunInterval)
+// try allows as long as any call has, or a pace that is no sign of strain could prolong it for ever.
+func (m *Monitor) try(ctx context.Context, dryRun func(context.Context) error, told causes) {
+	inTime, cancel := context.WithTimeout(ctx, overdueAfter)
 	defer cancel()
 	switch err := dryRun(inTime); {
 	case ctx.Err() != nil:
 	case err != nil:
+		told.tell(ctx, err)
 		m.strained(failing)
 	default:
 		m.forget() // or old signs and one new one would undo the recovery

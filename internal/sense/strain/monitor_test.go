@@ -2,13 +2,19 @@ package strain
 
 import (
 	"context"
+	"fmt"
+	"log/slog"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/go-logr/logr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
@@ -93,15 +99,48 @@ func TestDryRunsAreMadeOnlyWhileSickAndEndItQuickly(t *testing.T) {
 			m.note(late)
 		}
 		time.Sleep(30*time.Second + dryRunInterval/2)
-		if m.note(away); dryRuns.Load() != 31 || m.State().Sick != string(late) {
+		if m.note(away); dryRuns.Load() != 16 || m.State().Sick != string(late) {
 			t.Errorf("after %d dry runs it is %+v", dryRuns.Load(), m.State())
 		}
 		close(returned)
 		time.Sleep(2 * time.Second)
 		m.note(failing)
 		time.Sleep(time.Minute)
-		if got := []string{<-turns, <-turns}; dryRuns.Load() != 33 || len(turns) > 0 || !slices.Equal(got, []string{string(late), ""}) {
+		if got := []string{<-turns, <-turns}; dryRuns.Load() != 18 || len(turns) > 0 || !slices.Equal(got, []string{string(late), ""}) {
 			t.Errorf("after %d dry runs, the turns are %q and %d more", dryRuns.Load(), got, len(turns))
+		}
+	})
+}
+
+func TestAPaceThatIsNoStrainEndsIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newMonitor()
+		m.strained(away)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		m.Run(ctx, func(ctx context.Context) error {
+			time.Sleep(overdueAfter - time.Millisecond)
+			return ctx.Err()
+		}, func(model.ControlPlane) {})
+		if m.Sick() {
+			t.Error(m.State())
+		}
+	})
+}
+
+func TestEachCauseOfAFailedDryRunIsLoggedOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var log strings.Builder
+		m, tries := newMonitor(), 0
+		m.strained(away)
+		ctx, cancel := context.WithTimeout(logr.NewContextWithSlogLogger(t.Context(), slog.New(slog.NewTextHandler(&log, nil))), time.Minute)
+		defer cancel()
+		m.Run(ctx, func(context.Context) error {
+			tries++
+			return []error{context.DeadlineExceeded, apierrors.NewUnauthorized("expired"), fmt.Errorf("reset on port %d", tries)}[tries%3]
+		}, func(model.ControlPlane) {})
+		if got := log.String(); strings.Count(got, "WARN") != 3 || !strings.Contains(got, "expired") {
+			t.Errorf("the log is:\n%s", got)
 		}
 	})
 }
