@@ -2,6 +2,7 @@ package translate
 
 import (
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -70,10 +71,13 @@ func mayBeFault(c corev1.NodeCondition) bool {
 }
 
 // address is an IP address. A name would be resolved anew at each check, and a fault of DNS would pass for the node's.
+// A kubelet writes the field, and it goes into URLs. An unspecified address would lead to the replica's own machine.
 func address(n *corev1.Node) string {
 	for _, kind := range []corev1.NodeAddressType{corev1.NodeInternalIP, corev1.NodeExternalIP} {
-		if i := slices.IndexFunc(n.Status.Addresses, func(a corev1.NodeAddress) bool { return a.Type == kind }); i >= 0 {
-			return n.Status.Addresses[i].Address
+		for _, a := range n.Status.Addresses {
+			if ip, err := netip.ParseAddr(a.Address); a.Type == kind && err == nil && ip.Zone() == "" && !ip.Unmap().IsUnspecified() {
+				return a.Address
+			}
 		}
 	}
 	return ""

@@ -25,7 +25,7 @@ type node struct {
 func (c *Collector) watchNode(k model.Kubelet) func(context.Context) model.Signals {
 	if k.Address == "" {
 		return func(context.Context) model.Signals {
-			return signals(c.kubelet, failed(fault("has no address in its Node"), model.NodeDimensions...), nil)
+			return signals(c.kubelet, failed(fault("has no IP address in its Node"), model.NodeDimensions...), nil)
 		}
 	}
 	at := func(port int) string { return net.JoinHostPort(k.Address, strconv.Itoa(port)) }

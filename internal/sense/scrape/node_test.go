@@ -164,3 +164,11 @@ func TestTheExporterIsFilteredAndSeldomAskedWhereItIsMissing(t *testing.T) {
 		})
 	}
 }
+
+func TestANodeWithNoAddressIsUnknownAndNeverAsked(t *testing.T) {
+	c := collector(t, Options{NodeExporterPort: 9100}, func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s was asked", r.URL) })
+	got := c.watchNode(model.Kubelet{Node: "node-1", Port: 10250})(t.Context())
+	for _, d := range model.NodeDimensions {
+		expect(t, d, got.Readings[d], "? no IP address")
+	}
+}
