@@ -172,3 +172,19 @@ func TestANodeWithNoAddressIsUnknownAndNeverAsked(t *testing.T) {
 		expect(t, d, got.Readings[d], "? no IP address")
 	}
 }
+
+func TestPodLinksBridgesAndTunnelsNeitherRaiseNorDiluteDrops(t *testing.T) {
+	cases := map[string][]step{}
+	for devices, want := range map[string]string{
+		"eni1a2b azv1a2b gke1a2b veth1a2b cni0 cbr0 br-int cilium_host tunl0 flannel.1 vxlan.calico eth0.100": "0.1 kubelet",
+		"eth1 ens5 eno1 enp0s3 enP1s1 bond0 ib0": "0.4 kubelet",
+	} {
+		for device := range strings.FieldsSeq(devices) {
+			cases[device] = []step{
+				{linkRows(1, "/", "eth0", 0, 0) + linkRows(1, "/", device, 0, 0), needsTwo},
+				{linkRows(2, "/", "eth0", 10, 90) + linkRows(2, "/", device, 70, 30), want},
+			}
+		}
+	}
+	scrapeInTurn(t, "/metrics/cadvisor", model.TransmitDrops, cases)
+}

@@ -3,7 +3,6 @@ package scrape
 import (
 	"math"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -115,12 +114,6 @@ type links struct {
 	last  tally
 	total counts
 	meter meter
-}
-
-// ofNode is false of loopback and of the host's end of a pod's link, whose drops are the pod's own.
-func ofNode(device string) bool {
-	local := []string{"veth", "docker", "nerdctl", "cali", "lxc"}
-	return device != "lo" && !slices.ContainsFunc(local, func(prefix string) bool { return strings.HasPrefix(device, prefix) })
 }
 
 // take is given the dropped packets as the part, and the sent as the whole, which leaves out the dropped.
