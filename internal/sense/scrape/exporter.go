@@ -52,9 +52,6 @@ type exporter struct {
 }
 
 func (x *exporter) measure(ctx context.Context, from endpoint) figures {
-	if time.Now().Before(x.restUntil) {
-		return failed(x.err, exported...)
-	}
 	var reply exporterReply
 	if x.err = from.get(ctx, x.url+x.filter, reply.read); x.filter != "" && errors.Is(x.err, status(http.StatusBadRequest)) {
 		x.filter = "" // it refuses a filter that names a collector that is turned off

@@ -28,6 +28,7 @@ const (
 	errNumber    fault = "gave a value that is negative, infinite or not a number"
 	errBackwards fault = "gave a counter that went backwards"
 	errFirst     fault = "has given one sample, and a rate needs two"
+	errNotYet    fault = "has not answered yet"
 )
 
 // A status is the code of a reply that is not 200.

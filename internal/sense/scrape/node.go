@@ -18,7 +18,9 @@ type node struct {
 	stall      meter
 	throttles  throttles
 	drops      links
-	own        exporter
+	// While there is a trial, only that may touch own.
+	own   exporter
+	trial chan figures
 }
 
 // watchNode gives the function that scrapes a node. Its calls must not overlap.
@@ -51,7 +53,7 @@ func (n *node) measure(ctx context.Context) model.Signals {
 	if n.exporterPort == 0 {
 		fromExporter = failed(fault("is turned off by --node-exporter-port"), model.TCPRetransmits)
 	} else if n.scrapesAny(exported...) {
-		scrapes.Go(func() { fromExporter = n.own.measure(ctx, n.exporter) })
+		scrapes.Go(func() { fromExporter = n.measureExporter(ctx) })
 	}
 	scrapes.Wait()
 

@@ -42,7 +42,7 @@ func New(config *rest.Config, o Options, log *slog.Logger) (*Collector, error) {
 	if o.NodeExporterPort < 0 || o.NodeExporterPort > math.MaxUint16 {
 		return nil, errors.New("--node-exporter-port must be from 1 to 65535, or 0 for none")
 	}
-	c := &Collector{exporterPort: o.NodeExporterPort, log: log}
+	c := &Collector{exporterPort: o.NodeExporterPort, trialPlaces: make(chan struct{}, mostTrials), log: log}
 	c.exporter = endpoint{name: "node-exporter", via: direct(nil), timeout: nodeTimeout, limit: maxReply}
 	var err error
 	if c.prometheus, err = o.prometheus(); err != nil {

@@ -33,6 +33,8 @@ type Collector struct {
 	kubelet      endpoint
 	exporter     endpoint
 	exporterPort int
+	trialPlaces  chan struct{}
+	trials       sync.WaitGroup
 	// etcd has the API server first, and then etcd itself if it is configured.
 	etcd       []*etcdSource
 	prometheus prometheus
@@ -43,6 +45,7 @@ type Collector struct {
 func (c *Collector) Run(ctx context.Context, view View) {
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
+	defer c.trials.Wait()
 	sick := func() bool { return view.ControlPlane().Sick != "" }
 	tasks.Go(func() {
 		repeat(ctx, sick, func() {
@@ -60,7 +63,7 @@ func (c *Collector) Run(ctx context.Context, view View) {
 		if dimension == model.EtcdP99 {
 			continue
 		}
-		nodes.answers[dimension] = answer{err: fault("has not answered yet")}
+		nodes.answers[dimension] = answer{err: errNotYet}
 		tasks.Go(func() {
 			repeat(ctx, suspects, func() { send(ctx, nodes.answered, c.prometheus.ask(ctx, dimension)) })
 		})
