@@ -22,6 +22,8 @@ const (
 	maxReply = 16 << 10
 	// restAfterAlert spares the log of a kubelet that fails each handshake, as one does while it waits for its certificate.
 	restAfterAlert = 5 * time.Second
+	// shortWait ends the check of a kubelet that is known to be slow before its next turn, so that silence is seen no later.
+	shortWait = checkEvery * 4 / 5
 )
 
 // unverified will do, since nothing secret is sent, and nothing in the reply is believed.
@@ -38,9 +40,10 @@ func targetOf(k model.Kubelet) target { return target{k.Node, k.Address, k.Port}
 type line struct {
 	target
 	dial func(ctx context.Context, network, address string) (net.Conn, error)
-	// While it is busy, only its check may touch conn and restUntil.
+	// While it is busy, only its check may touch conn, slow and restUntil.
 	busy, gone bool
 	conn       *tls.Conn
+	slow       bool
 	restUntil  time.Time
 }
 
@@ -56,11 +59,22 @@ var answered = verdict{answer: topology.Answered}
 func (l *line) check(ctx context.Context) verdict {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	if l.conn == nil {
-		if err := l.connect(ctx); err != nil {
-			return judge(err, verdict{void: true})
-		}
+	if l.conn != nil {
+		return l.exchange(ctx)
 	}
+	if err := l.connect(ctx); err != nil {
+		return judge(err, verdict{void: true})
+	}
+	if l.slow {
+		ctx, cancel = context.WithTimeout(ctx, shortWait)
+		defer cancel()
+	}
+	// The machine has accepted, so it is there. The exchange only makes a connection to keep.
+	l.slow = l.exchange(ctx).answer == topology.Silent
+	return answered
+}
+
+func (l *line) exchange(ctx context.Context) verdict {
 	conn := l.conn.NetConn()
 	stop := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) }) // it fails only once closed
 	heard, err := l.ask()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -104,14 +105,48 @@ func TestWhatADialErrorMeans(t *testing.T) {
 	}
 }
 
-func TestAPeerThatAcceptsAndSaysNothingIsSilent(t *testing.T) {
-	mute := func(context.Context, string, string) (net.Conn, error) {
-		conn, _ := net.Pipe()
-		return conn, nil
+func mute(context.Context, string, string) (net.Conn, error) {
+	conn, _ := net.Pipe()
+	return conn, nil
+}
+
+func TestASlowKubeletAnswersUntilItsMachineFallsSilent(t *testing.T) {
+	const falls = 5 * time.Second
+	var elapsed atomic.Int64
+	checks := runFor(t, 2*falls, func(ctx context.Context, network, address string) (net.Conn, error) {
+		if time.Duration(elapsed.Load()) >= falls {
+			return hangs(ctx, network, address)
+		}
+		return mute(ctx, network, address)
+	}, func(since time.Duration) []model.Kubelet {
+		elapsed.Store(int64(since))
+		return fleet(1)
+	})
+	first := slices.IndexFunc(checks, func(c check) bool { return c.Answer != topology.Answered })
+	if first < 1 || checks[first].after <= falls || checks[first].after > falls+timeout+checkEvery {
+		t.Fatalf("got %v", checks)
 	}
-	if checks := runFor(t, timeout+heartbeat, mute, always(fleet(1))); len(checks) != 1 || checks[0].Answer != topology.Silent || checks[0].Words == "" {
+	if second := checks[first+1]; second.Answer != topology.Silent || second.after > checks[first].after+timeout+checkEvery {
 		t.Errorf("got %v", checks)
 	}
+}
+
+func TestAKeptConnectionThatFallsSilentIsOneMiss(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := &line{dial: mute}
+		if err := l.connect(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		for i, want := range []struct {
+			answer topology.Answer
+			after  time.Duration
+		}{{topology.Silent, timeout}, {topology.Answered, timeout}, {topology.Answered, shortWait}} {
+			began := time.Now()
+			if got := l.check(t.Context()); got.answer != want.answer || time.Since(began) != want.after {
+				t.Errorf("check %d gave %+v after %v", i, got, time.Since(began))
+			}
+		}
+	})
 }
 
 func TestAStallOfOurOwnIsNoMiss(t *testing.T) {
