@@ -51,7 +51,8 @@ func (c *cadvisor) take(s sample) error {
 		return nil
 	}
 	if pod := s.label("pod"); pod != "" {
-		if c.pods[id] = s.label("namespace") + "/" + pod; len(c.pods) > maxSeries {
+		key, err := podKey(s.label("namespace"), pod)
+		if c.pods[id] = key; err != nil || len(c.pods) > maxSeries || len(id) > maxKey {
 			return errEnormous
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"path"
+	"slices"
+	"strings"
 	"time"
 
 	"suture.dev/suture/internal/core/model"
@@ -101,12 +103,17 @@ func (r *exporterReply) take(s sample) error {
 		r.stalled = new(s.value())
 	case (s.name == deviceSent || s.name == deviceDropped) && ofNode(device):
 		return r.interfaces.add(device, s, s.name == deviceDropped)
-	case s.name == files || s.name == filesFree:
+	case (s.name == files || s.name == filesFree) && mayHoldKubelet(mount):
 		return r.mounts.add(mount, s, s.name == filesFree)
-	case s.name == readOnly && len(r.readOnly) < maxSeries:
+	case s.name == readOnly && mayHoldKubelet(mount):
 		r.readOnly[mount] = s.value() != 0
 	}
 	return nil
+}
+
+// mayHoldKubelet keeps out the pods' volumes, which are many and have long paths.
+func mayHoldKubelet(mount string) bool {
+	return slices.ContainsFunc(kubeletFolders, func(folder string) bool { return strings.HasPrefix(folder, mount) })
 }
 
 // inodes passes over a read-only filesystem, which is full by design.

@@ -64,6 +64,31 @@ func TestTooManySeriesAreNotKept(t *testing.T) {
 	}
 }
 
+func TestWhatIsKeptOrBufferedIsBounded(t *testing.T) {
+	long := func(n int) string { return strings.Repeat("a", n) }
+	query := func(reply io.Reader) error {
+		return (&answer{hosts: map[string][]series{}, count: maxAnswer - 2}).read(reply)
+	}
+	for name, c := range map[string]struct {
+		read func(io.Reader) error
+		most int
+		page func(n int) string
+	}{
+		"a pod":        {new(cadvisor).read, maxName, func(n int) string { return cgroupRows(1, "/a", long(n), 1, 1) }},
+		"a cgroup":     {new(cadvisor).read, maxKey, func(n int) string { return cgroupRows(1, long(n), "", 1, 1) }},
+		"a pod's id":   {new(cadvisor).read, maxKey, func(n int) string { return fmt.Sprintf("%s{id=%q,pod=\"a\"} 1\n", cgroupStarted, long(n)) }},
+		"an interface": {new(cadvisor).read, maxKey, func(n int) string { return linkRows(1, "/", long(n), 1, 1) }},
+		"a value":      {new(summary).read, maxPiece - 3, func(n int) string { return `{"node":{},"x":"` + long(n) + `","y":"` + long(n) + `"}` }},
+		"series":       {query, 2, func(n int) string { return vectorPage(strings.Repeat("{},", n-1) + "{}") }},
+		"a host":       {query, maxKey, func(n int) string { return vectorPage(`{"metric": {"instance": "` + long(n) + `"}}`) }},
+		"a namespace":  {query, maxName, func(n int) string { return vectorPage(`{"metric": {"pod": "a", "namespace": "` + long(n) + `"}}`) }},
+	} {
+		if within, over := c.read(strings.NewReader(c.page(c.most))), c.read(strings.NewReader(c.page(c.most+1))); within != nil || !errors.Is(over, errEnormous) {
+			t.Errorf("%s gave %v at its bound, and %v over it", name, within, over)
+		}
+	}
+}
+
 func TestNoProxyIsUsed(t *testing.T) {
 	if direct(nil).Proxy != nil {
 		t.Error("a proxy would see the scraper's token")

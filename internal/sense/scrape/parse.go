@@ -3,7 +3,6 @@ package scrape
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"math"
@@ -20,6 +19,8 @@ const (
 	batchSize = 32 << 10
 	// maxSeries bounds what is kept of one reply: cgroups, interfaces, filesystems or buckets.
 	maxSeries = 4096
+	// maxKey bounds a label that is kept, such as a cgroup's path, and maxName is Kubernetes' own bound on a name.
+	maxKey, maxName = 1024, 253
 )
 
 // A sample is one line of Prometheus' text format.
@@ -37,6 +38,14 @@ func (s sample) label(name string) string {
 		}
 	}
 	return ""
+}
+
+// podKey gives "namespace/pod", or an error if no pod could be called so.
+func podKey(namespace, pod string) (string, error) {
+	if max(len(namespace), len(pod)) > maxName {
+		return "", errEnormous
+	}
+	return namespace + "/" + pod, nil
 }
 
 // sound is false of NaN, infinities and negative numbers, and of any number so large that a sum could overflow.
@@ -100,50 +109,3 @@ func parse(batch *bytes.Buffer, take func(sample) error) error {
 	}
 	return nil
 }
-
-// A document is JSON that is read a piece at a time.
-type document struct{ *json.Decoder }
-
-// readJSON calls field for each key of the object that a reply is. It must read the key's value.
-func readJSON(reply io.Reader, field func(d document, key string) error) error {
-	d := document{json.NewDecoder(reply)}
-	err := d.object(func(key string) error { return field(d, key) })
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return errCutShort
-	}
-	if _, end := d.Token(); err == nil && !errors.Is(end, io.EOF) {
-		return errMalformed
-	}
-	return err
-}
-
-func (d document) object(field func(key string) error) error {
-	return d.within('{', func() error {
-		token, err := d.Token()
-		if err != nil {
-			return err
-		}
-		key, _ := token.(string) // the decoder lets nothing else stand here
-		return field(key)
-	})
-}
-
-// within calls each for the members of an object or array. A null has none.
-func (d document) within(opening json.Delim, each func() error) error {
-	token, err := d.Token()
-	if err != nil || token == nil {
-		return err
-	}
-	if token != opening {
-		return errMalformed
-	}
-	for d.More() {
-		if err := each(); err != nil {
-			return err
-		}
-	}
-	_, err = d.Token()
-	return err
-}
-
-func (d document) skip() error { return d.Decode(new(json.RawMessage)) }

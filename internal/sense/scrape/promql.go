@@ -18,6 +18,9 @@ import (
 // mostShare allows for rate(), which extrapolates. More than this is a percentage, or no share at all.
 const mostShare = 1.1
 
+// maxAnswer is in series. It allows one for each of the 150,000 pods that Kubernetes supports.
+const maxAnswer = 200_000
+
 var prometheusEndpoint = endpoint{name: "Prometheus", timeout: centralTimeout, limit: maxReply, refusals: map[status]fault{
 	http.StatusBadRequest:          "cannot parse the query; check --promql",
 	http.StatusUnprocessableEntity: "cannot evaluate the query; check --promql",
@@ -44,6 +47,8 @@ type answer struct {
 	hosts map[string][]series
 	count int
 }
+
+type labels struct{ Node, Instance, Namespace, Pod string }
 
 type series struct {
 	pod string
@@ -99,7 +104,7 @@ func (a *answer) readData(d document, key string, kind *string) error {
 func (a *answer) readResult(d document) error {
 	var raw json.RawMessage
 	var result struct {
-		Metric struct{ Node, Instance, Namespace, Pod string }
+		Metric labels
 		Value  [2]any
 	}
 	err := d.Decode(&raw)
@@ -113,13 +118,18 @@ func (a *answer) readResult(d document) error {
 	default:
 		return nil
 	}
-	labels, s := result.Metric, series{figure: a.figure(result.Value[1])}
-	if labels.Namespace != "" && labels.Pod != "" {
-		s.pod = labels.Namespace + "/" + labels.Pod
+	return cmp.Or(err, a.add(result.Metric, a.figure(result.Value[1])))
+}
+
+func (a *answer) add(l labels, f figure) (err error) {
+	if a.count++; a.count > maxAnswer || max(len(l.Node), len(l.Instance)) > maxKey {
+		return errEnormous
 	}
-	host := cmp.Or(labels.Node, hostOf(labels.Instance))
+	s, host := series{figure: f}, cmp.Or(l.Node, hostOf(l.Instance))
+	if l.Namespace != "" && l.Pod != "" {
+		s.pod, err = podKey(l.Namespace, l.Pod)
+	}
 	a.hosts[host] = append(a.hosts[host], s)
-	a.count++
 	return err
 }
 

@@ -103,7 +103,7 @@ func (t tally) add(key string, s sample, isPart bool) error {
 		c.whole = s.value()
 	}
 	c.stamp = s.GetTimestampMs()
-	if t[key] = c; len(t) > maxSeries {
+	if t[key] = c; len(t) > maxSeries || len(key) > maxKey {
 		return errEnormous
 	}
 	return nil
