@@ -2,6 +2,7 @@ package scrape
 
 import (
 	"fmt"
+	"math"
 	"net/http"
 	"strings"
 	"testing"
@@ -29,7 +30,7 @@ func TestEtcdP99(t *testing.T) {
 	first := step{timingPage(1, 0, 0), needsTwo}
 	for name, steps := range map[string][]step{
 		"one in a hundred is not over": {first, {timingPage(1, 99, 1), "0.1 API server"}},
-		"two in a hundred are":         {first, {timingPage(1, 98, 2), "1.5 API server"}, {timingPage(1, 198, 2), "0.099 API server"}},
+		"three in a hundred are":       {first, {timingPage(1, 97, 3), "1.667 API server"}, {timingPage(1, 197, 3), "0.099 API server"}},
 		"few carry over":               {first, {timingPage(1, 10, 0), "? too few"}, {timingPage(1, 20, 0), "0.099 API server"}, {timingPage(1, 20, 1), "0.099 API server"}},
 		"few but slow":                 {first, {timingPage(1, 0, 3), "1.99 API server"}},
 		"two servers":                  {first, {timingPage(2, 900, 900), needsTwo}, {timingPage(1, 50, 0), "0.099 API server"}, {timingPage(2, 950, 900), "0.099 API server"}},
@@ -45,6 +46,20 @@ func TestEtcdP99(t *testing.T) {
 		for i, s := range steps {
 			served["/api-server/metrics"] = s.page
 			expect(t, fmt.Sprint(name, ", scrape ", i+1), c.measureEtcd(t.Context(), model.ControlPlane{}), s.want)
+		}
+	}
+}
+
+func TestOnlyEnoughRequestsThatAreSurelySlowReadAsOver(t *testing.T) {
+	inEtcdsBuckets := func(quick, unsure, slow float64) histogram {
+		return histogram{0.512: quick, 1.024: quick + unsure, 2.048: quick + unsure + slow, math.Inf(1): quick + unsure + slow}
+	}
+	for counts, over := range map[[3]float64]bool{
+		{59, 0, 1}: false, {58, 0, 2}: false, {57, 0, 3}: true, {0, 100, 0}: false, {0, 990, 10}: false, {0, 989, 11}: true,
+	} {
+		got, err := inEtcdsBuckets(counts[0], counts[1], counts[2]).p99(inEtcdsBuckets(0, 0, 0))
+		if err != nil || (got > 1) != over {
+			t.Errorf("%v quick, unsure and slow gave %v, %v", counts, got, err)
 		}
 	}
 }

@@ -71,14 +71,22 @@ func (h histogram) p99(base histogram) (float64, error) {
 	if total < leastRequests && slow < leastSlow {
 		return 0, errFewRequests
 	}
-	rank := total * 99 / 100
+	estimate := interpolate(buckets, total*99/100)
+	if slow < leastSlow || slow*100 <= total {
+		// A stray request, or a guess within a bucket that spans the threshold, must not make Suture read-only.
+		return min(estimate, policy.SlowEtcd.Seconds()), nil
+	}
+	return estimate, nil
+}
+
+func interpolate(buckets []bucket, rank float64) float64 {
 	for _, b := range buckets[:len(buckets)-1] {
 		if rank <= b.count {
-			return b.from + (b.to-b.from)*rank/b.count, nil
+			return b.from + (b.to-b.from)*rank/b.count
 		}
 		rank -= b.count
 	}
-	return math.Nextafter(buckets[len(buckets)-1].from, math.Inf(1)), nil
+	return math.Nextafter(buckets[len(buckets)-1].from, math.Inf(1))
 }
 
 // A latency follows one histogram. Successive scrapes may reach different servers, so each has its own base.
