@@ -37,7 +37,7 @@ on this host, and otherwise as it was last recorded: this command measures nothi
 				s, err = s.widen(ctx)
 			}
 			if err != nil {
-				return nil, err
+				return nil, s.qualify(err)
 			}
 			return s.explain(ctx, subject)
 		}),

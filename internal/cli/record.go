@@ -27,8 +27,11 @@ func (a *app) journal() *cobra.Command {
 		Example: "  suture journal -n shop web\n  suture journal node/worker-3",
 		Args:    oneSubject,
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, args []string) (document, error) {
-			r, err := a.record(ctx, cluster, args)
-			return report.NewHistory(report.NewHeader(time.Now(), nil), r), err
+			s, r, err := a.record(ctx, cluster, args)
+			if err != nil {
+				return nil, err
+			}
+			return report.NewHistory(s.header(s.view.Snapshot()), r), nil
 		}),
 	}
 }
@@ -46,7 +49,7 @@ failures follow it; each of its nodes has an override of its own.`,
 		Example: "  suture override -n shop web\n  suture override node/worker-3",
 		Args:    oneSubject,
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, args []string) (document, error) {
-			r, err := a.record(ctx, cluster, args)
+			_, r, err := a.record(ctx, cluster, args)
 			if err != nil {
 				return nil, err
 			}
@@ -90,16 +93,20 @@ func overridden(r model.Record) string {
 }
 
 // record gives the record of the subject that the arguments name, if its journal can be read.
-func (a *app) record(ctx context.Context, cluster *kube.Cluster, args []string) (model.Record, error) {
+func (a *app) record(ctx context.Context, cluster *kube.Cluster, args []string) (*survey, model.Record, error) {
 	s, err := a.survey(ctx, cluster)
 	if err != nil {
-		return model.Record{}, err
+		return nil, model.Record{}, err
 	}
 	if s.unseen, err = s.ReadOwn(ctx); err != nil {
-		return model.Record{}, err
+		return nil, model.Record{}, err
 	}
+	r, err := s.record(ctx, queryOf(args))
+	return s, r, s.qualify(err)
+}
+
+func (s *survey) record(ctx context.Context, q query) (model.Record, error) {
 	const missing = "record of trouble with"
-	q := queryOf(args)
 	subject, err := s.find(q, missing)
 	if err == nil && subject.Kind.Infrastructure() && q.kind == "" { // a workload of that name comes first, though it has no record
 		if err = s.readAll(ctx); err == nil {

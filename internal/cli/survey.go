@@ -121,6 +121,14 @@ func (s *survey) header(snapshot *model.Snapshot) report.Header {
 	return h
 }
 
+// qualify says of an error that it may come of a stale cache, since an error has no header.
+func (s *survey) qualify(err error) error {
+	if err != nil && s.stalled {
+		return fmt.Errorf("%w (etcd does not answer, so this is from the API server's cache)", err)
+	}
+	return err
+}
+
 func checkNamespaces(namespaces ...string) error {
 	for _, name := range namespaces {
 		if len(validation.IsDNS1123Label(name)) > 0 {
