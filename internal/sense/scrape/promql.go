@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
+	"math"
 	"net"
 	"net/http"
 	"net/url"
@@ -20,6 +22,8 @@ const mostShare = 1.1
 
 // maxAnswer is in series. It allows one for each of the 150,000 pods that Kubernetes supports.
 const maxAnswer = 200_000
+
+const errNaN fault = "gave a value that is not a number"
 
 var prometheusEndpoint = endpoint{name: "Prometheus", timeout: centralTimeout, limit: maxReply, refusals: map[status]fault{
 	http.StatusBadRequest:          "cannot parse the query; check --promql",
@@ -146,18 +150,30 @@ func (a *answer) figure(written any) figure {
 	switch {
 	case err != nil:
 		return figure{err: errMalformed}
+	case math.IsNaN(value):
+		return figure{err: errNaN}
 	case !sound(value):
 		return figure{err: errNumber}
 	case a.dimension == model.EtcdP99:
 		return figure{value: value, at: time.Now()}
-	case value > mostShare:
+	case value > mostShare && a.dimension != model.TCPRetransmits: // in a storm, more is sent again than is sent
 		return figure{err: fault("gave a value that is no share from 0 to 1; check --promql")}
 	default:
 		return figure{value: min(value, 1), at: time.Now()}
 	}
 }
 
-// about gives the highest of a node's series. One NaN does not spoil the rest, since an idle pod's ratio is 0/0.
+// combine passes over a NaN, since an idle pod's ratio is 0/0. Any other bad value may hide the highest.
+func combine(a, b figure) figure {
+	for _, f := range []figure{a, b} {
+		if f.err != nil && !errors.Is(f.err, errNaN) {
+			return f
+		}
+	}
+	return higher(a, b)
+}
+
+// about gives the highest of a node's series.
 func (a answer) about(k model.Kubelet) (node model.Reading, pods map[string]model.Reading) {
 	all := a.hosts[k.Node]
 	if len(all) == 0 && k.Address != "" {
@@ -168,9 +184,9 @@ func (a answer) about(k model.Kubelet) (node model.Reading, pods map[string]mode
 	}
 	highest, byPod := all[0].figure, map[string]figure{}
 	for _, s := range all {
-		highest = higher(highest, s.figure)
+		highest = combine(highest, s.figure)
 		if others, seen := byPod[s.pod]; seen {
-			s.figure = higher(others, s.figure)
+			s.figure = combine(others, s.figure)
 		}
 		byPod[s.pod] = s.figure
 	}

@@ -48,6 +48,29 @@ func TestWhichSeriesIsANodes(t *testing.T) {
 	}
 }
 
+func TestAStormIsClampedAndOnlyANaNIsPassedOver(t *testing.T) {
+	for _, c := range []struct {
+		dimension    model.Dimension
+		values, want string
+	}{
+		{model.TCPRetransmits, "1.5", "1 Prometheus"},
+		{model.CPUThrottling, "NaN 0.5 NaN", "0.5 Prometheus"},
+		{model.CPUThrottling, "0.5 45", "? no share"},
+		{model.CPUThrottling, "NaN -1 0.5", "? negative"},
+		{model.TCPRetransmits, "+Inf 0.5", "? infinite"},
+	} {
+		var all []string
+		for value := range strings.FieldsSeq(c.values) {
+			all = append(all, fmt.Sprintf(`{"metric": {"node": "node-1", "namespace": "shop", "pod": "web"}, "value": [1, %q]}`, value))
+		}
+		served := pages{"/api/v1/query": vectorPage(strings.Join(all, ","))}
+		o := Options{PrometheusURL: somewhere, Queries: []string{string(c.dimension) + "=q"}}
+		node, pods := collector(t, o, served.serve).prometheus.ask(t.Context(), c.dimension).about(node1)
+		expect(t, c, node, c.want)
+		expect(t, c, pods["shop/web"], c.want)
+	}
+}
+
 func TestAQueryTakesThePlaceOfItsDimensionAloneAndHoldsUpNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		served := pages{
