@@ -61,9 +61,13 @@ type Warning struct {
 // NewGraph reports on a Snapshot of every workload, and on the plan for it.
 func NewGraph(h Header, s *model.Snapshot, plan model.Plan) Graph {
 	g := Graph{Header: h, Edges: []Edge{}, Opaque: []Opaque{}, Suggestions: []Suggestion{}, Warnings: []Warning{}}
+	judged := map[model.Subject][]v1alpha1.Dependency{}
+	for _, d := range plan.Decisions {
+		judged[d.Patient.Subject] = d.Status.Dependencies
+	}
 	for i := range s.Patients {
-		if p := &s.Patients[i]; !p.Gone() && p.Kind != model.KindService && p.Kind != model.KindOutage {
-			g.add(p, plan.Decisions[i].Status.Dependencies)
+		if p := &s.Patients[i]; !p.Gone() && p.Kind != model.KindService && p.Kind != model.KindOutage && !p.Kind.Infrastructure() {
+			g.add(p, judged[p.Subject])
 		}
 	}
 	return g

@@ -23,14 +23,19 @@ func deployment(name string, wiring model.Wiring) model.Patient {
 	return model.Patient{Workload: model.Workload{Ref: model.Ref{Subject: inShop(model.KindDeployment, name)}}, Presence: model.Watched, Wiring: wiring}
 }
 
+// hinted is a decision on web.
 func hinted(s model.Subject) model.Decision {
-	return model.Decision{Status: v1alpha1.HealthStatus{Dependencies: []v1alpha1.Dependency{{Culprit: s.Stored(), Source: v1alpha1.Timing}}}}
+	return model.Decision{
+		Patient: model.Ref{Subject: inShop(model.KindDeployment, "web")},
+		Status:  v1alpha1.HealthStatus{Dependencies: []v1alpha1.Dependency{{Culprit: s.Stored(), Source: v1alpha1.Timing}}},
+	}
 }
 
 func TestTheGraphIsAsRecorded(t *testing.T) {
 	db := model.Dependency{Subject: inShop(model.KindService, "db"), State: model.Down, Backers: []model.Subject{inShop(model.KindStatefulSet, "db")}}
 	queue := model.Dependency{Subject: model.Subject{Kind: model.KindAddress, Name: "mq.example.test:5672"}}
 	s := &model.Snapshot{Patients: []model.Patient{
+		{Workload: model.Workload{Ref: model.Ref{Subject: model.Subject{Kind: model.KindNode, Name: "n1"}}}, Presence: model.Watched},
 		deployment("api", model.Wiring{Needs: []model.Need{{Dependency: db, Source: v1alpha1.Inferred, Via: "env DB\x1b[2J_URL"}}}),
 		deployment("web", model.Wiring{
 			Needs:    []model.Need{{Dependency: queue, Source: v1alpha1.Declared, Via: v1alpha1.DependsOnAnnotation}},
