@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/lab/cluster"
 	"suture.dev/suture/internal/lab/stage"
 	"suture.dev/suture/test/story"
@@ -32,13 +33,18 @@ func begin(t *testing.T) *story.Story {
 	t.Helper()
 	t.Parallel()
 	s := suite.Begin(t)
-	// So many stories at once would be a mass failure, a shared outage, and the fault of their nodes.
-	// The workloads section is for the one that labels its namespace.
-	s.Given(`{apiVersion: suture.dev/v1alpha1, kind: ClusterHealingPolicy, metadata: {name: cluster}, spec: {
-  budgets: {massStopPercent: 100}, outages: {scope: Namespace}, probes: {allowedHosts: [127.0.0.1]},
-  nodes: {selector: {matchLabels: {example.test/judged: "true"}}},
-  workloads: {namespaceSelector: {matchLabels: {team: payments}}, ` + enforce + `}}}`)
+	clusterPolicy(s, v1alpha1.Enforce)
 	return s
+}
+
+// clusterPolicy applies the one that all stories share, with a mode for nodes. So many stories at once would otherwise
+// be a mass failure, a shared outage, and the fault of their nodes. The workloads section is for the one that labels its namespace.
+func clusterPolicy(s *story.Story, nodes v1alpha1.Mode) {
+	s.T.Helper()
+	s.Given(`{apiVersion: suture.dev/v1alpha1, kind: ClusterHealingPolicy, metadata: {name: cluster}, spec: {
+  budgets: {massStopPercent: 100, nodePercent: 100}, outages: {scope: Namespace}, probes: {allowedHosts: [127.0.0.1]},
+  nodes: {mode: ` + string(nodes) + `, selector: {matchLabels: {` + judgedLabel + `: "true"}}, rackLabel: ` + cluster.RackLabel + `, badFor: 2s, clearAfter: 3s},
+  workloads: {namespaceSelector: {matchLabels: {team: payments}}, ` + enforce + `}}}`)
 }
 
 // outcome is what a command printed, and how it ended.

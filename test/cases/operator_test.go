@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/report"
 	"suture.dev/suture/internal/lab/audit"
@@ -16,10 +18,10 @@ import (
 // The stories here disturb the shared replica or the whole cluster, so they run one at a time.
 
 func TestAPauseOutlastsReappliedManifestsAndRestarts(t *testing.T) {
-	s := suite.Begin(t)
-	s.Policy(enforce)
-	web := s.Deployment("web", 3)
-	pods := s.Launch(web, 3, steady)
+	s, web, pods := aloneWithWeb(t)
+	node := addNodes(s, "paused", 3, nil)[0]
+	deadlock(s, node, corev1.ConditionTrue)
+	awaitTaint(s, node, true)
 	// The pause comes at the worst moment: a window is open, and an intent is written.
 	paused := betweenIntentAndEviction(s, func() {
 		if _, err := s.Suture(t.Context(), "pause", "--reason", "incident 7"); err != nil {
@@ -43,6 +45,8 @@ func TestAPauseOutlastsReappliedManifestsAndRestarts(t *testing.T) {
 	s.Removed(0)
 	s.Says(s.CLI("explain", "web"), "HOLD Paused")
 	s.Says(s.CLI("resume"), "no such pause", "Still paused: the whole cluster")
+	deadlock(s, node, corev1.ConditionFalse)
+	awaitTaint(s, node, false) // a pause holds no undoing
 
 	_, err := s.Suture(s.Context(), "resume")
 	s.Must(err)
@@ -51,11 +55,8 @@ func TestAPauseOutlastsReappliedManifestsAndRestarts(t *testing.T) {
 }
 
 func TestKilledBetweenIntentAndEvictionAndNobodyElseNotices(t *testing.T) {
-	s := suite.Begin(t)
-	s.Policy(enforce)
-	web, other := s.Deployment("web", 2), s.Deployment("other", 3)
-	s.Launch(other, 3, 0)
-	pods := s.Launch(web, 2, steady)
+	s, web, pods := aloneWithWeb(t)
+	s.Launch(s.Deployment("other", 3), 3, 0)
 	killed := betweenIntentAndEviction(s, s.Replica.Kill)
 
 	s.Must(web.Wedge(pods[0]))
@@ -84,10 +85,7 @@ func TestKilledBetweenIntentAndEvictionAndNobodyElseNotices(t *testing.T) {
 }
 
 func TestAStalledAPIServerStopsRepairsAndNothingIsRepeated(t *testing.T) {
-	s := suite.Begin(t)
-	s.Policy(enforce)
-	web := s.Deployment("web", 2)
-	pods := s.Launch(web, 2, steady)
+	s, web, pods := aloneWithWeb(t)
 	frozen := betweenIntentAndEviction(s, func() {
 		if err := s.FreezeAPIServer(); err != nil {
 			t.Error(err)
@@ -111,13 +109,8 @@ func TestAStalledAPIServerStopsRepairsAndNothingIsRepeated(t *testing.T) {
 }
 
 func TestAFollowerTakesOverAndHealsOnlyItsNamespaces(t *testing.T) {
-	s := suite.Begin(t)
-	elsewhere := &story.Story{Suite: suite, T: t, Namespace: "elsewhere"}
-	s.Must(s.EnsureNamespace(s.Context(), elsewhere.Namespace))
-	elsewhere.Policy(enforce)
-	s.Policy(enforce)
-	web, unwatched := s.Deployment("web", 2), elsewhere.Deployment("web", 2)
-	pods, unwatchedPods := s.Launch(web, 2, 0), elsewhere.Launch(unwatched, 2, steady)
+	s, web, pods := aloneWithWeb(t)
+	elsewhere, unwatched, unwatchedPods := aloneWithWeb(t)
 	follower, err := s.Start(s.Context(), "--namespaces", s.Namespace+", shpo", "--interval", "1s")
 	s.Must(err)
 	s.Says(follower.Log(), `does not exist yet" namespace=shpo`)
