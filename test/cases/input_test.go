@@ -68,6 +68,22 @@ func TestAnInvalidPolicyIsRefusedWithTheFieldsName(t *testing.T) {
 	refused(s, apply("ClusterHealingPolicy", "another", ""), "metadata.name must be cluster")
 	refused(s, apply("ClusterHealingPolicy", "cluster", "workloads: {mode: Enforce}"), "spec.workloads.namespaceSelector")
 	refused(s, apply("ClusterHealingPolicy", "cluster", "budgets: {cluster: -1}"), "spec.budgets.cluster")
+	for spec, field := range map[string]string{
+		`nodes: {mode: Approve}`:                                            "spec.nodes.mode",
+		`nodes: {selector: {matchLabels: {"a b": c}}}`:                      "spec.nodes.selector.matchLabels",
+		`nodes: {rackLabel: "a rack"}`:                                      "spec.nodes.rackLabel",
+		`nodes: {poolLabel: a/b/c}`:                                         "spec.nodes.poolLabel",
+		`nodes: {faultConditions: [Hot, Hot]}`:                              "spec.nodes.faultConditions[1]",
+		`nodes: {ignoredConditions: Hot}`:                                   "spec.nodes.ignoredConditions",
+		`nodes: {badFor: 0s}`:                                               "spec.nodes.badFor",
+		`nodes: {clearAfter: 25h}`:                                          "spec.nodes.clearAfter",
+		`nodes: {maintenanceWindows: [{start: "2:00", duration: a while}]}`: "spec.nodes.maintenanceWindows[0].duration",
+		`racks: {mode: Ask}`:                                                "spec.racks.mode",
+		`racks: {label: rack}`:                                              "spec.racks.label",
+		`budgets: {nodePercent: 101}`:                                       "spec.budgets.nodePercent",
+	} {
+		refused(s, apply("ClusterHealingPolicy", "cluster", spec), field)
+	}
 	// Suture could not decode these, and would see no Pause at all.
 	for _, until := range []string{"tomorrow", `"2030-01-31t18:00:00z"`, `"2030-01-31T18:00:00"`} {
 		refused(s, apply("Pause", "p", "until: "+until), "spec.until")
