@@ -3,7 +3,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 TESTFLAGS ?=
 E2E_PACKAGES ?= ./test/e2e ./internal/lab
 
-.PHONY: build demo test e2e lint generate
+.PHONY: build demo test test-units test-simulation test-cases e2e lint generate
 
 # bin/suture and bin/suture-lab.
 build:
@@ -13,10 +13,19 @@ build:
 demo: build
 	bin/suture-lab demo
 
-# Unit tests and the simulation; then the stories on a real control plane, with the machine to themselves.
-# Those build suture, which go test's cache would not notice.
-test:
-	go test $(TESTFLAGS) ./api/... ./cmd/... ./internal/...
+# Unit tests, and then the stories on a real control plane. Those mostly wait, so the simulation runs beside them.
+test: test-units
+	$(MAKE) --no-print-directory --keep-going --jobs=2 test-simulation test-cases
+
+test-units:
+	go test $(TESTFLAGS) $$(go list ./api/... ./cmd/... ./internal/... | grep -v /internal/simulation)
+
+# Its time is virtual, so it can give way to whatever else is running.
+test-simulation:
+	nice -n 15 go test -timeout 15m $(TESTFLAGS) ./internal/simulation
+
+# The stories build suture, which go test's cache would not notice.
+test-cases:
 	go run ./cmd/suture-lab fetch
 	go test -count=1 -timeout 15m $(TESTFLAGS) ./test/cases
 
