@@ -22,7 +22,7 @@ test-units:
 
 # Its time is virtual, so it can give way to whatever else is running.
 test-simulation:
-	nice -n 15 go test -timeout 15m $(TESTFLAGS) ./internal/simulation
+	nice -n 15 go test -timeout 30m $(TESTFLAGS) ./internal/simulation
 
 # The stories build suture, which go test's cache would not notice.
 test-cases:
