@@ -10,7 +10,6 @@ import (
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
-	"suture.dev/suture/internal/core/report"
 	"suture.dev/suture/internal/lab/app"
 	"suture.dev/suture/test/story"
 )
@@ -59,7 +58,7 @@ func TestAPodThatNeverStartsBesideAReadyTwinIsReplaced(t *testing.T) {
 	stuck := pods[slices.IndexFunc(pods, func(p *corev1.Pod) bool { return !app.Ready(p) })]
 	s.Must(web.Wedge(stuck))
 	s.Must(web.Mend())
-	if d := story.JSON[report.Diagnosis](s, "diagnose"); len(d.Findings) > 0 || len(d.Starting) != 1 {
+	if d := diagnosis(s); len(d.Findings) > 0 || len(d.Starting) != 1 {
 		t.Errorf("a pod that is within its time is not yet a finding: %+v", d)
 	}
 

@@ -9,8 +9,6 @@ import (
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
-	"suture.dev/suture/internal/core/report"
-	"suture.dev/suture/test/story"
 )
 
 const tooMuchCPU = `resources: {requests: {cpu: "999"}}`
@@ -88,7 +86,7 @@ func TestAPodThatNoSchedulerJudgesIsAFindingOnlyOnceOverdue(t *testing.T) {
 	}
 	time.Sleep(policy.ObstacleWait) // any other obstacle would have been named by now
 	s.Evaluations(2)
-	if d, records := story.JSON[report.Diagnosis](s, "diagnose"), s.Kubectl("get", "workloadhealths", "-o", "name"); len(d.Findings) > 0 || records != "" {
+	if d, records := diagnosis(s), s.Kubectl("get", "workloadhealths", "-o", "name"); len(d.Findings) > 0 || records != "" {
 		t.Errorf("the findings are %+v, and the records %s", d.Findings, records)
 	}
 

@@ -56,7 +56,7 @@ func (h hindered) isNamed(s *story.Story, cause v1alpha1.Cause) {
 		return fits(string(r.Status.Cause), r.Status.Culprit.Kind, r.Status.Culprit.Name, r.Status.Summary, r.Status.Evidence)
 	})
 	s.Until("diagnose to name "+want+" for "+h.record(), func() bool {
-		return slices.ContainsFunc(story.JSON[report.Diagnosis](s, "diagnose").Findings, func(f report.Finding) bool {
+		return slices.ContainsFunc(diagnosis(s).Findings, func(f report.Finding) bool {
 			return f.Name == h.name && fits(f.Cause, f.Culprit.Kind, f.Culprit.Name, f.Summary, f.Evidence)
 		})
 	})
@@ -200,7 +200,7 @@ func TestARefusalEndsWithItsFaultThoughItsEventsRemain(t *testing.T) {
 	for _, h := range workloads {
 		s.Reason(h.record(), model.ReasonHealthy)
 	}
-	s.Until("diagnose to find nothing", func() bool { return len(story.JSON[report.Diagnosis](s, "diagnose").Findings) == 0 })
+	s.Until("diagnose to find nothing", func() bool { return len(diagnosis(s).Findings) == 0 })
 }
 
 func TestARefusedRolloutIsReportedWhileTheOldPodsServe(t *testing.T) {

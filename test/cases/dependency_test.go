@@ -40,7 +40,7 @@ func TestClientsWaitForTheirDatabaseAndAreThenReleased(t *testing.T) {
 		s.Blames(client, v1alpha1.CauseDependency, "db")
 		s.Reason("deployment-"+client.Name, model.ReasonDependencyDown)
 	}
-	d := story.JSON[report.Diagnosis](s, "diagnose")
+	d := diagnosis(s)
 	service := report.Object{Kind: "Service", Namespace: s.Namespace, Name: "db"}
 	if len(d.Findings) != len(clients) || slices.ContainsFunc(d.Findings, func(f report.Finding) bool { return f.Culprit != service || f.Root != service }) {
 		t.Errorf("the findings are %+v", d.Findings)
@@ -76,7 +76,7 @@ func TestAChainIsToldAndHealedFromItsRoot(t *testing.T) {
 	s.Blames(db, v1alpha1.CauseAdmission, "absent")
 	s.InBackOff(story.Clients{api, web}, longBackOff)
 	var chain []string
-	for _, f := range story.JSON[report.Diagnosis](s, "diagnose").Findings {
+	for _, f := range diagnosis(s).Findings {
 		chain = append(chain, f.Name+"<"+f.Root.Name)
 	}
 	if !slices.Equal(chain, []string{"db<", "api<db", "web-1<db"}) {

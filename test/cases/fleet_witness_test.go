@@ -115,3 +115,14 @@ func explained(s *story.Story, node cluster.Node, d model.Dimension, met func(re
 		return slices.ContainsFunc(vector.Dimensions, func(g report.Signal) bool { return g.Name == string(d) && met(g) })
 	})
 }
+
+// diagnosis runs diagnose, and leaves out the nodes and racks that other stories have added: every namespace
+// hears of those that bear on no workload. A finding on one that the stories share stays in.
+func diagnosis(s *story.Story, flags ...string) report.Diagnosis {
+	s.T.Helper()
+	d := story.JSON[report.Diagnosis](s, append([]string{"diagnose"}, flags...)...)
+	d.Findings = slices.DeleteFunc(d.Findings, func(f report.Finding) bool {
+		return model.Kind(f.Kind).Infrastructure() && !strings.HasPrefix(f.Name, "node-") && !strings.HasPrefix(f.Name, "rack-")
+	})
+	return d
+}

@@ -154,7 +154,7 @@ func TestServicesThatLeadNowhereAreNamedAndOddOnesAreNot(t *testing.T) {
 		}
 	}
 	var found []string
-	for _, f := range story.JSON[report.Diagnosis](s, "diagnose").Findings {
+	for _, f := range diagnosis(s).Findings {
 		if found = append(found, f.Name); f.Kind != "Service" || f.Cause != "Routing" || f.Culprit != f.Object {
 			t.Errorf("the finding is %+v", f)
 		}

@@ -2,6 +2,7 @@ package cases_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -73,7 +74,9 @@ func TestAttemptsOnAPinnedPodCountAcrossItsNames(t *testing.T) {
 	if removals := s.Removed(3); removals[0].Name == removals[1].Name || removals[1].Name == removals[2].Name {
 		t.Errorf("a pod was evicted twice:\n%s", removals)
 	}
-	s.Says(s.CLI("status"), "1 needs a person", "deployment/web", "Degraded-Stabilized")
+	var told string // another story's rack may be counted for a moment
+	s.Until("status to ask for one person", func() bool { told = s.CLI("status"); return strings.Contains(told, "1 needs a person") })
+	s.Says(told, "deployment/web", "Degraded-Stabilized")
 
 	// The annotation is all that an override is, and it may go without its prefix.
 	s.Kubectl("annotate", "workloadhealth/deployment-web", "manual-override=true")
@@ -162,7 +165,7 @@ func TestABadReleaseIsNamedAndNotRestarted(t *testing.T) {
 
 	status := escalated(s, "deployment-web", model.ReasonBadRelease)
 	s.Says(s.CLI("explain", "web"), "Release", "Revision 2 ("+status.Culprit.Name+")", "no-such-command", "kubectl rollout undo")
-	findings := story.JSON[report.Diagnosis](s, "diagnose").Findings
+	findings := diagnosis(s).Findings
 	want := report.Object{Kind: "ReplicaSet", Namespace: s.Namespace, Name: status.Culprit.Name}
 	if len(findings) != 1 || findings[0].Cause != "Release" || findings[0].Culprit != want || findings[0].Action != "NONE" {
 		t.Errorf("diagnose found %+v", findings)

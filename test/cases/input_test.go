@@ -159,7 +159,7 @@ func TestDiagnoseNeedsOnlyTheViewRoleAndWritesNothing(t *testing.T) {
 	s.Must(web.Wedge(pods[0]))
 	s.Reason("deployment-web", model.ReasonObserveMode)
 
-	d := story.JSON[report.Diagnosis](s, "diagnose", "--kubeconfig", viewer)
+	d := diagnosis(s, "--kubeconfig", viewer)
 
 	if len(d.Findings) != 1 {
 		t.Fatalf("the findings are %+v", d.Findings)

@@ -31,7 +31,7 @@ func TestASidecarThatFailsEverywhereIsOneOutage(t *testing.T) {
 	s.Until("the outage's Event", func() bool {
 		return strings.Contains(s.Kubectl("get", "events", "-n", "default", "--field-selector=type=Warning,involvedObject.name="+name), "SharedOutage")
 	})
-	findings := story.JSON[report.Diagnosis](s, "diagnose").Findings
+	findings := diagnosis(s).Findings
 	roots := slices.DeleteFunc(slices.Clone(findings), func(f report.Finding) bool { return f.Root != report.Object{} })
 	if len(roots) != 1 || roots[0].Kind != "SharedOutage" || findings[0].Object != roots[0].Object || len(findings) != len(clients)+1 {
 		t.Errorf("the findings are %+v", findings)
