@@ -95,13 +95,12 @@ func (h *hearing) expired(phase v1alpha1.Phase) bool {
 func (h *hearing) statusDue(status v1alpha1.HealthStatus, news bool) bool {
 	record := h.Patient.Record
 	stored := record.Status
-	if status.UpdatedAt = stored.UpdatedAt; !h.vectorDue(status.Vector) {
-		status.Vector = stored.Vector
-	}
+	vectorDue := h.vectorDue(status.Vector)
+	status.UpdatedAt, status.Vector, stored.Vector = stored.UpdatedAt, v1alpha1.FaultVector{}, v1alpha1.FaultVector{}
 	switch {
 	case status.Phase == v1alpha1.Healthy && (record.Version == "" || stored.Phase == v1alpha1.Healthy) && !warningDue(status, stored):
 		return false // a well workload's rollouts and scaling are no business of its record's
-	case equality.Semantic.DeepEqual(status, stored):
+	case !vectorDue && equality.Semantic.DeepEqual(status, stored):
 		return false
 	case news, h.Undoing, stored.Phase == "", stored.Phase != status.Phase && status.Phase != v1alpha1.Suspect && status.Phase != v1alpha1.Deferred:
 		return true

@@ -11,7 +11,10 @@ import (
 // Line makes text from the cluster fit a status, an Event or a terminal: one line, no control
 // characters, and no more than v1alpha1.MaxText bytes.
 func Line(text string) string {
-	text = strings.Join(strings.Fields(strings.Map(printable, text)), " ")
+	text = strings.TrimSpace(strings.Map(printable, text))
+	if strings.Contains(text, "  ") {
+		text = strings.Join(strings.Fields(text), " ")
+	}
 	if len(text) <= v1alpha1.MaxText {
 		return text
 	}
