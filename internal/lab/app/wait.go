@@ -56,6 +56,14 @@ func (w *Workload) AwaitReady(ctx context.Context, n int) ([]*corev1.Pod, error)
 	return onlyReady(pods), err
 }
 
+// AwaitReadyOff waits until n of the workload's pods are Ready on nodes other than those named.
+func (w *Workload) AwaitReadyOff(ctx context.Context, n int, nodes ...string) error {
+	_, err := w.Await(ctx, fmt.Sprintf("%d Ready pods off %v", n, nodes), func(pods []*corev1.Pod) bool {
+		return len(slices.DeleteFunc(onlyReady(pods), func(pod *corev1.Pod) bool { return slices.Contains(nodes, pod.Spec.NodeName) })) >= n
+	})
+	return err
+}
+
 // Ready reports whether a pod's Ready condition is true.
 func Ready(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
