@@ -54,4 +54,13 @@ func (e *errands) now() map[model.Subject]model.Errand {
 	return maps.Clone(e.running)
 }
 
+func (e *errands) tainting() bool {
+	for subject, errand := range e.now() {
+		if subject.Kind.Infrastructure() && errand.Pods > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 func (e *errands) wait() { e.done.Wait() }

@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -27,10 +28,36 @@ func (l *Loop) Evaluate(term context.Context) time.Time {
 
 	w, granted := l.grant(term, plan)
 	for _, d := range plan.Decisions {
-		switch {
-		case len(d.Actions) > 0 && (granted || d.Actions[0].Undo):
+		if len(d.Actions) > 0 && (granted || d.Actions[0].Undo) {
 			l.repair(term, d, w)
-		case len(d.Actions) == 0 && !d.Change.Empty():
+		}
+	}
+	if until := l.yield(began); began.Before(until) {
+		plan.Next = model.Sooner(began, plan.Next, until)
+	} else {
+		l.record(term, plan, running)
+	}
+	l.Teller.Evaluated(plan, time.Since(began))
+	return plan.Next
+}
+
+// yield gives the time until which records wait for a taint. A node's blame changes the record of each workload on it,
+// and the API server would serve all those writes alongside the taint's few calls. A taint that hangs, or fails again
+// and again, holds them up only once.
+func (l *Loop) yield(now time.Time) time.Time {
+	const atMost = 500 * time.Millisecond
+	if !l.errands.tainting() {
+		l.yielded = time.Time{}
+		return now
+	}
+	l.yielded = cmp.Or(l.yielded, now)
+	return l.yielded.Add(atMost)
+}
+
+// record starts the writes that go with no repair.
+func (l *Loop) record(term context.Context, plan model.Plan, running map[model.Subject]model.Errand) {
+	for _, d := range plan.Decisions {
+		if len(d.Actions) == 0 && !d.Change.Empty() {
 			l.write(term, d.Patient.Subject, func(ctx context.Context) error {
 				stored, err := l.Recorder.Write(ctx, d.Change)
 				l.tell(d, stored, err)
@@ -43,8 +70,6 @@ func (l *Loop) Evaluate(term context.Context) time.Time {
 			l.write(term, d.Subject, func(ctx context.Context) error { return l.Recorder.Acknowledge(ctx, d) })
 		}
 	}
-	l.Teller.Evaluated(plan, time.Since(began))
-	return plan.Next
 }
 
 func (l *Loop) grant(term context.Context, plan model.Plan) (window.Window, bool) {

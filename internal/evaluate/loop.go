@@ -61,10 +61,16 @@ type Loop struct {
 
 	errands errands
 	news    news
+	// yielded is since when each evaluation has found a taint under way.
+	yielded time.Time
 }
 
-// debounce lets a burst of events settle into one evaluation, and bounds their rate.
-const debounce = 100 * time.Millisecond
+const (
+	// debounce lets a burst of events settle into one evaluation.
+	debounce = 20 * time.Millisecond
+	// rest is the least time between two evaluations.
+	rest = 100 * time.Millisecond
+)
 
 // Run goes on until the context ends. To be deposed is not an error.
 func (l *Loop) Run(ctx context.Context) error {
@@ -101,7 +107,8 @@ func (l *Loop) serve(term context.Context) {
 		} else {
 			next = model.Sooner(now, next, l.Evaluate(term))
 		}
-		if !sleep(term, time.Until(next)-debounce, l.View.urgent) || !sleep(term, debounce, nil) {
+		rested := time.Now().Add(rest)
+		if !sleep(term, time.Until(next)-debounce, l.View.urgent) || !sleep(term, max(debounce, time.Until(rested)), nil) {
 			return
 		}
 	}

@@ -60,15 +60,21 @@ func run(t *testing.T, s *surroundings, pods ...string) *evaluate.View {
 	for _, name := range pods {
 		view.Apply(podSeen(name, false))
 	}
+	start(t, s, view, nil)
+	return view
+}
+
+func start(t *testing.T, s *surroundings, view *evaluate.View, repairer evaluate.Repairer) {
+	t.Helper()
 	loop := &evaluate.Loop{
-		View: view, Watcher: s, Authority: s, Recorder: s, Teller: s, Repairs: evaluate.NewCrew(1), Writes: evaluate.NewCrew(2), Interval: 3 * time.Second,
+		View: view, Watcher: s, Authority: s, Recorder: s, Teller: s, Repairer: repairer,
+		Repairs: evaluate.NewCrew(1), Writes: evaluate.NewCrew(2), Interval: 3 * time.Second,
 	}
 	go func() {
 		if err := loop.Run(t.Context()); err != nil {
 			t.Error(err)
 		}
 	}()
-	return view
 }
 
 func podSeen(name string, ready bool) topology.Event {
@@ -99,6 +105,25 @@ func TestUrgentEvidenceIsWeighedAtOnceAndABurstOnce(t *testing.T) {
 		time.Sleep(time.Second)
 		if n := s.count("web").Load(); n < 2 || n > 3 {
 			t.Errorf("%d evaluations in 2 s", n)
+		}
+	})
+}
+
+func TestUrgentEvidenceWaitsLittleAndNeverBringsOverTenEvaluationsASecond(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &surroundings{}
+		view := run(t, s, "web", "other")
+		time.Sleep(time.Second)
+		before := s.count("web").Load()
+		view.Apply(podSeen("other", true))
+		time.Sleep(25 * time.Millisecond)
+		first := s.count("web").Load()
+		for i := range 1000 {
+			view.Apply(podSeen("other", i%2 == 0))
+			time.Sleep(time.Millisecond)
+		}
+		if flood := s.count("web").Load() - first; first != before+1 || flood > 10 {
+			t.Errorf("%d evaluations within 25 ms, and %d in a second's flood", first-before, flood)
 		}
 	})
 }
