@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -81,7 +82,7 @@ func (c *census) host(name string) *model.Host {
 	h.Rack, h.Groups, h.SettlesAt = h.Labels[c.rules.RackLabel], c.rules.Groups(n.object), n.settlesAt()
 	h.Signals, h.Missed, h.Signs, h.Lost = c.signals(n), c.missed(n), c.signs(n), c.lost(n)
 	if c.unreachable(n) {
-		h.Unreachable = n.kubelet.silent
+		h.Unreachable = cmp.Or(n.kubelet.silent, c.recordedSilent(n))
 	}
 	h.Usable, h.RackEased = c.usable(n), c.eased(h.Rack)
 	return h

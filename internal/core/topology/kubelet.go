@@ -77,6 +77,8 @@ func (c *census) missed(n *node) model.Reading {
 	switch k := n.kubelet; {
 	case k.answers():
 		return model.Known(0, c.now, "kubelet checks")
+	case k.misses == 0 && !c.recordedSilent(n).IsZero():
+		return model.Known(1, c.now, "the node's record")
 	case k.misses == 0:
 		return model.Unknown("no running replica has checked its kubelet")
 	case k.last == Silent:
@@ -90,7 +92,17 @@ func (c *census) missed(n *node) model.Reading {
 	}
 }
 
-func (c *census) unreachable(n *node) bool { return n.kubelet.misses > 0 && c.missed(n).Value == 1 }
+func (c *census) unreachable(n *node) bool { return c.missed(n).Value == 1 }
+
+// recordedSilent is since when a node has been blamed for a silence that its Lease has not ended. It speaks for the
+// checks where none has been made, as in the CLI, which would otherwise find such a node well until Kubernetes notices.
+func (c *census) recordedSilent(n *node) time.Time {
+	status := c.records[n.object.Subject].record.Status
+	if b := status.Blame; b == nil || !b.GoodSince.IsZero() || !slices.Contains(b.Grounds, string(model.GroundUnreachable)) || n.renewed.After(status.Since.Time) {
+		return time.Time{}
+	}
+	return status.Since.Time
+}
 
 // lost is true of a node whose Lease is overdue while most others renew theirs. A second sign must agree: that it is
 // unreachable or, where Suture cannot tell, that Kubernetes no longer calls it Ready. One whose machine still answers has its grace.

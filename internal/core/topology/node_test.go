@@ -2,10 +2,12 @@ package topology_test
 
 import (
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
+	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube/translate"
@@ -49,6 +51,20 @@ func TestRoomGoesByRequestsTaintsAndNodeAffinity(t *testing.T) {
 		)
 		if room := g.Snapshot(epoch).Patients[0].Pods[0].Room; room != want {
 			t.Errorf("%s: the room is %q, and should be %q", spec, room, want)
+		}
+	}
+}
+
+func TestARecordSpeaksForTheChecksOnAKubeletUntilItsLeaseIsRenewed(t *testing.T) {
+	bad, blamed := ref(model.KindNode, "bad"), epoch.Add(-10*time.Second)
+	status := v1alpha1.HealthStatus{Since: model.Second(blamed), Blame: &v1alpha1.Blame{Grounds: []string{string(model.GroundUnreachable)}}}
+	for renewed, want := range map[time.Duration]bool{-5 * time.Second: true, 5 * time.Second: false} {
+		g := topology.New()
+		g.Apply(topology.NodeSeen{Node: model.Node{Ref: bad, Ready: true, Tainted: true}}, epoch)
+		g.Apply(topology.LeaseSeen{Node: bad.Name, Heartbeat: blamed.Add(renewed)}, epoch)
+		g.Apply(topology.RecordSeen{Record: model.Record{Subject: bad.Subject, Version: "1", Status: status}}, epoch)
+		if since := g.Snapshot(epoch).Hosts[0].Unreachable; since.Equal(blamed) != want {
+			t.Errorf("with its Lease renewed %s after the blame, it is unreachable since %s", renewed, since)
 		}
 	}
 }
