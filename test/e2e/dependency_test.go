@@ -36,7 +36,7 @@ func TestClientsAreReleasedWhenTheirDatabaseReturnsAfterSixMinutes(t *testing.T)
 			s.AllReady(clients, 0)
 			t.Logf("measured: all Ready %.1f s after its return, with %d evictions", time.Since(returned).Seconds(), len(s.Evictions()))
 			s.Healed(clients)
-			s.Kubectl("delete", "namespace", s.Namespace)
+			s.Leave()
 		})
 	}
 }
@@ -64,5 +64,5 @@ func TestClientsThatNameTheirDatabaseNowhereShareACanary(t *testing.T) {
 	t.Logf("measured: %d evictions before it served; all Ready %.1f s after, with %d more", len(before), time.Since(serving).Seconds(), len(s.Evictions())-len(before))
 	s.Healed(clients)
 	t.Log("\n" + s.CLI("journal", outage.Name) + s.CLI("graph"))
-	s.Kubectl("delete", "namespace", s.Namespace)
+	s.Leave()
 }

@@ -48,6 +48,7 @@ func TestAWellClusterSeesNoWriteButLeases(t *testing.T) {
 		t.Errorf("of %d writes, these were not to a Lease:\n%s", len(writes), others)
 	}
 	t.Logf("measured: %d writes in %s, through a launch, a Job and a rollout", len(writes), model.Span(time.Since(began)))
+	s.Leave()
 }
 
 func TestReplacementsThatKeepDyingAreLatched(t *testing.T) {
@@ -77,6 +78,7 @@ func TestReplacementsThatKeepDyingAreLatched(t *testing.T) {
 	s.Evaluations(10)
 	s.Removed(4)
 	t.Log("\n" + s.CLI("journal", "web"))
+	s.Leave()
 }
 
 func TestOneWedgedPodOfThreeIsHealed(t *testing.T) { healWedged(t, 3, v1alpha1.CausePod) }

@@ -42,6 +42,12 @@ func (s *Suite) Begin(t *testing.T) *Story {
 	return story
 }
 
+// Leave deletes the story's namespace, so that its pods are no part of a later story.
+func (s *Story) Leave() {
+	s.T.Helper()
+	s.Kubectl("delete", "namespace", s.Namespace)
+}
+
 // Context bounds one step.
 func (s *Story) Context() context.Context {
 	ctx, cancel := context.WithTimeout(context.Background(), s.Patience)

@@ -2,9 +2,9 @@ package story
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	eventsv1 "k8s.io/api/events/v1"
@@ -67,20 +67,24 @@ func (s *Story) Removed(want int) audit.Log {
 	return removals
 }
 
-var evaluationCount = regexp.MustCompile(`(?m)^suture_evaluation_duration_seconds_count (\d+)$`)
+// Metric gives the value of one of the leader's series, which has no labels.
+func (s *Story) Metric(name string) float64 {
+	s.T.Helper()
+	metrics, err := s.Replica.Metrics(s.Context())
+	s.Must(err)
+	_, rest, _ := strings.Cut(metrics, "\n"+name+" ")
+	text, _, _ := strings.Cut(rest, "\n")
+	value, err := strconv.ParseFloat(text, 64)
+	s.Must(err)
+	return value
+}
 
 // Evaluations waits until the leader has evaluated so many more times.
 func (s *Story) Evaluations(n int) {
 	s.T.Helper()
-	count := func() int {
-		metrics, err := s.Replica.Metrics(s.Context())
-		s.Must(err)
-		done, err := strconv.Atoi(evaluationCount.FindStringSubmatch(metrics)[1])
-		s.Must(err)
-		return done
-	}
-	goal := count() + n
-	s.Until("more evaluations", func() bool { return count() >= goal })
+	const count = "suture_evaluation_duration_seconds_count"
+	goal := s.Metric(count) + float64(n)
+	s.Until("more evaluations", func() bool { return s.Metric(count) >= goal })
 }
 
 // GoesQuiet waits for a spell in which Suture writes nothing in the story's namespace.
