@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -48,6 +49,8 @@ func (w *worker) wake() {
 }
 
 func (w *worker) run(ctx context.Context) {
+	// The watch may end a worker while it reads the reply to its deletion, which the client would report on standard error.
+	ctx = logr.NewContextWithSlogLogger(ctx, w.node.config.Log)
 	// A pod that is deleted by force, or whose node stops, has no time to wind down.
 	defer func() { w.note(ctx, "removing the marks of", w.mounts.release()) }()
 	for ctx.Err() == nil {
