@@ -25,6 +25,9 @@ func TestAnUnpluggedNodeIsTaintedAtOnceAndItsStatelessPodsMoveTogether(t *testin
 		if waves := w.cohortWaves(apps); !slices.Equal(waves, []int{8}) {
 			w.t.Errorf("the pods moved in waves of %v", waves)
 		}
+		for _, a := range apps {
+			w.expectCause(a, v1alpha1.CauseNode, bad.Name)
+		}
 		w.killSuture(time.Minute)
 		w.pass(10 * time.Minute)
 		w.expectTainted(bad)

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
@@ -47,6 +48,7 @@ func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.Heal
 		}
 	} else if phase != v1alpha1.Healthy { // the pod is gone or has rallied, and the incident goes on
 		s.Cause, s.Culprit, s.Summary, s.Evidence = stored.Cause, stored.Culprit, stored.Summary, stored.Evidence
+		h.nameNodeLeft(&s)
 	}
 	if s.Cause == "" && word.Reason == model.ReasonJournalUnreadable { // its pods are well
 		s.Cause = v1alpha1.CauseUnknown
@@ -69,6 +71,17 @@ func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.Heal
 		condition{v1alpha1.ConditionReconciling, phase != v1alpha1.Healthy && !stalled},
 		condition{v1alpha1.ConditionStalled, stalled})
 	return s
+}
+
+// nameNodeLeft is for a pod that was moved as soon as its node was blamed, before any status had said so.
+func (h *hearing) nameNodeLeft(s *v1alpha1.HealthStatus) {
+	open := journal.OpenAttempts(h.Journal)
+	if s.Cause == v1alpha1.CauseNode || len(open) == 0 || open[len(open)-1].Cause != v1alpha1.CauseNode || h.Patient.Kind.Infrastructure() {
+		return
+	}
+	moved := open[len(open)-1].Targets[0]
+	s.Cause, s.Culprit = v1alpha1.CauseNode, model.Subject{Kind: model.KindNode, Name: moved.Node}.Stored()
+	s.Summary = fmt.Sprintf("Pod %s was on node %s, which is at fault.", moved.Name, moved.Node)
 }
 
 // acknowledge gives the policies and pauses whose status does not yet say what Suture makes of them.
