@@ -12,7 +12,7 @@ import (
 func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Watch Suture heal a wedged pod, and hold back from a bad release",
+		Short: "Watch Suture heal a pod, a node and a rack, and hold back from a bad release",
 		Args:  cobra.NoArgs,
 	}
 	program := cmd.Flags().String("suture", "bin/suture", "the suture program")

@@ -1,4 +1,4 @@
-// Package demo shows Suture at work on a cluster of simulated nodes, with its default thresholds.
+// Package demo shows Suture at work on a cluster of simulated nodes, with its default times.
 // All that it says of Suture it has read from the cluster, and it fails if an outcome does not show.
 package demo
 
@@ -27,21 +27,26 @@ const (
 	// limit counts from the cluster's start, and leaves time to clean up within five minutes.
 	limit = 270 * time.Second
 
-	enforce = `{apiVersion: suture.dev/v1alpha1, kind: HealingPolicy, metadata: {name: all, namespace: shop}, spec: {mode: Enforce, selector: {}}}`
+	// The default budget would allow one taint among so few nodes.
+	enforce = `{apiVersion: suture.dev/v1alpha1, kind: ClusterHealingPolicy, metadata: {name: cluster}, spec: {
+  workloads: {mode: Enforce, namespaceSelector: {}}, nodes: {mode: Enforce, rackLabel: ` + cluster.RackLabel + `},
+  racks: {mode: Approve}, budgets: {nodePercent: 40}}}`
 )
 
 type show struct {
 	*stage.Stage
 	narrator
 	web, checkout, db app.Of[*appsv1.Deployment]
-	clients           []*app.Workload
+	clients, media    []*app.Workload
 	webPods           []*corev1.Pod
 	steadyAt          time.Time
+	// sickened are the pods that were on a node as it broke.
+	sickened []string
 }
 
 // Run plays the demo with the suture program at a path, and cleans up.
 func Run(ctx context.Context, program string, out io.Writer) (err error) {
-	st, err := stage.Open(ctx, program, cluster.Options{Nodes: 3, Progress: out})
+	st, err := stage.Open(ctx, program, cluster.Options{Nodes: nodes, RackSize: rackSize, Progress: out})
 	if err != nil {
 		return err
 	}
@@ -49,8 +54,10 @@ func Run(ctx context.Context, program string, out io.Writer) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
-	s := &show{Stage: st, narrator: narrator{out: out, began: time.Now(), told: map[string]string{}}}
-	for _, act := range []func(context.Context) error{s.setUp, s.databaseDown, s.badRelease, s.missingAccount, s.databaseBack, s.wedgedPod, s.account} {
+	s := &show{Stage: st, narrator: narrator{out: out, began: time.Now(), told: map[model.Subject]string{}}}
+	for _, act := range []func(context.Context) error{
+		s.setUp, s.databaseDown, s.badRelease, s.missingAccount, s.databaseBack, s.wedgedPod, s.nodeBreaks, s.rackBreaks, s.verdict, s.account,
+	} {
 		if err := act(ctx); err != nil {
 			return fmt.Errorf("the demo did not go as it should: %w", err)
 		}
@@ -58,10 +65,17 @@ func Run(ctx context.Context, program string, out io.Writer) (err error) {
 	return nil
 }
 
+// deployment builds one of the shop's, which the faults of nodes do not reach.
+func (s *show) deployment(name string, replicas int32) app.Of[*appsv1.Deployment] {
+	d := app.Deployment(s, namespace, name, replicas)
+	d.Object.Spec.Template.Spec.NodeSelector = map[string]string{cluster.RackLabel: shopRack}
+	return d
+}
+
 func (s *show) setUp(ctx context.Context) (err error) {
 	s.title("A shop, and Suture")
-	s.web, s.checkout = app.Deployment(s, namespace, "web", 3), app.Deployment(s, namespace, "checkout", 2)
-	if err := errors.Join(s.web.Create(ctx), s.checkout.Create(ctx), s.launchDatabase(ctx), s.Install(ctx)); err != nil {
+	s.web, s.checkout = s.deployment("web", 3), s.deployment("checkout", 2)
+	if err := errors.Join(s.web.Create(ctx), s.checkout.Create(ctx), s.launchDatabase(ctx), s.launchMedia(ctx), s.Install(ctx)); err != nil {
 		return err
 	}
 	if s.webPods, err = s.web.AwaitReady(ctx, 3); err != nil {
@@ -72,6 +86,7 @@ func (s *show) setUp(ctx context.Context) (err error) {
 		return err
 	}
 	s.sayf("web has 3 Ready pods and checkout has 2. billing, orders and search have one each, and need db.")
+	s.sayf("There are %d nodes in racks of %d. audio, images and video, in the namespace media, have a pod on each.", nodes, rackSize)
 	if err := s.Apply(ctx, []byte(enforce)); err != nil {
 		return err
 	}
@@ -79,7 +94,7 @@ func (s *show) setUp(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	s.sayf("Suture runs as its own service account, and a HealingPolicy says Enforce.")
+	s.sayf("Suture runs as its own service account, and its policy says Enforce for workloads and nodes, and Approve for racks.")
 	s.sayf("To look around in another terminal: export KUBECONFIG=%s", s.Kubeconfig())
 	return replica.AwaitLeading(ctx, true)
 }
@@ -96,7 +111,7 @@ func (s *show) badRelease(ctx context.Context) error {
 func (s *show) missingAccount(ctx context.Context) error {
 	s.title("A fault that no restart cures")
 	s.sayf("Someone deploys reports, with a service account that does not exist.")
-	reports := app.Deployment(s, namespace, "reports", 1)
+	reports := s.deployment("reports", 1)
 	reports.Object.Spec.Template.Spec.ServiceAccountName = "reporter"
 	if err := reports.Create(ctx); err != nil {
 		return err
@@ -126,7 +141,12 @@ func (s *show) wedgedPod(ctx context.Context) error {
 	if _, err := s.web.AwaitReady(ctx, 3); err != nil {
 		return err
 	}
-	s.sayf("web has 3 Ready pods again.")
+	s.sayf("web has 3 Ready pods again. The repair counts only if the new one stays Ready, so we will come back to it.")
+	return nil
+}
+
+func (s *show) verdict(ctx context.Context) error {
+	s.title("Back to the wedged pod: did the repair hold?")
 	if err := s.follow(ctx, "web", model.ReasonHealthy); err != nil {
 		return err
 	}
@@ -149,6 +169,14 @@ func (s *show) account(ctx context.Context) error {
 		return fmt.Errorf("it should show one eviction for web and for each client of db, and shows:\n%s", removals)
 	}
 	s.sayf("One eviction each for %s. None for checkout or reports, which are for a person to mend.", strings.Join(evicted, ", "))
+	moved, err := s.Removals(ctx, stage.User, "media")
+	if err != nil {
+		return err
+	}
+	if len(moved) != len(s.sickened) || slices.ContainsFunc(moved, func(e audit.Entry) bool { return !slices.Contains(s.sickened, e.Name) }) {
+		return fmt.Errorf("it should show one eviction for each of %v, and shows:\n%s", s.sickened, moved)
+	}
+	s.sayf("%d evictions in media: one for each pod of the four bad nodes.", len(moved))
 	return s.command(ctx, "status", "-A")
 }
 

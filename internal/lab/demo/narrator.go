@@ -14,8 +14,8 @@ import (
 type narrator struct {
 	out   io.Writer
 	began time.Time
-	// told is the last reason that was told of each Deployment.
-	told map[string]string
+	// told is the last reason that was told of each subject.
+	told map[model.Subject]string
 }
 
 // printf drops its error: a line that cannot be shown is no reason to give up.
@@ -30,11 +30,17 @@ func (n narrator) sayf(format string, args ...any) {
 
 // follow tells each turn in a Deployment's record, until it gives a reason.
 func (s *show) follow(ctx context.Context, deployment string, until model.Reason) error {
-	_, err := s.AwaitRecord(ctx, namespace, "deployment-"+deployment, func(h *v1alpha1.WorkloadHealth) bool {
-		status := h.Status
-		if status.Reason != "" && status.Reason != s.told[deployment] {
-			s.told[deployment] = status.Reason
-			s.sayf("Suture: %s is %s. %s", deployment, status.Phase, status.Message)
+	return s.followSubject(ctx, model.Subject{Kind: model.KindDeployment, Namespace: namespace, Name: deployment}, until)
+}
+
+func (s *show) followSubject(ctx context.Context, subject model.Subject, until model.Reason) error {
+	_, err := s.AwaitStatus(ctx, subject, func(status v1alpha1.HealthStatus) bool {
+		if status.Reason != "" && status.Reason != s.told[subject] {
+			if s.told[subject] == "" && subject.Kind.Infrastructure() {
+				s.sayf("Suture looks at %s. %s", subject.Name, status.Summary)
+			}
+			s.told[subject] = status.Reason
+			s.sayf("Suture: %s is %s. %s", subject.Name, status.Phase, status.Message)
 		}
 		return status.Reason == string(until)
 	})

@@ -14,12 +14,12 @@ import (
 
 // launchDatabase starts a database and its clients. They carry no annotation: only their env names it.
 func (s *show) launchDatabase(ctx context.Context) error {
-	s.db = app.Deployment(s, namespace, "db", 1)
+	s.db = s.deployment("db", 1)
 	if err := errors.Join(s.db.Create(ctx), s.db.Expose(ctx), s.db.AwaitServing(ctx, true)); err != nil {
 		return err
 	}
 	for _, name := range []string{"billing", "orders", "search"} {
-		client := app.Deployment(s, namespace, name, 1)
+		client := s.deployment(name, 1)
 		container := &client.Object.Spec.Template.Spec.Containers[0]
 		container.Env = append(container.Env, corev1.EnvVar{Name: "DATABASE_URL", Value: "postgres://db:5432/" + name})
 		if err := errors.Join(client.Needs(s.db, app.Exits), client.Create(ctx)); err != nil {
