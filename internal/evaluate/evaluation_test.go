@@ -2,11 +2,11 @@ package evaluate_test
 
 import (
 	"context"
+	"encoding/json"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/evaluate"
@@ -29,12 +29,13 @@ func (r slowTaint) Repair(ctx context.Context, d model.Decision, _ window.Window
 }
 
 // withSilentNode gives a view in which one node of three is to be tainted.
-func withSilentNode() *evaluate.View {
-	view := evaluate.NewView()
-	view.Apply(topology.DirectiveSeen{Directive: model.Directive{
-		Subject: model.Subject{Kind: model.KindClusterPolicy, Name: v1alpha1.ClusterPolicyName},
-		Cluster: &v1alpha1.ClusterHealingPolicySpec{Nodes: &v1alpha1.NodeRules{Mode: v1alpha1.Enforce}},
-	}})
+func withSilentNode(t *testing.T) *evaluate.View {
+	t.Helper()
+	view, enforce := evaluate.NewView(), model.Directive{Subject: model.Subject{Kind: model.KindClusterPolicy, Name: "cluster"}}
+	if err := json.Unmarshal([]byte(`{"nodes": {"mode": "Enforce"}}`), &enforce.Cluster); err != nil {
+		t.Fatal(err)
+	}
+	view.Apply(topology.DirectiveSeen{Directive: enforce})
 	for _, name := range []string{"node-1", "node-2", "silent"} {
 		view.Apply(topology.NodeSeen{Node: model.Node{Ref: model.Ref{Subject: model.Subject{Kind: model.KindNode, Name: name}, UID: name}, Ready: true}})
 		view.Apply(topology.KubeletChecked{Node: name, Answer: topology.Answered})
@@ -47,7 +48,7 @@ func withSilentNode() *evaluate.View {
 func TestRecordsWaitForATaintButNotForLong(t *testing.T) {
 	for takes, wait := range map[time.Duration]time.Duration{200 * time.Millisecond: 200 * time.Millisecond, time.Hour: 500 * time.Millisecond} {
 		synctest.Test(t, func(t *testing.T) {
-			s, view := &surroundings{}, withSilentNode()
+			s, view := &surroundings{}, withSilentNode(t)
 			view.Apply(podSeen("web", false))
 			start(t, s, view, slowTaint{view, takes})
 			time.Sleep(wait - time.Millisecond)
