@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/decide"
 	"suture.dev/suture/internal/core/model"
 )
 
@@ -27,6 +28,11 @@ func TestARacksHealthyNodesAreTaintedOnlyAsApproved(t *testing.T) {
 		w.expectTainted(nodes[:3]...)
 		w.expectStanding(rack, v1alpha1.Deferred, model.ReasonAwaitingApproval)
 		w.expectBetween("the move", w.untilServing(apps...), 0, 0)
+		for _, d := range decide.Decide(w.suture.view.Snapshot()).Decisions {
+			if d.Patient.Subject != rack && d.Root != rack {
+				w.t.Errorf("%s has the root %q", d.Patient.Subject, d.Root)
+			}
+		}
 
 		for _, void := range []func(){
 			func() { w.annotateApproval(rack, "yes") },

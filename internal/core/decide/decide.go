@@ -58,7 +58,23 @@ func Decide(s *model.Snapshot) model.Plan {
 		plan.Decisions = append(plan.Decisions, h.conclude())
 		plan.Next = model.Sooner(s.Time, plan.Next, h.Next)
 	}
+	rootMoved(plan.Decisions)
 	return plan
+}
+
+// rootMoved keeps a workload with its node's incident until its move is judged, though it has no finding of its own by then.
+func rootMoved(decisions []model.Decision) {
+	roots := map[model.Subject]model.Subject{}
+	for _, d := range decisions {
+		if d.Patient.Kind == model.KindNode && d.Status.Blame != nil {
+			roots[d.Patient.Subject] = cmp.Or(d.Root, d.Patient.Subject)
+		}
+	}
+	for i, d := range decisions {
+		if !d.Patient.Kind.Infrastructure() {
+			decisions[i].Root = cmp.Or(d.Root, roots[model.SubjectOf(d.Status.Culprit)])
+		}
+	}
 }
 
 // enter puts the subject in the ledger. Every subject is entered before any meets a gate.

@@ -35,7 +35,7 @@ func (p *page) blame(b *Blame) {
 		text += "; at worst, " + measure(model.BlastRadius, b.PeakBlastRadius) + " of its pods were sick"
 	}
 	if !b.GoodSince.IsZero() {
-		text += "; its signals turned good " + p.when(b.GoodSince)
+		text += "; it last showed a fault " + p.when(b.GoodSince)
 	}
 	p.row("", "Grounds", text)
 }
