@@ -142,7 +142,7 @@ func (w *world) checkAtRest() {
 	for _, a := range w.apps {
 		status := w.record(a).Status
 		well := a.readyPods() == a.replicas && (status.Phase == "" || status.Phase == v1alpha1.Healthy)
-		if !well && !model.Reason(status.Reason).NeedsPerson() {
+		if reason := model.Reason(status.Reason); !well && !reason.NeedsPerson() && reason != model.ReasonTaintRemoved { // which a person has asked for
 			w.t.Errorf("%s has %d of %d pods Ready, and is %s (%s)", a, a.readyPods(), a.replicas, status.Phase, status.Reason)
 		}
 	}
