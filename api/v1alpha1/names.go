@@ -10,6 +10,8 @@ const (
 	BareOverrideAnnotation = "manual-override"
 	// ApprovalAnnotation, on a rack's record, holds a person's approval until it is journalled.
 	ApprovalAnnotation = "suture.dev/approval"
+	// WindowAnnotation, on an Eviction that Suture makes, carries the signed window that permits it.
+	WindowAnnotation = "suture.dev/window"
 	// DependsOnAnnotation, on a workload or its pod template, lists what it needs.
 	DependsOnAnnotation = "suture.dev/depends-on"
 	// ExcludeMark, as an annotation or a label of a pod or its workload, keeps Suture away from it.

@@ -26,11 +26,14 @@ func (l *Loop) Evaluate(term context.Context) time.Time {
 	}
 	plan := decide.Decide(snapshot)
 
-	w, granted := l.grant(term, plan)
+	w := l.grant(term, plan)
 	for _, d := range plan.Decisions {
-		if len(d.Actions) > 0 && (granted || d.Actions[0].Undo) {
+		if n := len(d.Actions); n > 0 && (d.Actions[0].Undo || w.Permits(d.Actions[n-1], time.Now())) {
 			l.repair(term, d, w)
 		}
+	}
+	if len(plan.Holds) > 0 { // a hold lasts only as long as the window that lists it
+		plan.Next = model.Sooner(began, plan.Next, began.Add(policy.Interval))
 	}
 	if until := l.yield(began); began.Before(until) {
 		plan.Next = model.Sooner(began, plan.Next, until)
@@ -72,7 +75,8 @@ func (l *Loop) record(term context.Context, plan model.Plan, running map[model.S
 	}
 }
 
-func (l *Loop) grant(term context.Context, plan model.Plan) (window.Window, bool) {
+// grant gives a window that permits nothing, if none is to be had.
+func (l *Loop) grant(term context.Context, plan model.Plan) window.Window {
 	var actions []model.Action
 	for _, d := range plan.Decisions {
 		actions = append(actions, d.Actions...)
@@ -80,11 +84,9 @@ func (l *Loop) grant(term context.Context, plan model.Plan) (window.Window, bool
 	actions = slices.DeleteFunc(actions, func(a model.Action) bool { return a.Undo })
 	ctx, cancel := context.WithTimeout(term, policy.WindowLength)
 	defer cancel()
-	w, err := l.Authority.Grant(ctx, actions)
-	if l.fail(model.Subject{}, err); err == nil && len(actions) > 0 {
-		l.Teller.Granted(w.Fence, w.Expires, w.Actions)
-	}
-	return w, err == nil
+	w, err := l.Authority.Grant(ctx, actions, plan.Holds)
+	l.fail(model.Subject{}, err)
+	return w
 }
 
 func (l *Loop) repair(term context.Context, d model.Decision, w window.Window) {

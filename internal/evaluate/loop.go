@@ -14,7 +14,7 @@ import (
 type Authority interface {
 	// Lead waits until this replica leads. The context that it gives ends when the replica is deposed.
 	Lead(context.Context) (context.Context, error)
-	Grant(context.Context, []model.Action) (window.Window, error)
+	Grant(context.Context, []model.Action, []model.Hold) (window.Window, error)
 }
 
 // Watcher keeps the View level with the cluster.
@@ -39,7 +39,6 @@ type Recorder interface {
 // Teller lets people know. It is called from several goroutines at once, and never waits.
 type Teller interface {
 	Leading(bool)
-	Granted(fence int64, expires time.Time, actions []model.ActionID)
 	Evaluated(plan model.Plan, took time.Duration)
 	Tell(model.Notice)
 	// Failed reports an error about a subject, or about none.

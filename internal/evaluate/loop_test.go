@@ -44,13 +44,12 @@ func (*surroundings) ReadRecords(context.Context) error                  { retur
 func (*surroundings) Lead(ctx context.Context) (context.Context, error)  { return ctx, nil }
 func (*surroundings) Acknowledge(context.Context, model.Directive) error { return nil }
 func (*surroundings) Leading(bool)                                       {}
-func (*surroundings) Granted(int64, time.Time, []model.ActionID)         {}
 func (*surroundings) Evaluated(model.Plan, time.Duration)                {}
 func (*surroundings) Tell(model.Notice)                                  {}
 func (*surroundings) Failed(model.Subject, error)                        {}
 
-func (*surroundings) Grant(context.Context, []model.Action) (window.Window, error) {
-	return window.Window{}, nil
+func (*surroundings) Grant(_ context.Context, actions []model.Action, holds []model.Hold) (window.Window, error) {
+	return window.For(actions, holds, time.Now(), time.Minute), nil
 }
 
 // run runs a loop over bare pods that have just turned unready, so that each needs its record made.

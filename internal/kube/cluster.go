@@ -89,6 +89,8 @@ var (
 	Quotas          = resource("v1", "ResourceQuota", "resourcequotas", true)
 	Services        = resource("v1", "Service", "services", true)
 	ConfigMaps      = resource("v1", "ConfigMap", "configmaps", true)
+	Secrets         = resource("v1", "Secret", "secrets", true)
+	Webhooks        = resource("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", false)
 	Claims          = resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims", true)
 	CoreEvents      = resource("v1", "Event", "events", true)
 	EndpointSlices  = resource("discovery.k8s.io/v1", "EndpointSlice", "endpointslices", true)

@@ -23,8 +23,10 @@ var (
 	// RecordLane has statuses, and the journal entries that go with no repair.
 	RecordLane = Lane{PerSecond: 75, Burst: 150, InFlight: 8}
 	EventLane  = Lane{PerSecond: 25, Burst: 100, InFlight: 4}
-	// LeaseLane is wider than its callers can fill, since each repair waits for a read of the Lease.
-	LeaseLane = Lane{PerSecond: 50, Burst: 50, InFlight: 4}
+	// RingLane has the Lease, the fence, the certificates and the webhooks' address. It is wider than they can fill.
+	RingLane = Lane{PerSecond: 50, Burst: 50, InFlight: 8}
+	// AdmissionLane has the reads that a review waits for. It is wider than RepairLane, each of whose repairs is reviewed.
+	AdmissionLane = Lane{PerSecond: 200, Burst: 400, InFlight: 64}
 )
 
 // In gives a connection whose calls keep to a lane. The observer sees each as it leaves, after any wait for the budget.

@@ -19,7 +19,7 @@ func openLanes(cluster *kube.Cluster, monitor *strain.Monitor) (l lanes, err err
 		err = cmp.Or(err, failure)
 		return c
 	}
-	l = lanes{repairs: open(kube.RepairLane), records: open(kube.RecordLane), events: open(kube.EventLane), lease: open(kube.LeaseLane)}
+	l = lanes{repairs: open(kube.RepairLane), records: open(kube.RecordLane), events: open(kube.EventLane), lease: open(kube.RingLane)}
 	return l, err
 }
 

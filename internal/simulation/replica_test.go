@@ -187,8 +187,8 @@ func (r *replica) Acknowledge(_ context.Context, d model.Directive) error {
 
 func (r *replica) Lead(ctx context.Context) (context.Context, error) { return ctx, nil }
 
-func (r *replica) Grant(_ context.Context, actions []model.Action) (window.Window, error) {
-	r.window = window.For(actions, 1, time.Now().Add(policy.WindowLength))
+func (r *replica) Grant(_ context.Context, actions []model.Action, holds []model.Hold) (window.Window, error) {
+	r.window = window.For(actions, holds, time.Now(), policy.WindowLength)
 	return r.window, nil
 }
 
@@ -248,6 +248,5 @@ func (r *replica) Failed(s model.Subject, err error) {
 	}
 }
 
-func (*replica) Leading(bool)                               {}
-func (*replica) Granted(int64, time.Time, []model.ActionID) {}
-func (*replica) Evaluated(model.Plan, time.Duration)        {}
+func (*replica) Leading(bool)                        {}
+func (*replica) Evaluated(model.Plan, time.Duration) {}

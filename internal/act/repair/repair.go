@@ -60,7 +60,7 @@ type Repairer struct {
 // cut short at any point, the journal tells a successor enough to finish the story.
 func (r *Repairer) Repair(ctx context.Context, d model.Decision, w window.Window) (model.Record, error) {
 	if d.Actions[0].Undo { // which needs no leave, and has a deadline all the same
-		w = window.For(d.Actions, w.Fence, time.Now().Add(policy.WindowLength))
+		w = window.For(d.Actions, nil, time.Now(), policy.WindowLength)
 	}
 	inWindow, cancel := context.WithDeadline(ctx, w.Expires)
 	defer cancel()

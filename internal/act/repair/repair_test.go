@@ -52,7 +52,7 @@ func (m *moment) Write(_ context.Context, change model.RecordChange) (model.Reco
 func (m *moment) repair(ctx context.Context) (model.Record, error) {
 	actions := []model.Action{{Op: model.Evict, Target: model.Ref{UID: "a"}, Site: m.site}}
 	intent := model.Entry{Action: model.StepRestartPod, Outcome: model.Intended, Targets: []model.Target{{Outcome: model.Intended}}}
-	w := window.For(actions, 1, time.Now().Add(time.Second))
+	w := window.For(actions, nil, time.Now(), time.Second)
 	if m.unlisted {
 		actions[0].Target.UID = "b"
 	}

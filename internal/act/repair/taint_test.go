@@ -27,7 +27,7 @@ func TestATaintNeedsLeaveAndItsUndoNone(t *testing.T) {
 		"an undo, with neither": {moment{unlisted: true, paused: true}, true, 1, model.Succeeded},
 	} {
 		action := model.Action{For: model.Subject{Kind: model.KindNode}, Op: model.SetTaint, Target: model.Ref{UID: "a"}, Undo: c.undo}
-		w := window.For([]model.Action{action}, 1, time.Now().Add(time.Minute))
+		w := window.For([]model.Action{action}, nil, time.Now(), time.Minute)
 		if c.unlisted {
 			w.Actions = nil
 		}

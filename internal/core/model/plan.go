@@ -26,9 +26,6 @@ func (o Op) Done() Reason {
 	return ReasonEvicted
 }
 
-// ActionID is the same wherever and whenever the same action is decided.
-type ActionID string
-
 // Action is one change to one object, on behalf of a subject.
 type Action struct {
 	For    Subject
@@ -41,18 +38,6 @@ type Action struct {
 	Site *Site
 	// Wait holds while the evidence is not yet in. Until then the action is proposed only to be explained.
 	Wait Verdict
-}
-
-// ID names the action. A dry run has another ID than the real thing, so that leave for one is not leave for the other.
-func (a Action) ID() ActionID {
-	id := a.For.String() + ":" + string(a.Op) + ":" + a.Target.UID
-	if a.DryRun {
-		id += ":dry-run"
-	}
-	if a.Undo {
-		id += ":undo"
-	}
-	return ActionID(id)
 }
 
 // Step is what a journal calls the action.
@@ -136,6 +121,7 @@ type Plan struct {
 	Decisions []Decision
 	// Directives are those whose status is to be written, as they should be.
 	Directives []Directive
+	Holds      []Hold
 	// Next is the earliest time at which a wait ends, if any does.
 	Next time.Time
 	// Tainted counts the nodes that have Suture's taint.

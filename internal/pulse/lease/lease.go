@@ -76,7 +76,7 @@ func (a *Authority) Lead(ctx context.Context) (context.Context, error) {
 }
 
 // Grant reads the Lease afresh, and gives a window only if it will close before another replica could take the Lease.
-func (a *Authority) Grant(ctx context.Context, actions []model.Action) (window.Window, error) {
+func (a *Authority) Grant(ctx context.Context, actions []model.Action, holds []model.Hold) (window.Window, error) {
 	if len(actions) == 0 {
 		return window.Window{}, nil
 	}
@@ -90,7 +90,7 @@ func (a *Authority) Grant(ctx context.Context, actions []model.Action) (window.W
 	case held.RenewTime.Add(duration).Before(expires):
 		return window.Window{}, errors.New("the Lease has not been renewed of late")
 	}
-	return window.For(actions, int64(held.LeaderTransitions), expires), nil
+	return window.For(actions, holds, expires.Add(-policy.WindowLength), policy.WindowLength), nil
 }
 
 // Resign frees the Lease, if this replica holds it, so that a successor need not wait for it to run out.

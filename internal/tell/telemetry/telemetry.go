@@ -4,7 +4,6 @@ package telemetry
 import (
 	"context"
 	"log/slog"
-	"time"
 
 	"suture.dev/suture/internal/core/model"
 )
@@ -37,11 +36,6 @@ func (t *Teller) ControlPlaneTurned(state model.ControlPlane) {
 		t.sick.Set(0)
 		t.Log.Info("the control plane is well again")
 	}
-}
-
-// Granted reports a repair window.
-func (t *Teller) Granted(fence int64, expires time.Time, actions []model.ActionID) {
-	t.Log.Debug("window granted", "fence", fence, "expires", expires, "actions", actions)
 }
 
 // Failed reports an error that the next evaluation will try to get past.
