@@ -1,4 +1,5 @@
-# The account that Suture runs as. It can read no Secret, change no workload, and change nothing of a node but its own taint.
+# The account that Suture runs as. It can read no Secret but its own two, change no workload, change nothing of a node but
+# its own taint, and change nothing of its webhooks but where they are and whom they trust.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -67,6 +68,71 @@ spec:
   policyName: suture-changes-only-its-taint
   validationActions: [Deny]
 ---
+# Nor can RBAC confine create to a name. A Secret of the right type would be filled with any account's token.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: suture-writes-only-its-secrets
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [secrets]}
+  matchConditions:
+    - name: by-suture
+      expression: request.userInfo.username == 'system:serviceaccount:suture-system:suture'
+  validations:
+    - expression: request.namespace == 'suture-system' && object.metadata.name in ['suture-fence', 'suture-ca']
+      message: Suture writes no Secret but suture-fence and suture-ca
+    - expression: object.type == 'Opaque'
+      message: Suture writes only Secrets of type Opaque
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: suture-writes-only-its-secrets
+spec:
+  policyName: suture-writes-only-its-secrets
+  validationActions: [Deny]
+---
+# Whoever may rewrite a webhook may read, and block, every write to the cluster.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: suture-only-points-its-webhooks
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [admissionregistration.k8s.io], apiVersions: [v1], operations: [UPDATE], resources: [validatingwebhookconfigurations]}
+  matchConditions:
+    - name: by-suture
+      expression: request.userInfo.username == 'system:serviceaccount:suture-system:suture'
+  variables:
+    - name: bothWays
+      expression: "[[dyn(object), dyn(oldObject)], [dyn(oldObject), dyn(object)]]"
+  validations:
+    - expression: >-
+        variables.bothWays.all(pair, pair[0].metadata.all(key,
+          key in ['managedFields', 'generation'] || key in pair[1].metadata && pair[0].metadata[key] == pair[1].metadata[key]))
+      message: Suture changes none of the metadata of its webhooks
+    - expression: >-
+        variables.bothWays.all(pair, pair[0].?webhooks.orValue([]).all(a, pair[1].?webhooks.orValue([]).exists(b,
+          a.name == b.name &&
+          a.all(key, key == 'clientConfig' || key in b && a[key] == b[key]) &&
+          a.clientConfig.?service == b.clientConfig.?service &&
+          (!has(a.clientConfig.url) || has(b.clientConfig.url) &&
+            url(a.clientConfig.url).getEscapedPath() == url(b.clientConfig.url).getEscapedPath()))))
+      message: Suture changes nothing of its webhooks but caBundle, and the host and port of a url
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: suture-only-points-its-webhooks
+spec:
+  policyName: suture-only-points-its-webhooks
+  validationActions: [Deny]
+---
 # `suture run` checks each of these rules as it starts.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -83,6 +149,8 @@ rules:
   # To see whether what a workload needs is up.
   - {apiGroups: [""], resources: [services], verbs: [list, watch]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
+  # To see an autoscaler that would add replicas to a workload that cannot use them.
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
   # To ask, by a dry run of the owner's template, whether a replacement would be admitted.
   - {apiGroups: [apps], resources: [replicasets, statefulsets], verbs: [get]}
   - {apiGroups: [""], resources: [pods], verbs: [create]}
@@ -100,6 +168,8 @@ rules:
     resources: [healingpolicies/status, clusterhealingpolicies/status, pauses/status, workloadhealths/status, nodehealths/status, grouphealths/status]
     verbs: [patch]
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
+  # To point its webhooks at the leader, and again whenever their manifest is applied.
+  - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], resourceNames: [suture], verbs: [get, watch, update]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -162,15 +232,21 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: suture}
 subjects:
   - {kind: ServiceAccount, namespace: suture-system, name: suture}
 ---
-# To elect the replica that may act.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: suture
   namespace: suture-system
 rules:
+  # To elect the replica that may act.
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [suture], verbs: [get, update]}
+  # To keep the fence, and the public key that the leader's windows are checked with.
+  - {apiGroups: [""], resources: [secrets], resourceNames: [suture-fence], verbs: [get, update]}
+  # To keep the authority by which replicas know each other, and the API server knows them.
+  - {apiGroups: [""], resources: [secrets], resourceNames: [suture-ca], verbs: [get, update]}
+  # To make those two. The policy suture-writes-only-its-secrets allows no other.
+  - {apiGroups: [""], resources: [secrets], verbs: [create]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
