@@ -77,14 +77,14 @@ func (api API) livePod(ctx context.Context, ref model.Ref) (*corev1.Pod, error) 
 }
 
 // Remove evicts or deletes the one pod that has the target's UID.
-func (api API) Remove(ctx context.Context, a model.Action, version string) error {
+func (api API) Remove(ctx context.Context, a model.Action, leave Leave) error {
 	options := metav1.NewPreconditionDeleteOptions(a.Target.UID)
 	var request *rest.Request
 	switch a.Op {
 	case model.Evict:
 		request = api.Cluster.Core.Post().SubResource("eviction").Body(&policyv1.Eviction{
 			TypeMeta:      metav1.TypeMeta{APIVersion: policyv1.SchemeGroupVersion.String(), Kind: "Eviction"},
-			ObjectMeta:    metav1.ObjectMeta{Namespace: a.Target.Namespace, Name: a.Target.Name},
+			ObjectMeta:    metav1.ObjectMeta{Namespace: a.Target.Namespace, Name: a.Target.Name, Annotations: map[string]string{v1alpha1.WindowAnnotation: leave.Pass}},
 			DeleteOptions: options,
 		})
 		if a.DryRun { // only in the query does admission see it as a dry run
@@ -92,7 +92,7 @@ func (api API) Remove(ctx context.Context, a model.Action, version string) error
 		}
 	case model.Delete:
 		// No budget looks at a delete, so it goes through only on the very version that was seen unready.
-		options.Preconditions.ResourceVersion = &version
+		options.Preconditions.ResourceVersion = &leave.Version
 		if a.DryRun { // a delete with a body reads no option from the query
 			options.DryRun = []string{metav1.DryRunAll}
 		}
@@ -115,6 +115,9 @@ func classify(err error) error {
 	var answer apierrors.APIStatus
 	if !errors.As(err, &answer) {
 		return err
+	}
+	if refusal := unchecked(err); refusal != nil {
+		return refusal
 	}
 	switch status := answer.Status(); {
 	case apierrors.IsNotFound(err):

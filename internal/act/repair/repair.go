@@ -29,11 +29,19 @@ type Cluster interface {
 	// Rehearse asks whether admission would let the pod's replacement in.
 	Rehearse(ctx context.Context, pod model.Ref) error
 	// Remove carries out an Evict or a Delete, in one call that is never retried.
-	Remove(ctx context.Context, a model.Action, version string) error
+	Remove(ctx context.Context, a model.Action, leave Leave) error
 	// Heartbeat gives the time in a node's Lease.
 	Heartbeat(ctx context.Context, node string) (time.Time, error)
 	// Taint adds or lifts Suture's taint, and touches nothing else. A node that is as it should be already is no error.
 	Taint(ctx context.Context, a model.Action) error
+}
+
+// Leave is what a removal rests on.
+type Leave struct {
+	// Version is the pod's resourceVersion at the last look.
+	Version string
+	// Pass is the signed window, for admission. Only an eviction has a place for it.
+	Pass string
 }
 
 // ErrGone means that the target has gone, or is going, without Suture.

@@ -33,14 +33,16 @@ func (m *moment) Look(context.Context, model.Ref) (*model.Pod, string, error) {
 	return &m.pod, "1", m.lookErr
 }
 
-func (m *moment) Remove(context.Context, model.Action, string) error {
+func (m *moment) Remove(context.Context, model.Action, repair.Leave) error {
 	m.calls++
 	return m.removeErr
 }
 
 func (m *moment) Heartbeat(context.Context, string) (time.Time, error) { return m.heartbeat, nil }
 
-func (m *moment) Taint(ctx context.Context, a model.Action) error { return m.Remove(ctx, a, "") }
+func (m *moment) Taint(ctx context.Context, a model.Action) error {
+	return m.Remove(ctx, a, repair.Leave{})
+}
 
 func (m *moment) Write(_ context.Context, change model.RecordChange) (model.Record, error) {
 	if m.writeErr != nil {

@@ -28,13 +28,9 @@ func (s *surgery) remove(ctx context.Context, a model.Action, t *model.Target) {
 	err := s.rehearse(ctx, a.Target, t.Revision)
 	ctx, cancel := context.WithDeadline(ctx, s.window.Expires)
 	defer cancel()
-	var version string
+	var called bool
 	if err == nil {
-		version, err = s.lookAgain(ctx, a)
-	}
-	called := err == nil
-	if called {
-		err = s.Cluster.Remove(ctx, a, version)
+		called, err = s.insist(ctx, func() (bool, error) { return s.tryRemove(ctx, a) })
 	}
 	verb := map[model.Op]string{model.Evict: "evicted", model.Delete: "deleted"}[a.Op]
 	var refusal *Refusal
@@ -53,6 +49,18 @@ func (s *surgery) remove(ctx context.Context, a model.Action, t *model.Target) {
 	default:
 		t.Conclude(model.NotDone, model.ReasonNotDone, fmt.Sprintf("Pod %s was not %s: %v.", t.Name, verb, err))
 	}
+}
+
+func (s *surgery) tryRemove(ctx context.Context, a model.Action) (called bool, err error) {
+	pass, err := s.window.Pass(a)
+	if err != nil {
+		return false, err
+	}
+	version, err := s.lookAgain(ctx, a)
+	if err != nil {
+		return false, err
+	}
+	return true, s.Cluster.Remove(ctx, a, Leave{Version: version, Pass: pass})
 }
 
 // lookAgain checks with the API server what the decision took from a cache. The look at the pod is the last thing before the call.

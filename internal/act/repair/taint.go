@@ -14,11 +14,7 @@ import (
 
 // taint adds or lifts the taint of one node, and notes on its target what came of it.
 func (s *surgery) taint(ctx context.Context, a model.Action, t *model.Target) {
-	err := s.mayTaint(ctx, a)
-	called := err == nil
-	if called {
-		err = s.Cluster.Taint(ctx, a)
-	}
+	called, err := s.insist(ctx, func() (bool, error) { return s.tryTaint(ctx, a) })
 	deed := "tainted"
 	if a.Undo {
 		deed = "freed of its taint"
@@ -40,6 +36,13 @@ func (s *surgery) taint(ctx context.Context, a model.Action, t *model.Target) {
 	default:
 		t.Conclude(model.NotDone, model.ReasonNotDone, fmt.Sprintf("Node %s was not %s: %v.", t.Name, deed, err))
 	}
+}
+
+func (s *surgery) tryTaint(ctx context.Context, a model.Action) (called bool, err error) {
+	if err := s.mayTaint(ctx, a); err != nil {
+		return false, err
+	}
+	return true, s.Cluster.Taint(ctx, a)
 }
 
 func (s *surgery) mayTaint(ctx context.Context, a model.Action) error {
