@@ -19,8 +19,8 @@ type wary struct {
 	state func() model.ControlPlane
 }
 
-func (w wary) Remove(ctx context.Context, a model.Action, version string) error {
-	return w.whileWell(ctx, func(ctx context.Context) error { return w.Cluster.Remove(ctx, a, version) })
+func (w wary) Remove(ctx context.Context, a model.Action, leave repair.Leave) error {
+	return w.whileWell(ctx, func(ctx context.Context) error { return w.Cluster.Remove(ctx, a, leave) })
 }
 
 func (w wary) Taint(ctx context.Context, a model.Action) error {

@@ -14,7 +14,9 @@ import (
 // stalled lands each call after five seconds, unless it is called off.
 type stalled struct{ repair.Cluster }
 
-func (s stalled) Remove(ctx context.Context, a model.Action, _ string) error { return s.Taint(ctx, a) }
+func (s stalled) Remove(ctx context.Context, a model.Action, _ repair.Leave) error {
+	return s.Taint(ctx, a)
+}
 
 func (stalled) Taint(ctx context.Context, _ model.Action) error {
 	select {
@@ -45,7 +47,7 @@ func TestOnlyAnUndoLandsOnceTheControlPlaneIsSick(t *testing.T) {
 				}}
 				var err error
 				if op == model.Evict && !c.undo {
-					err = w.Remove(t.Context(), model.Action{Op: op}, "")
+					err = w.Remove(t.Context(), model.Action{Op: op}, repair.Leave{})
 				} else {
 					err = w.Taint(t.Context(), model.Action{Op: model.SetTaint, Undo: c.undo})
 				}

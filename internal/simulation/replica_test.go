@@ -208,7 +208,7 @@ func (r *replica) Rehearse(context.Context, model.Ref) error {
 	return nil
 }
 
-func (r *replica) Remove(_ context.Context, a model.Action, _ string) error {
+func (r *replica) Remove(_ context.Context, a model.Action, _ repair.Leave) error {
 	return r.write(func() {
 		if p := r.pod(a.Target.UID); r.checkRemoval(a, p) && !a.DryRun {
 			r.remove(p)
