@@ -49,6 +49,21 @@ type ClusterHealingPolicySpec struct {
 	// Outages tune what counts as a shared outage.
 	// +optional
 	Outages Outages `json:"outages,omitzero"`
+
+	// Holds say whom Suture never keeps waiting.
+	// +optional
+	Holds Holds `json:"holds,omitzero"`
+}
+
+// Holds keep other automation off a workload for a short while, as during a repair.
+type Holds struct {
+	// ExemptServiceAccounts pass every hold. Each is "namespace/name".
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=317
+	// +kubebuilder:validation:items:Pattern=`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?/[a-z0-9]([-a-z0-9.]*[a-z0-9])?$`
+	// +listType=set
+	// +optional
+	ExemptServiceAccounts []string `json:"exemptServiceAccounts,omitempty"`
 }
 
 // ClusterWorkloads is a selection of namespaces, and the rules for their workloads.

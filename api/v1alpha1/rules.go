@@ -24,6 +24,17 @@ const (
 	DeleteUnready PDBResponse = "DeleteUnready"
 )
 
+// ScaleUpResponse says what Suture does when a HorizontalPodAutoscaler adds replicas that cannot help.
+//
+// +kubebuilder:validation:Enum=Report;Hold
+type ScaleUpResponse string
+
+// The responses to such a scale-up.
+const (
+	Report ScaleUpResponse = "Report"
+	Hold   ScaleUpResponse = "Hold"
+)
+
 // Rules say how workloads are healed. Both kinds of policy have them.
 type Rules struct {
 	// Mode is Observe, in which every gate runs and evictions are server-side dry runs, or Enforce.
@@ -36,6 +47,11 @@ type Rules struct {
 	// +kubebuilder:default=Wait
 	// +optional
 	BlockedByPDB PDBResponse `json:"blockedByPDB,omitempty"`
+
+	// ScaleUp is Report, or Hold to refuse a HorizontalPodAutoscaler's scale-up, in Enforce and for two minutes at most,
+	// while the workload's cause is Dependency or Node. Left out, it comes from the ClusterHealingPolicy, and is otherwise Report.
+	// +optional
+	ScaleUp ScaleUpResponse `json:"scaleUp,omitempty"`
 
 	// OptInKinds are the owners, beside Deployment, whose pods may be replaced: StatefulSet, Rollout,
 	// or an operator's kind, with or without its group (Cluster.postgresql.cnpg.io).

@@ -97,6 +97,19 @@ spec:
                     minimum: 1
                     type: integer
                 type: object
+              holds:
+                description: Holds say whom Suture never keeps waiting.
+                properties:
+                  exemptServiceAccounts:
+                    description: ExemptServiceAccounts pass every hold. Each is "namespace/name".
+                    items:
+                      maxLength: 317
+                      pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?/[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: set
+                type: object
               nodes:
                 description: Nodes are the rules for nodes. Without them, nodes are
                   observed.
@@ -486,6 +499,14 @@ spec:
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: set
+                  scaleUp:
+                    description: |-
+                      ScaleUp is Report, or Hold to refuse a HorizontalPodAutoscaler's scale-up, in Enforce and for two minutes at most,
+                      while the workload's cause is Dependency or Node. Left out, it comes from the ClusterHealingPolicy, and is otherwise Report.
+                    enum:
+                    - Report
+                    - Hold
+                    type: string
                   thresholds:
                     description: Thresholds tune when a pod is sick, and when Suture
                       tries again or gives up.

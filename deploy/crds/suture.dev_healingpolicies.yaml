@@ -148,6 +148,14 @@ spec:
                 maxItems: 32
                 type: array
                 x-kubernetes-list-type: set
+              scaleUp:
+                description: |-
+                  ScaleUp is Report, or Hold to refuse a HorizontalPodAutoscaler's scale-up, in Enforce and for two minutes at most,
+                  while the workload's cause is Dependency or Node. Left out, it comes from the ClusterHealingPolicy, and is otherwise Report.
+                enum:
+                - Report
+                - Hold
+                type: string
               selector:
                 description: Selector selects workloads by their own labels; {} is
                   all of them.

@@ -84,6 +84,27 @@ func (v *View) Kubelets() []model.Kubelet {
 	return v.graph.Kubelets()
 }
 
+// Unreached gives the nodes that this replica finds unreachable by its own checks, in the order of their names.
+func (v *View) Unreached() []string {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.graph.Unreached(time.Now())
+}
+
+// WorkloadOf gives a pod's workload, as a Hold names it.
+func (v *View) WorkloadOf(namespace, pod string) (model.Subject, bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.graph.WorkloadOf(namespace, pod)
+}
+
+// Exempt is true of a user whom the cluster's policy lets through every hold.
+func (v *View) Exempt(user string) bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.graph.Exempt(user)
+}
+
 // Signals gives what has been measured on a node.
 func (v *View) Signals(node string) (signals model.Signals, measured bool) {
 	v.mu.Lock()

@@ -48,6 +48,9 @@ func (h *host) evidence() (lines []string) {
 	if h.Lost {
 		lines = append(lines, "its Lease was last renewed at "+h.Heartbeat.UTC().Format(time.RFC3339))
 	}
+	if h.Poll.Voters > 1 && h.Poll.Majority() {
+		lines = append(lines, h.Poll.String())
+	}
 	for _, sign := range h.signs {
 		lines = append(lines, sign.Words)
 	}

@@ -1,6 +1,9 @@
 package model
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Node is the little that Suture keeps of a node's object.
 type Node struct {
@@ -78,8 +81,9 @@ type Host struct {
 	// Missed is 0 while its kubelet answers, and 1 once it has missed enough checks to be unreachable.
 	Missed Reading `json:"missed,omitzero"`
 	Signs  []Sign  `json:"signs,omitempty"`
-	// Unreachable is since when its kubelet has been silent, while most others answer and its Lease stands still.
+	// Unreachable is since when its kubelet has been silent to most replicas, while most others answer and its Lease stands still.
 	Unreachable time.Time `json:"unreachable,omitzero"`
+	Poll        Poll      `json:"poll,omitzero"`
 	// Lost is true once its Lease is overdue too, so that its pods are taken to be down.
 	Lost bool `json:"lost,omitempty"`
 	// Renewed is when Suture last saw its Lease renewed, and Heartbeat is the time in that Lease.
@@ -94,6 +98,19 @@ type Host struct {
 	Carriers []Subject `json:"carriers,omitempty"`
 	// RackEased is when pressure had eased on enough of its rack's nodes to be worth a retry.
 	RackEased time.Time `json:"rackEased,omitzero"`
+}
+
+// Poll counts the replicas that cannot reach a node's kubelet, among those that have a vote.
+type Poll struct {
+	Missing int `json:"missing,omitempty"`
+	Voters  int `json:"voters"`
+}
+
+// Majority is true if more than half of them miss it.
+func (p Poll) Majority() bool { return 2*p.Missing > p.Voters }
+
+func (p Poll) String() string {
+	return fmt.Sprintf("%d of %d replicas cannot reach its kubelet", p.Missing, p.Voters)
 }
 
 // Trial is one pod's replacement, as it was judged.

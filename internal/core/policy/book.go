@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -23,6 +24,7 @@ type Book struct {
 
 	cluster     *compiled
 	byNamespace map[string][]*compiled // in the order in which they win
+	exempt      []string
 	pauses      []model.Directive
 	invalid     map[model.Subject]error
 }
@@ -56,7 +58,7 @@ func Open(directives []model.Directive) *Book {
 }
 
 func (b *Book) openCluster(source model.Subject, spec *v1alpha1.ClusterHealingPolicySpec) {
-	b.Budgets, b.OutageScope = b.Budgets.under(spec.Budgets), spec.Outages.Scope
+	b.Budgets, b.OutageScope, b.exempt = b.Budgets.under(spec.Budgets), spec.Outages.Scope, spec.Holds.ExemptServiceAccounts
 	if w := spec.Workloads; w != nil {
 		b.cluster = b.compile(source, w.NamespaceSelector, w.Rules)
 	}
@@ -93,6 +95,13 @@ func (b *Book) For(p *model.Patient) Settings {
 		}
 	}
 	return s
+}
+
+// Exempt is true of a service account, given as the API server names its user, that no hold applies to.
+func (b *Book) Exempt(user string) bool {
+	account, is := strings.CutPrefix(user, "system:serviceaccount:")
+	namespace, name, _ := strings.Cut(account, ":")
+	return is && slices.Contains(b.exempt, namespace+"/"+name)
 }
 
 // Invalid says why a policy could not be understood, or is nil.

@@ -12,6 +12,7 @@ func Defaults() Settings {
 	return Settings{
 		Mode:            v1alpha1.Observe,
 		BlockedByPDB:    v1alpha1.Wait,
+		ScaleUp:         v1alpha1.Report,
 		UnreadyFor:      45 * time.Second,
 		StartWithin:     5 * time.Minute,
 		SteadyAfter:     60 * time.Second,

@@ -24,6 +24,8 @@ const (
 
 	// MissesToUnreachable is how many checks in a row a kubelet must miss.
 	MissesToUnreachable = 2
+	// TestimonyWait is how long a new leader gives the other replicas to say which nodes they cannot reach.
+	TestimonyWait = 5 * time.Second
 	// LeaseOverdue is how long a node's Lease must stand still. A kubelet renews it every LeaseInterval.
 	LeaseOverdue  = 25 * time.Second
 	LeaseInterval = 10 * time.Second

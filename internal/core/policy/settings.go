@@ -20,6 +20,7 @@ type Settings struct {
 
 	Mode         v1alpha1.Mode
 	BlockedByPDB v1alpha1.PDBResponse
+	ScaleUp      v1alpha1.ScaleUpResponse
 	OptInKinds   []string
 	Windows      []Window
 	DependsOn    []Declaration
@@ -66,6 +67,7 @@ func (s Settings) under(p *compiled) Settings {
 	s.Invalid = cmp.Or(s.Invalid, p.invalid)
 	s.Mode = cmp.Or(p.rules.Mode, v1alpha1.Observe)
 	s.BlockedByPDB = cmp.Or(p.rules.BlockedByPDB, v1alpha1.Wait)
+	s.ScaleUp = cmp.Or(p.rules.ScaleUp, s.ScaleUp)
 	s.Windows = slices.Concat(s.Windows, p.windows)
 	for _, entry := range p.rules.DependsOn {
 		s.DependsOn = append(s.DependsOn, Declaration{p.source, entry})

@@ -47,6 +47,7 @@ func (g *Graph) seePod(p *model.Pod, now time.Time) (urgent bool) {
 	}
 	b := g.broodOf(p.Owner.Subject)
 	g.pods[p.UID], b.pods[p.UID] = p, p
+	g.named.put(p.Namespace, p.Name, p)
 	b.credit(p.Revision, p.Timers.LongestReady)
 	if !p.Ready || crashed(p) {
 		g.unsteady[p.UID] = p
@@ -68,7 +69,9 @@ func (g *Graph) dropPod(uid string, now time.Time) {
 	owner := p.Owner.Subject
 	g.broods[owner].retire(p, now)
 	delete(g.broods[owner].pods, uid)
-	delete(g.pods, uid)
+	if delete(g.pods, uid); g.named[p.Namespace][p.Name] == p { // a StatefulSet's next pod may have its name already
+		g.named.drop(p.Namespace, p.Name)
+	}
 	delete(g.unsteady, uid)
 	g.noteRoll(p, now)
 	g.noteDeparture(p, now)

@@ -1,7 +1,6 @@
 package topology
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -31,8 +30,8 @@ type census struct {
 	booked map[string]model.Resources
 }
 
-// takeCensus finds the nodes that have trouble of their own.
-func (g *Graph) takeCensus(rules policy.Nodes, now time.Time) *census {
+// countNodes begins a census, with no more than it takes to tell which nodes are unreachable.
+func (g *Graph) countNodes(rules policy.Nodes, now time.Time) *census {
 	c := &census{
 		Graph: g, now: now, rules: rules, selected: map[string]*node{}, racks: map[string][]*node{},
 		trails: map[model.Subject][]stay{}, hosts: map[string]*model.Host{}, booked: map[string]model.Resources{},
@@ -40,11 +39,17 @@ func (g *Graph) takeCensus(rules policy.Nodes, now time.Time) *census {
 	for name, n := range g.nodes {
 		switch {
 		case n.object == nil && len(n.pods) == 0 && g.warm && now.Sub(n.renewed) > policy.Memory:
-			delete(g.nodes, name) // a Lease that has outlived its node
+			g.dropNode(name) // a Lease that has outlived its node
 		case n.object != nil && (rules.Selects(n.object) || g.sight.NoNodes):
 			c.count(n)
 		}
 	}
+	return c
+}
+
+// takeCensus finds the nodes that have trouble of their own.
+func (g *Graph) takeCensus(rules policy.Nodes, now time.Time) *census {
+	c := g.countNodes(rules, now)
 	c.noteVolumeFailures()
 	for name, n := range g.nodes {
 		if n.object == nil {
@@ -81,9 +86,8 @@ func (c *census) host(name string) *model.Host {
 	}
 	h.Rack, h.Groups, h.SettlesAt = h.Labels[c.rules.RackLabel], c.rules.Groups(n.object), n.settlesAt()
 	h.Signals, h.Missed, h.Signs, h.Lost = c.signals(n), c.missed(n), c.signs(n), c.lost(n)
-	if c.unreachable(n) {
-		h.Unreachable = cmp.Or(n.kubelet.silent, c.recordedSilent(n))
-	}
+	h.Unreachable = c.unreachableSince(n)
+	h.Poll, _ = c.poll(n)
 	h.Usable, h.RackEased = c.usable(n), c.eased(h.Rack)
 	return h
 }

@@ -15,8 +15,9 @@ type Graph struct {
 	warm  bool
 	sight Sight
 
-	pods     map[string]*model.Pod // by UID
-	unsteady map[string]*model.Pod // those that are unready, or have crashed of late
+	pods     map[string]*model.Pod              // by UID
+	named    nested[string, string, *model.Pod] // by namespace and name
+	unsteady map[string]*model.Pod              // those that are unready, or have crashed of late
 	broods   map[model.Subject]*brood
 
 	workloads map[model.Subject]*model.Workload
@@ -41,6 +42,9 @@ type Graph struct {
 	obstacles  obstacles
 
 	nodes map[string]*node
+	// silent are the nodes whose kubelets missed their latest check.
+	silent    map[string]struct{}
+	testimony testimony
 	// images counts the containers of Ready pods, by the hash of their image.
 	images       map[uint32]int64
 	stays        []stay
@@ -59,6 +63,7 @@ type filed struct {
 func New() *Graph {
 	return &Graph{
 		pods:          map[string]*model.Pod{},
+		named:         nested[string, string, *model.Pod]{},
 		unsteady:      map[string]*model.Pod{},
 		broods:        map[model.Subject]*brood{},
 		workloads:     map[model.Subject]*model.Workload{},
@@ -76,6 +81,7 @@ func New() *Graph {
 		answers:       answers{map[model.Subject]reading{}, map[string]*address{}},
 		obstacles:     newObstacles(),
 		nodes:         map[string]*node{},
+		silent:        map[string]struct{}{},
 		images:        map[uint32]int64{},
 	}
 }

@@ -27,7 +27,8 @@ type kubelet struct {
 
 func (g *Graph) check(n *node, e KubeletChecked, now time.Time) (urgent bool) {
 	k := &n.kubelet
-	if e.Answer == Silent {
+	if delete(g.silent, e.Node); e.Answer == Silent {
+		g.silent[e.Node] = struct{}{}
 		k.misses, k.silent, k.words = k.misses+1, cmp.Or(k.silent, now), e.Words
 		if urgent = k.misses == policy.MissesToUnreachable; urgent && !k.doubted {
 			g.doubtSharedSilence()
@@ -72,33 +73,71 @@ func (n *node) renew(heartbeat, now time.Time, warm bool) (urgent bool) {
 
 func (k kubelet) answers() bool { return k.last != Silent && k.misses == 0 }
 
+// renewedSince is true if its Lease shows that it outlived a silence that began then.
+func (n *node) renewedSince(silent time.Time) bool { return n.renewed.Sub(silent) > renewalInFlight }
+
+// silenced is true of a kubelet that was answering, has missed enough checks, and has nothing of its own to excuse that.
+func (n *node) silenced() bool {
+	k := n.kubelet
+	return k.misses >= policy.MissesToUnreachable && k.last != Silent && !k.doubted && !n.renewedSince(k.silent)
+}
+
+func (c *census) mostAnswer() bool { return 2*c.answering >= len(c.selected) }
+
+// missedHere is this replica's own vote.
+func (c *census) missedHere(n *node) bool { return n.silenced() && c.mostAnswer() }
+
 // missed says how far a kubelet is toward unreachable, or why its silence means nothing.
 func (c *census) missed(n *node) model.Reading {
+	switch p, _ := c.poll(n); {
+	case p.Majority():
+		return model.Known(1, c.now, "kubelet checks")
+	case !c.recordedSilent(n).IsZero():
+		return model.Known(1, c.now, "the node's record")
+	case p.Missing > 0:
+		return outvoted(p)
+	default:
+		return c.missedByNone(n)
+	}
+}
+
+// missedByNone is for a node that no replica finds unreachable.
+func (c *census) missedByNone(n *node) model.Reading {
 	switch k := n.kubelet; {
 	case k.answers():
 		return model.Known(0, c.now, "kubelet checks")
-	case k.misses == 0 && !c.recordedSilent(n).IsZero():
-		return model.Known(1, c.now, "the node's record")
 	case k.misses == 0:
 		return model.Unknown("no running replica has checked its kubelet")
 	case k.last == Silent:
 		return model.Unknown("its kubelet has never answered Suture: " + k.words)
-	case k.doubted || 2*c.answering < len(c.selected):
+	case k.doubted || !c.mostAnswer():
 		return model.Unknown("most kubelets do not answer Suture, so the path to them is at fault: " + k.words)
-	case n.renewed.Sub(k.silent) > renewalInFlight:
+	case n.renewedSince(k.silent):
 		return model.Unknown("it renews its Lease, so the path to its kubelet is at fault: " + k.words)
+	case c.testimony.voters > 0: // one replica's miss must not weigh on a score
+		return model.Known(0, c.now, "kubelet checks")
 	default:
-		return model.Known(min(1, float64(k.misses)/policy.MissesToUnreachable), c.now, "kubelet checks")
+		return model.Known(float64(k.misses)/policy.MissesToUnreachable, c.now, "kubelet checks")
 	}
 }
 
-func (c *census) unreachable(n *node) bool { return c.missed(n).Value == 1 }
+func (c *census) unreachable(n *node) bool { return !c.unreachableSince(n).IsZero() }
 
-// recordedSilent is since when a node has been blamed for a silence that its Lease has not ended. It speaks for the
-// checks where none has been made, as in the CLI, which would otherwise find such a node well until Kubernetes notices.
+func (c *census) unreachableSince(n *node) time.Time {
+	if p, since := c.poll(n); p.Majority() {
+		return since
+	}
+	return c.recordedSilent(n)
+}
+
+// recordedSilent is since when a node has been blamed for a silence that neither its Lease nor an answer has ended. It speaks
+// for those who cannot know: the CLI, replicas that never heard the kubelet answer, and a leader that has yet to hear the others.
 func (c *census) recordedSilent(n *node) time.Time {
+	if n.kubelet.answers() && !c.testimony.awaited(c.now) {
+		return time.Time{}
+	}
 	status := c.records[n.object.Subject].record.Status
-	if b := status.Blame; b == nil || !b.GoodSince.IsZero() || !slices.Contains(b.Grounds, string(model.GroundUnreachable)) || n.renewed.After(status.Since.Time) {
+	if b := status.Blame; b == nil || !b.GoodSince.IsZero() || !slices.Contains(b.Grounds, string(model.GroundUnreachable)) || n.renewedSince(status.Since.Time) {
 		return time.Time{}
 	}
 	return status.Since.Time
@@ -124,7 +163,7 @@ func (c *census) lost(n *node) bool {
 
 // Kubelets gives those of the nodes that the policy selects, in the order of their names.
 func (g *Graph) Kubelets() []model.Kubelet {
-	rules, ailing := policy.Open(g.sortedDirectives()).Nodes, map[string]bool{}
+	rules, ailing := g.clusterBook().Nodes, map[string]bool{}
 	for _, p := range g.unsteady {
 		ailing[p.Node] = ailing[p.Node] || !p.Ready && (p.Timers.BeenReady || p.Obstacle != nil || crashed(p))
 	}

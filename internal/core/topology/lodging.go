@@ -105,7 +105,7 @@ func (c *census) infrastructurePatient(p *model.Patient) {
 
 // infrastructure gives every node and rack.
 func (g *Graph) infrastructure() (found []model.Subject) {
-	rackLabel := policy.Open(g.sortedDirectives()).Nodes.RackLabel
+	rackLabel := g.clusterBook().Nodes.RackLabel
 	for _, n := range g.nodes {
 		if n.object == nil {
 			continue

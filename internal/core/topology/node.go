@@ -74,6 +74,8 @@ func (g *Graph) applyToNodes(event Event, now time.Time) (urgent bool) {
 		return g.nodes[e.Node] != nil && g.nodes[e.Node].measure(e.Signals, now)
 	case KubeletChecked:
 		return g.nodes[e.Node] != nil && g.check(g.nodes[e.Node], e, now)
+	case Witnessed:
+		return g.hear(e, now)
 	}
 	return false
 }
@@ -116,6 +118,7 @@ func (g *Graph) nodesFromRecords(now time.Time) {
 func (g *Graph) dropNode(name string) {
 	n := g.nodes[name]
 	delete(g.nodes, name)
+	delete(g.silent, name)
 	if n != nil && len(n.pods) > 0 { // they may outlast it, or be a new node's
 		fresh := g.nodeNamed(name)
 		fresh.pods, fresh.requested = n.pods, n.requested
@@ -137,7 +140,7 @@ func (g *Graph) lodge(p *model.Pod, count int64) {
 		delete(n.pods, p.UID)
 	}
 	if n.object == nil && len(n.pods) == 0 && n.renewed.IsZero() {
-		delete(g.nodes, p.Node)
+		g.dropNode(p.Node)
 	}
 }
 

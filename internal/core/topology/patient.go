@@ -19,6 +19,16 @@ func (g *Graph) workloadOf(p *model.Pod) (workload model.Ref, linked bool) {
 	return link.Owner, linked
 }
 
+// WorkloadOf gives the workload of any pod that is neither finished nor terminating.
+func (g *Graph) WorkloadOf(namespace, pod string) (model.Subject, bool) {
+	p := g.named[namespace][pod]
+	if p == nil {
+		return model.Subject{}, false
+	}
+	workload, linked := g.workloadOf(p)
+	return workload.Subject, linked
+}
+
 func (g *Graph) presence(subject model.Subject) model.Presence {
 	switch {
 	case g.workloads[subject] != nil:

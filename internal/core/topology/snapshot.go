@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
@@ -55,6 +56,14 @@ func (g *Graph) Snapshot(now time.Time, also ...model.Subject) *model.Snapshot {
 func (g *Graph) sortedDirectives() []model.Directive {
 	return slices.SortedFunc(maps.Values(g.directives), func(a, b model.Directive) int { return a.Compare(b.Subject) })
 }
+
+// clusterBook has the cluster's policy alone, so that it costs the same however many others there are.
+func (g *Graph) clusterBook() *policy.Book {
+	return policy.Open([]model.Directive{g.directives[model.Subject{Kind: model.KindClusterPolicy, Name: v1alpha1.ClusterPolicyName}]})
+}
+
+// Exempt is true of a user, as the API server names it, whom the cluster's policy lets through every hold.
+func (g *Graph) Exempt(user string) bool { return g.clusterBook().Exempt(user) }
 
 // addHosts adds the nodes that bear on the patients. A record of such a node or its rack is a patient too, at rest or not: it may be on probation.
 func (v *survey) addHosts(s *model.Snapshot) {
