@@ -14,7 +14,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -27,6 +26,7 @@ const (
 	period = 5 * time.Second
 	// patience keeps a call that is never answered from ending all rotation.
 	patience = 10 * time.Second
+	retries  = 3
 )
 
 var errNoneValid = errors.New("no authority in it is valid at this time")
@@ -69,7 +69,12 @@ func (k *Keeper) lineage() lineage { return *k.trusted.Load() }
 func (k *Keeper) refresh(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if err := retry.OnError(retry.DefaultRetry, lostRace, func() error { return k.settle(ctx) }); err != nil {
+	err := k.settle(ctx)
+	// The winner has written by then, so there is nothing to wait for.
+	for n := 0; n < retries && lostRace(err); n++ {
+		err = k.settle(ctx)
+	}
+	if err != nil {
 		return fmt.Errorf("keep the certificate authority in Secret %s/%s: %w", v1alpha1.SystemNamespace, SecretName, err)
 	}
 	return nil
@@ -96,10 +101,12 @@ func (k *Keeper) settle(ctx context.Context) error {
 	case v > version:
 		return nil // it is the later release's to rotate
 	}
-	if flaw != nil && secret.ResourceVersion != "" {
-		k.log.Warn("replacing the certificate authority", "reason", flaw)
+	replacing := flaw != nil && secret.ResourceVersion != ""
+	err := k.rotate(ctx, secret, found)
+	if err == nil && replacing {
+		k.log.Warn("replaced the certificate authority", "reason", flaw)
 	}
-	return k.rotate(ctx, secret, found)
+	return err
 }
 
 func usableIn(secret *corev1.Secret) (lineage, error) {
