@@ -13,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -147,7 +149,7 @@ type meeting struct {
 }
 
 func meet(server, caller *tls.Config) meeting {
-	near, far := net.Pipe()
+	near, far := wire()
 	s, c := tls.Server(far, server), tls.Client(near, caller)
 	served := make(chan error)
 	go func() {
@@ -156,13 +158,23 @@ func meet(server, caller *tls.Config) meeting {
 		served <- err
 	}()
 	err := c.HandshakeContext(context.Background())
-	// A pipe has no buffer, and a client has finished before the server sends its ticket or its refusal.
-	if err == nil {
-		_, _ = io.Copy(io.Discard, near)
-	}
+	_, _ = io.Copy(io.Discard, near) // a client has finished before the server has judged it
 	_ = near.Close()
 	err = errors.Join(err, <-served)
 	return meeting{server: s.ConnectionState(), client: c.ConnectionState(), err: err}
+}
+
+// wire is a pipe with a buffer, since one side may refuse while the other still writes. A socket would stop a bubble's clock.
+func wire() (near, far net.Conn) {
+	near, a := net.Pipe()
+	far, b := net.Pipe()
+	relay := func(to, from net.Conn) {
+		_, _ = io.Copy(to, from)
+		_ = to.Close()
+	}
+	go relay(a, b)
+	go relay(b, a)
+	return near, far
 }
 
 // apiServer calls a webhook as the API server does.
@@ -170,4 +182,26 @@ func apiServer(bundle []byte, host string) *tls.Config {
 	pool := x509.NewCertPool()
 	pool.AppendCertsFromPEM(bundle)
 	return &tls.Config{RootCAs: pool, ServerName: host}
+}
+
+// pass lets time go by in a bubble, and the keepers finish what it has set off.
+func pass(d time.Duration) {
+	time.Sleep(d)
+	synctest.Wait()
+}
+
+// wantAgreement checks that the keepers have one bundle, and that each can call the next and serve a webhook.
+func wantAgreement(t *testing.T, keepers ...*Keeper) {
+	t.Helper()
+	for i, k := range keepers {
+		next := keepers[(i+1)%len(keepers)]
+		if !bytes.Equal(k.Bundle(), next.Bundle()) {
+			t.Fatalf("one trusts %v and another %v", k.lineage().names(), next.lineage().names())
+		}
+		asPeer := meet(next.PeerServer("b"), k.PeerClient("a", "b"))
+		asWebhook := meet(k.WebhookServer(webhookHost), apiServer(next.Bundle(), webhookHost))
+		if err := errors.Join(asPeer.err, asWebhook.err); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
