@@ -37,7 +37,7 @@ func (b *Board) Post(w Window, token string, age time.Duration) {
 	}
 	// By then the wall clock refuses it too, if the clocks agree as they must.
 	b.posted = slices.DeleteFunc(b.posted, func(p Posted) bool { return time.Since(p.Since) > policy.WindowLength+policy.WindowSlack })
-	b.posted = append(b.posted, Posted{Window: w, Token: token, Since: time.Now().Add(-age)})
+	b.posted = append(b.posted, Posted{Window: w, Token: token, Since: time.Now().Add(-max(age, 0))})
 	if b.changed != nil {
 		close(b.changed)
 		b.changed = nil

@@ -2,8 +2,11 @@ package window
 
 import (
 	"crypto/ed25519"
+	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -95,17 +98,54 @@ func (k Key) Verify(token string) (Window, error) {
 	if len(token) > MaxTokenBytes {
 		return Window{}, ErrTooLarge
 	}
+	if err := k.screen(token); err != nil {
+		return Window{}, err
+	}
 	var c claims
 	_, err := parser.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return k.Public, nil })
 	switch {
 	case errors.Is(err, jwt.ErrTokenMalformed), !c.whole():
 		return Window{}, ErrMalformed
 	case c.Fence != k.Fence:
-		return Window{}, fmt.Errorf("%w: it has fence %s, and the fence is %s", ErrOtherLeader, c.Fence, k.Fence)
+		return Window{}, k.otherLeader(c.Fence)
 	case err != nil:
 		return Window{}, ErrForged
 	}
 	return Window{Fence: c.Fence, Serial: c.Serial, Leader: c.Issuer, Issued: c.IssuedAt.Time, Expires: c.ExpiresAt.Time, Actions: c.Actions, Holds: c.Holds}, nil
+}
+
+// screen refuses a token that the key has not signed, and reads no more of it than its fence. The parser decodes every
+// claim before it looks at the signature, and a stranger's megabytes would cost it a hundred times as many.
+func (k Key) screen(token string) error {
+	parts := strings.SplitN(token, ".", 4)
+	if len(parts) != 3 {
+		return ErrMalformed
+	}
+	if k.made(parts[2], parts[0]+"."+parts[1]) {
+		return nil
+	}
+	var claimed struct{ Fence *Fence }
+	payload, err := parser.DecodeSegment(parts[1])
+	switch {
+	case err != nil, json.Unmarshal(payload, &claimed) != nil, claimed.Fence == nil:
+		return ErrMalformed
+	case *claimed.Fence != k.Fence:
+		return k.otherLeader(*claimed.Fence)
+	}
+	return ErrForged
+}
+
+// made checks the signature's length as text because the decoder skips line breaks, and a window has only one token.
+func (k Key) made(signature, text string) bool {
+	if len(signature) != base64.RawURLEncoding.EncodedLen(ed25519.SignatureSize) {
+		return false
+	}
+	raw, err := parser.DecodeSegment(signature)
+	return err == nil && jwt.SigningMethodEdDSA.Verify(text, raw, k.Public) == nil
+}
+
+func (k Key) otherLeader(claimed Fence) error {
+	return fmt.Errorf("%w: it has fence %s, and the fence is %s", ErrOtherLeader, claimed, k.Fence)
 }
 
 func (c *claims) whole() bool {
