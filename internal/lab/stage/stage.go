@@ -58,12 +58,22 @@ func (s *Stage) Close() error {
 	return s.Stop()
 }
 
-// Install applies the CRDs and the account, as a user would.
-func (s *Stage) Install(ctx context.Context) error {
+// Install applies the CRDs, the account and the admission rules, as a user would.
+func (s *Stage) Install(ctx context.Context) (err error) {
 	if _, err := s.Suture(ctx, "install", "--crds-only"); err != nil {
 		return err
 	}
-	files, err := fs.Glob(deploy.Manifests, "rbac/*.yaml")
+	for _, pattern := range []string{"rbac/*.yaml", "webhooks/*.yaml"} {
+		if err := s.applyEmbedded(ctx, pattern); err != nil {
+			return err
+		}
+	}
+	s.OwnKubeconfig, err = s.ServiceAccountKubeconfig(ctx, v1alpha1.SystemNamespace, account)
+	return err
+}
+
+func (s *Stage) applyEmbedded(ctx context.Context, pattern string) error {
+	files, err := fs.Glob(deploy.Manifests, pattern)
 	if err != nil {
 		return err
 	}
@@ -76,8 +86,7 @@ func (s *Stage) Install(ctx context.Context) error {
 			return fmt.Errorf("installing %s: %w", file, err)
 		}
 	}
-	s.OwnKubeconfig, err = s.ServiceAccountKubeconfig(ctx, v1alpha1.SystemNamespace, account)
-	return err
+	return nil
 }
 
 // Failure is a command's exit with an error.
