@@ -9,59 +9,100 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"suture.dev/suture/internal/lab/process"
 )
 
-// raceOptions make a program that was built with the race detector die of a race, and not dawdle as it exits.
-const raceOptions = "GORACE=halt_on_error=1 atexit_sleep_ms=0"
+const (
+	// raceOptions make a program that was built with the race detector die of a race, and not dawdle as it exits.
+	raceOptions = "GORACE=halt_on_error=1 atexit_sleep_ms=0"
+	// answerWithin ends a call to a replica that is frozen.
+	answerWithin = 30 * time.Second
+)
 
-// Replica is one `suture run`.
+// Replica is one `suture run`. Its name and addresses are those that it logged as it started.
 type Replica struct {
-	process    *process.Process
-	log        string
-	metricsURL string
-	client     *http.Client
-}
+	Name, RingAddress, AdmissionAddress string
 
-var metricsURL = regexp.MustCompile(`metrics=(http://127\.0\.0\.1:\d+/metrics)`)
+	process *process.Process
+	log     string
+	// site is the URL under which it serves metrics and probes.
+	site   string
+	client *http.Client
+}
 
 // Start starts a replica as Suture's service account, and returns once it is watching. It runs in the control
 // plane's network, because it dials the nodes' addresses.
 func (s *Stage) Start(ctx context.Context, args ...string) (*Replica, error) {
+	return s.StartAs(ctx, nil, args...)
+}
+
+// StartAs is Start with the user and group of the process, where those are not the lab's own.
+func (s *Stage) StartAs(ctx context.Context, who *syscall.Credential, args ...string) (*Replica, error) {
+	r, err := s.spawn(ctx, who, args)
+	if err != nil {
+		return nil, err
+	}
+	return r, r.await(ctx, "start", func(context.Context) bool {
+		lines := r.Logged("watching")
+		if len(lines) == 0 {
+			return false
+		}
+		r.Name, r.RingAddress, r.AdmissionAddress = lines[0].Field("replica"), lines[0].Field("ring"), lines[0].Field("admission")
+		r.site = strings.TrimSuffix(lines[0].Field("metrics"), "/metrics")
+		return true
+	})
+}
+
+func (s *Stage) spawn(ctx context.Context, who *syscall.Credential, args []string) (_ *Replica, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	r := &Replica{log: filepath.Join(s.Dir(), "log", fmt.Sprintf("suture-%d.log", len(s.replicas)+1))}
-	r.client = &http.Client{Transport: &http.Transport{DialContext: s.Dial, DisableKeepAlives: true}}
-	var err error
+	r.client = &http.Client{Transport: &http.Transport{DialContext: s.Dial, DisableKeepAlives: true}, Timeout: answerWithin}
 	r.process, err = process.Start(ctx, process.Spec{
 		Name: "suture", Path: s.program, Args: append([]string{"run"}, args...), Log: r.log,
-		Env: []string{"KUBECONFIG=" + s.OwnKubeconfig, raceOptions}, Within: s.Within,
+		// What a killed replica leaves in its TMPDIR goes with the cluster.
+		Env:        []string{"KUBECONFIG=" + s.OwnKubeconfig, "TMPDIR=" + s.Dir(), raceOptions},
+		Attributes: syscall.SysProcAttr{Credential: who}, Within: s.Within,
 	})
 	if err != nil {
 		return nil, err
 	}
 	s.replicas = append(s.replicas, r)
-	return r, r.await(ctx, "start", func(context.Context) bool {
-		if match := metricsURL.FindStringSubmatch(r.Log()); match != nil {
-			r.metricsURL = match[1]
-		}
-		return r.metricsURL != ""
+	return r, nil
+}
+
+func (s *Stage) started() []*Replica {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.replicas)
+}
+
+// Leads is true if the replica's own gauge says that it may act.
+func (r *Replica) Leads(ctx context.Context) (bool, error) {
+	metrics, err := r.Metrics(ctx)
+	return strings.Contains(metrics, "\nsuture_ring_leader 1\n"), err
+}
+
+// AwaitLeading waits until that gauge says so, or says that it may not.
+func (r *Replica) AwaitLeading(ctx context.Context, leading bool) error {
+	return r.await(ctx, fmt.Sprintf("report leading=%t", leading), func(ctx context.Context) bool {
+		leads, err := r.Leads(ctx)
+		return err == nil && leads == leading
 	})
 }
 
-// AwaitLeading waits until the replica's own gauge says that it may act, or that it may not.
-func (r *Replica) AwaitLeading(ctx context.Context, leading bool) error {
-	want := "\nsuture_ring_leader 0\n"
-	if leading {
-		want = "\nsuture_ring_leader 1\n"
-	}
-	return r.await(ctx, "report "+strings.TrimSpace(want), func(ctx context.Context) bool {
-		metrics, _ := r.Metrics(ctx) // a scrape that fails is tried again
-		return strings.Contains(metrics, want)
+// AwaitReady waits until the replica answers its readiness probe with a yes, or with a no.
+func (r *Replica) AwaitReady(ctx context.Context, ready bool) error {
+	return r.await(ctx, fmt.Sprintf("report ready=%t", ready), func(ctx context.Context) bool {
+		code, _, err := r.Get(ctx, "/readyz")
+		return err == nil && (code == http.StatusOK) == ready
 	})
 }
 
@@ -77,17 +118,23 @@ func (r *Replica) await(ctx context.Context, what string, met func(context.Conte
 
 // Metrics scrapes the replica.
 func (r *Replica) Metrics(ctx context.Context) (string, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.metricsURL, http.NoBody)
+	_, text, err := r.Get(ctx, "/metrics")
+	return text, err
+}
+
+// Get asks for a path at the replica's metrics address.
+func (r *Replica) Get(ctx context.Context, path string) (code int, body string, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.site+path, http.NoBody)
 	if err != nil {
-		return "", err
+		return 0, "", err
 	}
 	response, err := r.client.Do(request)
 	if err != nil {
-		return "", err
+		return 0, "", err
 	}
 	defer response.Body.Close() //nolint:errcheck // it has been read
 	text, err := io.ReadAll(response.Body)
-	return string(text), err
+	return response.StatusCode, string(text), err
 }
 
 // Log gives what the replica has logged so far.
@@ -101,6 +148,12 @@ func (r *Replica) Err() error { return r.process.Err() }
 
 // Kill is kill -9.
 func (r *Replica) Kill() { r.process.Stop() }
+
+// Freeze stalls the replica: its connections stay open, and its clocks run on.
+func (r *Replica) Freeze() error { return r.process.Signal(syscall.SIGSTOP) }
+
+// Thaw undoes Freeze.
+func (r *Replica) Thaw() error { return r.process.Signal(syscall.SIGCONT) }
 
 // Terminate sends SIGTERM, and waits for the replica to exit with code 0.
 func (r *Replica) Terminate(ctx context.Context) error {
@@ -117,7 +170,7 @@ func (r *Replica) Terminate(ctx context.Context) error {
 // Logs gives what every replica has logged, dead or alive.
 func (s *Stage) Logs() string {
 	var all strings.Builder
-	for _, r := range s.replicas {
+	for _, r := range s.started() {
 		all.WriteString(r.Log())
 	}
 	return all.String()

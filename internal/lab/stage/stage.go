@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os/exec"
 	"strings"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -35,7 +36,9 @@ type Stage struct {
 	program string
 	// OwnKubeconfig is the kubeconfig of Suture's service account, once it is installed.
 	OwnKubeconfig string
-	replicas      []*Replica
+
+	mu       sync.Mutex
+	replicas []*Replica
 }
 
 // Open starts a cluster. Nothing of Suture's is in it yet.
@@ -52,7 +55,7 @@ func Open(ctx context.Context, program string, options cluster.Options) (*Stage,
 
 // Close ends every replica, and then the cluster.
 func (s *Stage) Close() error {
-	for _, r := range s.replicas {
+	for _, r := range s.started() {
 		r.Kill()
 	}
 	return s.Stop()
