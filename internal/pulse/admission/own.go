@@ -116,7 +116,7 @@ func unverified(err error) ruling {
 	case errors.Is(err, window.ErrOtherLeader):
 		return because(OtherLeader, "%v", err)
 	case errors.Is(err, window.ErrForged):
-		return because(Forged, "the window is forged: %v", err)
+		return because(Forged, "a forged pass: %v", err)
 	default:
 		return because(Malformed, "%v", err)
 	}
