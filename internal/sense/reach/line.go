@@ -22,8 +22,6 @@ const (
 	maxReply = 16 << 10
 	// restAfterAlert spares the log of a kubelet that fails each handshake, as one does while it waits for its certificate.
 	restAfterAlert = 5 * time.Second
-	// shortWait ends the check of a kubelet that is known to be slow before its next turn, so that silence is seen no later.
-	shortWait = checkEvery * 4 / 5
 )
 
 // unverified will do, since nothing secret is sent, and nothing in the reply is believed.
@@ -40,10 +38,9 @@ func targetOf(k model.Kubelet) target { return target{k.Node, k.Address, k.Port}
 type line struct {
 	target
 	dial func(ctx context.Context, network, address string) (net.Conn, error)
-	// While it is busy, only its check may touch conn, slow and restUntil.
+	// While it is busy, only its check may touch conn and restUntil.
 	busy, gone bool
 	conn       *tls.Conn
-	slow       bool
 	restUntil  time.Time
 }
 
@@ -65,12 +62,8 @@ func (l *line) check(ctx context.Context) verdict {
 	if err := l.connect(ctx); err != nil {
 		return judge(err, verdict{void: true})
 	}
-	if l.slow {
-		ctx, cancel = context.WithTimeout(ctx, shortWait)
-		defer cancel()
-	}
 	// The machine has accepted, so it is there. The exchange only makes a connection to keep.
-	l.slow = l.exchange(ctx).answer == topology.Silent
+	l.exchange(ctx)
 	return answered
 }
 
@@ -139,7 +132,7 @@ func judge(err error, otherwise verdict) verdict {
 	case errors.Is(err, syscall.EHOSTUNREACH), errors.Is(err, syscall.ENETUNREACH), errors.Is(err, syscall.EHOSTDOWN):
 		return verdict{answer: topology.Silent, words: "there is no route to its kubelet"}
 	case ofNetwork && failure.Timeout():
-		return verdict{answer: topology.Silent, words: "its kubelet does not answer within " + model.Span(timeout)}
+		return verdict{answer: topology.Silent, words: "its kubelet does not answer within " + timeout.String()}
 	default:
 		return otherwise
 	}

@@ -15,11 +15,13 @@ import (
 const (
 	checkEvery = 500 * time.Millisecond
 	leastGap   = time.Second / 200
-	timeout    = time.Second
-	askEvery   = 250 * time.Millisecond
+	// timeout ends a check before its next turn, so that two misses take no more than two turns and one timeout.
+	// It leaves time for TCP to send a lost segment again, after 200 ms.
+	timeout  = 400 * time.Millisecond
+	askEvery = 250 * time.Millisecond
 	// The loop wakes at each heartbeat, so a longer absence than stallAfter means that this process was not running.
-	heartbeat  = 100 * time.Millisecond
-	stallAfter = 400 * time.Millisecond
+	heartbeat  = 50 * time.Millisecond
+	stallAfter = timeout / 2
 )
 
 // Checker checks the kubelets in turn, so that each has its first miss before any has its second.

@@ -131,6 +131,40 @@ func TestASlowKubeletAnswersUntilItsMachineFallsSilent(t *testing.T) {
 	}
 }
 
+func TestTwoMissesAreInSoonAfterAPartitionWheneverItFalls(t *testing.T) {
+	for falls := time.Second; falls <= time.Second+checkEvery; falls += 25 * time.Millisecond {
+		var began time.Time
+		checks := runFor(t, 4*time.Second, func(ctx context.Context, network, address string) (net.Conn, error) {
+			if time.Since(began) > falls {
+				return hangs(ctx, network, address)
+			}
+			return fails(syscall.ECONNREFUSED)(ctx, network, address)
+		}, func(elapsed time.Duration) []model.Kubelet {
+			if began.IsZero() {
+				began = time.Now().Add(-elapsed)
+			}
+			return fleet(1)
+		})
+		misses := slices.DeleteFunc(checks, func(c check) bool { return c.Answer != topology.Silent })
+		if took := misses[1].after - falls; took > 1400*time.Millisecond {
+			t.Errorf("two misses took %v after a partition at %v", took, falls)
+		}
+	}
+}
+
+func TestOneLostPacketIsOneMiss(t *testing.T) {
+	var dials atomic.Int32
+	checks := runFor(t, 3*time.Second, func(ctx context.Context, network, address string) (net.Conn, error) {
+		if dials.Add(1) == 2 {
+			return hangs(ctx, network, address)
+		}
+		return mute(ctx, network, address)
+	}, always(fleet(1)))
+	if misses := slices.DeleteFunc(slices.Clone(checks), func(c check) bool { return c.Answer != topology.Silent }); len(misses) != 1 || len(checks) != 6 {
+		t.Errorf("got %v", checks)
+	}
+}
+
 func TestAKeptConnectionThatFallsSilentIsOneMiss(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := &line{dial: mute}
@@ -140,7 +174,7 @@ func TestAKeptConnectionThatFallsSilentIsOneMiss(t *testing.T) {
 		for i, want := range []struct {
 			answer topology.Answer
 			after  time.Duration
-		}{{topology.Silent, timeout}, {topology.Answered, timeout}, {topology.Answered, shortWait}} {
+		}{{topology.Silent, timeout}, {topology.Answered, timeout}, {topology.Answered, timeout}} {
 			began := time.Now()
 			if got := l.check(t.Context()); got.answer != want.answer || time.Since(began) != want.after {
 				t.Errorf("check %d gave %+v after %v", i, got, time.Since(began))
@@ -156,7 +190,7 @@ func TestAStallOfOurOwnIsNoMiss(t *testing.T) {
 		}
 		return fleet(1)
 	})
-	if len(checks) == 0 || checks[0].after < 2*timeout {
+	if len(checks) == 0 || checks[0].after < askEvery+2*timeout {
 		t.Errorf("only a check that began after the stall may miss; got %v", checks)
 	}
 }
