@@ -109,7 +109,7 @@ func (v *View) Exempt(user string) bool {
 func (v *View) Signals(node string) (signals model.Signals, measured bool) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.graph.Signals(node)
+	return v.graph.Signals(node, time.Now())
 }
 
 // ControlPlane gives the control plane's health.

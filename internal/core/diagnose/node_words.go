@@ -48,7 +48,7 @@ func (h *host) evidence() (lines []string) {
 	if h.Lost {
 		lines = append(lines, "its Lease was last renewed at "+h.Heartbeat.UTC().Format(time.RFC3339))
 	}
-	if h.Poll.Voters > 1 && h.Poll.Majority() {
+	if h.Poll.Majority() {
 		lines = append(lines, h.Poll.String())
 	}
 	for _, sign := range h.signs {
@@ -83,6 +83,8 @@ func (h *host) standing() model.Verdict {
 		return model.Verdict{Reason: model.ReasonHealthy, Message: "The policy's nodes.selector leaves it out, so Suture does not judge it."}
 	case h.onProbation():
 		return model.Verdict{Reason: model.ReasonHealthy, Message: fmt.Sprintf("An empty node proves nothing, so one failure on it before %s has it tainted again.", h.state.Cordon.Probation.UTC().Format(time.RFC3339))}
+	case h.Poll.Missing > 0 && !h.Poll.Majority():
+		return model.Verdict{Reason: model.ReasonHealthy, Message: fmt.Sprintf("Nothing points to a fault of its own. Only %s.", h.Poll)}
 	default:
 		return model.Verdict{Reason: model.ReasonHealthy, Message: "Nothing points to a fault of its own."}
 	}

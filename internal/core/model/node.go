@@ -83,7 +83,8 @@ type Host struct {
 	Signs  []Sign  `json:"signs,omitempty"`
 	// Unreachable is since when its kubelet has been silent to most replicas, while most others answer and its Lease stands still.
 	Unreachable time.Time `json:"unreachable,omitzero"`
-	Poll        Poll      `json:"poll,omitzero"`
+	// Poll is set while any replica of a ring misses its kubelet.
+	Poll Poll `json:"poll,omitzero"`
 	// Lost is true once its Lease is overdue too, so that its pods are taken to be down.
 	Lost bool `json:"lost,omitempty"`
 	// Renewed is when Suture last saw its Lease renewed, and Heartbeat is the time in that Lease.
@@ -110,7 +111,11 @@ type Poll struct {
 func (p Poll) Majority() bool { return 2*p.Missing > p.Voters }
 
 func (p Poll) String() string {
-	return fmt.Sprintf("%d of %d replicas cannot reach its kubelet", p.Missing, p.Voters)
+	count := fmt.Sprintf("%d of %d replicas cannot reach its kubelet", p.Missing, p.Voters)
+	if p.Majority() {
+		return count
+	}
+	return count + ", which is no majority, so the fault is in the path from there"
 }
 
 // Trial is one pod's replacement, as it was judged.

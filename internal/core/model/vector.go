@@ -66,6 +66,8 @@ type Signals struct {
 	Readings map[Dimension]Reading `json:"readings,omitempty"`
 	// Throttling is by "namespace/pod", for the pods that have a CPU limit.
 	Throttling map[string]Reading `json:"throttling,omitempty"`
+	// Poll is set by a leader, for the CLI, while any replica of a ring misses the kubelet.
+	Poll Poll `json:"poll,omitzero"`
 }
 
 // Vector is the fault vector of a node, or of one pod on it, with its scores.

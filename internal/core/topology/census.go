@@ -87,7 +87,9 @@ func (c *census) host(name string) *model.Host {
 	h.Rack, h.Groups, h.SettlesAt = h.Labels[c.rules.RackLabel], c.rules.Groups(n.object), n.settlesAt()
 	h.Signals, h.Missed, h.Signs, h.Lost = c.signals(n), c.missed(n), c.signs(n), c.lost(n)
 	h.Unreachable = c.unreachableSince(n)
-	h.Poll, _ = c.poll(n)
+	if p, _ := c.poll(n); p.Voters > 1 && p.Missing > 0 {
+		h.Poll = p
+	}
 	h.Usable, h.RackEased = c.usable(n), c.eased(h.Rack)
 	return h
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
 )
@@ -141,5 +142,33 @@ func TestAVersionThatTheAPIServerDisownsGivesWay(t *testing.T) {
 	g := graphOf(topology.RecordSeen{Record: record("100")}, topology.RecordSeen{Record: record("7"), Instead: "100"})
 	if got := g.Snapshot(epoch, web.Subject).Patients[0].Record.Version; got != "7" {
 		t.Errorf("the record has version %q", got)
+	}
+}
+
+func TestAPodsWorkloadIsFoundByThePodsName(t *testing.T) {
+	db := ref(model.KindStatefulSet, "db")
+	successor := pod("db-0", db, "r1", true, epoch).(topology.PodSeen)
+	successor.Pod.UID = "successor"
+	g := graphOf(append(troubledWeb(), pod("db-0", db, "r1", true, epoch), successor, topology.PodGone{UID: "db-0"},
+		pod("gone", db, "r1", true, epoch), topology.PodGone{UID: "gone"})...)
+	for name, want := range map[string]model.Subject{"a": web.Subject, "db-0": db.Subject, "gone": {}} {
+		if got, found := g.WorkloadOf("shop", name); got != want || found != (want != model.Subject{}) {
+			t.Errorf("%s is of %v, and should be of %v", name, got, want)
+		}
+	}
+}
+
+func TestOnlyAListedServiceAccountIsExempt(t *testing.T) {
+	g := graphOf(topology.DirectiveSeen{Directive: model.Directive{
+		Subject: model.Subject{Kind: model.KindClusterPolicy, Name: v1alpha1.ClusterPolicyName},
+		Cluster: &v1alpha1.ClusterHealingPolicySpec{Holds: v1alpha1.Holds{ExemptServiceAccounts: []string{"ops/restarter"}}},
+	}})
+	for user, want := range map[string]bool{
+		"system:serviceaccount:ops:restarter": true, "system:serviceaccount:shop:restarter": false,
+		"system:serviceaccount:ops/restarter": false, "ops:restarter": false, "": false,
+	} {
+		if g.Exempt(user) != want {
+			t.Errorf("%q should be exempt: %t", user, want)
+		}
 	}
 }

@@ -95,7 +95,7 @@ func (c *census) missed(n *node) model.Reading {
 	case !c.recordedSilent(n).IsZero():
 		return model.Known(1, c.now, "the node's record")
 	case p.Missing > 0:
-		return outvoted(p)
+		return model.Unknown(p.String())
 	default:
 		return c.missedByNone(n)
 	}
@@ -124,7 +124,7 @@ func (c *census) missedByNone(n *node) model.Reading {
 func (c *census) unreachable(n *node) bool { return !c.unreachableSince(n).IsZero() }
 
 func (c *census) unreachableSince(n *node) time.Time {
-	if p, since := c.poll(n); p.Majority() {
+	if p, since := c.poll(n); p.Majority() && !since.IsZero() {
 		return since
 	}
 	return c.recordedSilent(n)
@@ -178,9 +178,13 @@ func (g *Graph) Kubelets() []model.Kubelet {
 }
 
 // Signals gives what has been measured on a node.
-func (g *Graph) Signals(name string) (signals model.Signals, measured bool) {
-	if n := g.nodes[name]; n != nil {
-		signals = n.signals
+func (g *Graph) Signals(name string, now time.Time) (signals model.Signals, measured bool) {
+	n := g.nodes[name]
+	if n == nil || n.object == nil {
+		return signals, false
 	}
-	return signals, signals.Readings != nil
+	if signals = n.signals; g.testimony.voters > 0 && (n.silenced() || len(g.testimony.since[name]) > 0) {
+		signals.Poll, _ = g.countNodes(g.clusterBook().Nodes, now).poll(n)
+	}
+	return signals, signals.Readings != nil || signals.Poll.Missing > 0
 }

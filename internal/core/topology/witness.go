@@ -1,7 +1,6 @@
 package topology
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -81,6 +80,9 @@ func (c *census) selectedThat(is func(*node) bool) (names []string) {
 // poll counts the replicas that miss a node, and gives the start of the earliest of their silences.
 // One that began before the Lease was last renewed says nothing of the node, and is left out.
 func (c *census) poll(n *node) (p model.Poll, since time.Time) {
+	if told := n.signals.Poll; told.Voters > 0 { // the CLI has the leader's word, and no times
+		return told, since
+	}
 	p.Voters = max(1, c.testimony.voters)
 	silences := slices.DeleteFunc(slices.Clone(c.testimony.since[n.object.Name]), n.renewedSince)
 	if c.missedHere(n) {
@@ -90,9 +92,4 @@ func (c *census) poll(n *node) (p model.Poll, since time.Time) {
 		since = slices.MinFunc(silences, time.Time.Compare)
 	}
 	return p, since
-}
-
-// outvoted says why a silence that only some replicas meet means nothing.
-func outvoted(p model.Poll) model.Reading {
-	return model.Unknown(fmt.Sprintf("%s, which is no majority, so the path from there is at fault", p))
 }
