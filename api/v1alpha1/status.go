@@ -169,6 +169,10 @@ type HealthStatus struct {
 	// +optional
 	NextAt metav1.Time `json:"nextAt,omitzero"`
 
+	// ScaleUpHeldUntil is the latest end of the last hold on its autoscaler. It outlasts Suture's own restarts.
+	// +optional
+	ScaleUpHeldUntil metav1.Time `json:"scaleUpHeldUntil,omitzero"`
+
 	// Gates are the verdicts on the first proposed repair, in the order in which the gates run.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=atomic

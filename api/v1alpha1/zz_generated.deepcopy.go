@@ -475,6 +475,7 @@ func (in *HealthStatus) DeepCopyInto(out *HealthStatus) {
 		(*in).DeepCopyInto(*out)
 	}
 	in.NextAt.DeepCopyInto(&out.NextAt)
+	in.ScaleUpHeldUntil.DeepCopyInto(&out.ScaleUpHeldUntil)
 	if in.Gates != nil {
 		in, out := &in.Gates, &out.Gates
 		*out = make([]GateVerdict, len(*in))

@@ -388,6 +388,11 @@ spec:
                 description: RevisionSteady says whether that revision has ever been
                   steady. It outlasts Suture's own restarts.
                 type: boolean
+              scaleUpHeldUntil:
+                description: ScaleUpHeldUntil is the latest end of the last hold on
+                  its autoscaler. It outlasts Suture's own restarts.
+                format: date-time
+                type: string
               since:
                 description: Since is when the present trouble began.
                 format: date-time

@@ -98,6 +98,7 @@ var (
 	ReplicaSets     = resource("apps/v1", "ReplicaSet", "replicasets", true)
 	StatefulSets    = resource("apps/v1", "StatefulSet", "statefulsets", true)
 	DaemonSets      = resource("apps/v1", "DaemonSet", "daemonsets", true)
+	Autoscalers     = resource("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers", true)
 	Budgets         = resource("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets", true)
 	Events          = resource("events.k8s.io/v1", "Event", "events", true)
 	AccessReviews   = resource("authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews", false)

@@ -30,7 +30,8 @@ type app struct {
 	// recreate is the strategy that Suture is told of.
 	recreate bool
 	// stuck stops the controller from creating pods.
-	stuck bool
+	stuck      bool
+	autoscaler *autoscaler
 
 	// manifest has what Suture may learn of its needs.
 	manifest appsv1.Deployment
@@ -105,5 +106,9 @@ func (a *app) events() []topology.Event {
 		}
 		return []topology.Event{namespace, topology.WorkloadSeen{Workload: w}}
 	}
-	return []topology.Event{namespace, topology.WorkloadSeen{Workload: w, Template: translate.Template(&a.manifest)}, topology.ReplicaSetSeen{ReplicaSet: rs, Owner: w.Ref, Number: a.generation}}
+	events := []topology.Event{namespace, topology.WorkloadSeen{Workload: w, Template: translate.Template(&a.manifest)}, topology.ReplicaSetSeen{ReplicaSet: rs, Owner: w.Ref, Number: a.generation}}
+	if a.autoscaler != nil {
+		events = append(events, translate.Autoscaler(&a.autoscaler.HorizontalPodAutoscaler))
+	}
+	return events
 }

@@ -27,6 +27,8 @@ type node struct {
 	offline, crashing bool
 	// unplugged silences it altogether, firewalled only toward Suture, and restarting stops its kubelet alone.
 	unplugged, firewalled, restarting bool
+	// hiddenFromPeers is how many of the followers cannot reach it.
+	hiddenFromPeers int
 	// noPulls and noMounts keep new pods from starting.
 	noPulls, noMounts bool
 	readings          map[model.Dimension]float64

@@ -25,10 +25,13 @@ type witness struct {
 	unanswered int
 	// latched holds the apps that Suture has given up on, until a person acts.
 	latched map[model.Subject]bool
+	// holds are the latest window's, and holdEnds has the end of each that there has been.
+	holds    []model.Hold
+	holdEnds map[holdOf][]time.Time
 }
 
 func newWitness() witness {
-	return witness{taints: map[string][]time.Time{}, evictions: map[model.Subject][]time.Time{}, latched: map[model.Subject]bool{}}
+	return witness{taints: map[string][]time.Time{}, evictions: map[model.Subject][]time.Time{}, latched: map[model.Subject]bool{}, holdEnds: map[holdOf][]time.Time{}}
 }
 
 // checkRemoval holds a call to every promise, and says whether its pod is there to be removed.

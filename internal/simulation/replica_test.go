@@ -188,6 +188,7 @@ func (r *replica) Acknowledge(_ context.Context, d model.Directive) error {
 func (r *replica) Lead(ctx context.Context) (context.Context, error) { return ctx, nil }
 
 func (r *replica) Grant(_ context.Context, actions []model.Action, holds []model.Hold) (window.Window, error) {
+	r.checkHolds(holds)
 	r.window = window.For(actions, holds, time.Now(), policy.WindowLength)
 	return r.window, nil
 }

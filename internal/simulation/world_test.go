@@ -46,6 +46,7 @@ type world struct {
 	crash    func() crashPoint
 	downtime func() time.Duration
 
+	ring
 	witness
 	story []string
 }
@@ -131,6 +132,7 @@ func (w *world) pass(d time.Duration) {
 		}
 		if w.suture != nil {
 			w.answer()
+			w.testify()
 		}
 		if now := time.Now(); w.suture != nil && !now.Before(w.due) {
 			w.due = now.Add(policy.Interval)
@@ -149,6 +151,7 @@ func (w *world) control(a *app) {
 	if w.etcdStopped {
 		return
 	}
+	w.autoscale(a)
 	for i, p := range slices.Backward(a.pods) {
 		if p.revision() != a.revision() || i >= a.replicas {
 			w.remove(p)

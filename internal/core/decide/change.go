@@ -102,6 +102,8 @@ func (h *hearing) statusDue(status v1alpha1.HealthStatus, news bool) bool {
 		return false // a well workload's rollouts and scaling are no business of its record's
 	case !vectorDue && equality.Semantic.DeepEqual(status, stored):
 		return false
+	case !status.ScaleUpHeldUntil.Equal(&stored.ScaleUpHeldUntil): // a hold waits for this write
+		return true
 	case news, h.Undoing, stored.Phase == "", stored.Phase != status.Phase && status.Phase != v1alpha1.Suspect && status.Phase != v1alpha1.Deferred:
 		return true
 	}

@@ -18,6 +18,7 @@ import (
 // hearing is one subject's way from a proposal to a decision.
 type hearing struct {
 	model.Proposal
+	book         *policy.Book
 	settings     policy.Settings
 	state        journal.State
 	now          time.Time
@@ -33,7 +34,7 @@ func Decide(s *model.Snapshot) model.Plan {
 	book, ledger := policy.Open(s.Directives), gate.NewLedger(s.Workloads, s.Fleet)
 	var hearings []*hearing
 	for _, proposal := range diagnose.Propose(s, book) {
-		h := &hearing{Proposal: proposal, settings: book.For(proposal.Patient), state: journal.Read(proposal.Journal, s.Time), now: s.Time, controlPlane: s.ControlPlane}
+		h := &hearing{Proposal: proposal, book: book, settings: book.For(proposal.Patient), state: journal.Read(proposal.Journal, s.Time), now: s.Time, controlPlane: s.ControlPlane}
 		h.enter(ledger)
 		hearings = append(hearings, h)
 	}
@@ -42,7 +43,7 @@ func Decide(s *model.Snapshot) model.Plan {
 		return cmp.Or(a.state.LastRemoval.Compare(b.state.LastRemoval), a.Since.Compare(b.Since))
 	}) {
 		if !h.Patient.Errand.Running {
-			h.runGates(book, ledger)
+			h.runGates(ledger)
 		}
 	}
 	plan := model.Plan{ControlPlane: s.ControlPlane}
@@ -55,8 +56,12 @@ func Decide(s *model.Snapshot) model.Plan {
 		plan.Directives = acknowledge(s.Directives, book, s.Time)
 	}
 	for _, h := range hearings {
-		plan.Decisions = append(plan.Decisions, h.conclude())
+		d := h.conclude()
+		plan.Decisions, plan.Holds = append(plan.Decisions, d), append(plan.Holds, h.holds(d.Status)...)
 		plan.Next = model.Sooner(s.Time, plan.Next, h.Next)
+	}
+	for _, hold := range plan.Holds {
+		plan.Next = model.Sooner(s.Time, plan.Next, hold.Until)
 	}
 	rootMoved(plan.Decisions)
 	return plan
@@ -97,12 +102,12 @@ func (h *hearing) enter(ledger *gate.Ledger) {
 	}
 }
 
-func (h *hearing) runGates(book *policy.Book, ledger *gate.Ledger) {
+func (h *hearing) runGates(ledger *gate.Ledger) {
 	var taken []model.Ref
 	for i, action := range h.Actions {
 		verdicts := gate.Run(&gate.Case{
 			Action: action, Proposal: &h.Proposal, Patient: h.Patient, Pod: h.Patient.Pod(action.Target.UID),
-			State: h.state, Settings: h.settings, Book: book, Ledger: ledger, ControlPlane: h.controlPlane, Taken: taken, Now: h.now,
+			State: h.state, Settings: h.settings, Book: h.book, Ledger: ledger, ControlPlane: h.controlPlane, Taken: taken, Now: h.now,
 		})
 		held := gate.FirstHold(verdicts)
 		if i == 0 || (!held.Holds() && len(h.passed) == 0) {

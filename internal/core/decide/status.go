@@ -33,13 +33,14 @@ func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.Heal
 		Dependencies:       h.Dependencies[:min(len(h.Dependencies), v1alpha1.MaxListed)],
 		Warnings:           abridge(h.Patient.Wiring.Warnings),
 		Vector:             storedVector(h.Vector),
+		ScaleUpHeldUntil:   h.scaleUpEnd(),
 		Blame:              h.Blame,
 	}
 	if s.Revision == "" && stored.Revision != "" { // unknown for the moment, which is no reason to forget
 		s.Revision, s.RevisionSteady = stored.Revision, stored.RevisionSteady
 	}
 	if f := h.Finding; f != nil {
-		s.Cause, s.Culprit, s.Summary, s.Evidence = f.Cause, f.Culprit.Stored(), model.Line(f.Summary), abridge(f.Evidence)
+		s.Cause, s.Culprit, s.Summary, s.Evidence = f.Cause, f.Culprit.Stored(), model.Line(f.Summary), abridge(h.evidence(s.ScaleUpHeldUntil.Time))
 		for _, subject := range f.Affected[:min(len(f.Affected), v1alpha1.MaxListed)] {
 			s.Affected = append(s.Affected, subject.Stored())
 		}

@@ -65,6 +65,8 @@ func (c *chart) lead() (group, bool) {
 	}
 	weight := func(g group) int {
 		switch {
+		case c.sideEffect(g.cause):
+			return -1
 		case c.Rollout != model.RolloutProgressing && c.repairDue(g):
 			return 2
 		case g.ailments[0].sick(c.now):

@@ -63,11 +63,11 @@ func (c *chart) follow() {
 func (c *chart) propose() {
 	p := model.Proposal{
 		Patient: c.Patient, Journal: c.proposal.Journal, Steady: c.steady, RevisionSteady: c.proven(c.Latest),
-		Standing: c.standing(), Dependencies: c.dependencies(), Vector: c.vector(),
+		Standing: c.standing(), Dependencies: c.dependencies(), Vector: c.vector(), Surge: c.surge(),
 	}
 	lead, ailing := c.lead()
 	// What keeps a workload from having pods speaks for it, unless one that it has can be healed meanwhile.
-	if finding, word := c.podless(); finding != nil && !c.repairDue(lead) {
+	if finding, word := c.podless(); finding != nil && !c.repairDue(lead) && !c.sideEffect(finding.Cause) {
 		p.Finding, p.Standing = finding, word
 		c.blameLingerer(finding)
 	} else if ailing {

@@ -6,6 +6,11 @@ import (
 	"suture.dev/suture/internal/core/model"
 )
 
+// Suspended is true while no repair of the subject may begin, whatever its state. It asks for no action and no ledger.
+func Suspended(c *Case) bool {
+	return controlPlane(c).Holds() || validPolicy(c).Holds() || pause(c).Holds() || maintenanceWindow(c).Holds()
+}
+
 func controlPlane(c *Case) model.Verdict {
 	if c.ControlPlane.Sick == "" {
 		return pass

@@ -30,6 +30,8 @@ type State struct {
 	InFlight, Intended int
 	// LastRemoval is when the latest attempt that took a pod away began.
 	LastRemoval time.Time
+	// HeldUntil is the end of the latest spell in which others were kept off its pods, until the rest after that is over.
+	HeldUntil time.Time
 	// Premature is the end of the latest judged attempt, if that was premature.
 	Premature time.Time
 	// Pace is how many pods the next attempt may take.
@@ -63,6 +65,9 @@ func Read(j model.Journal, now time.Time) State {
 	s.Failures = append([]time.Time(nil), slices.DeleteFunc(s.Failures, forgotten)...)
 	s.fruitless = append([]time.Time(nil), slices.DeleteFunc(s.fruitless, forgotten)...)
 	maps.DeleteFunc(s.replacements, func(_ string, evicted time.Time) bool { return forgotten(evicted) })
+	if s.rested(now) {
+		s.HeldUntil = time.Time{}
+	}
 	return s
 }
 
@@ -103,6 +108,9 @@ func (s *State) reset() {
 func (s *State) attempt(e model.Entry) {
 	for _, t := range e.Targets {
 		s.target(t, e)
+	}
+	if disturbs(e) {
+		s.HeldUntil = s.HoldEnd(e.Time)
 	}
 	if isOpen(e) {
 		s.Open, s.OpenCause = s.Open+1, e.Cause

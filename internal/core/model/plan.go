@@ -82,6 +82,7 @@ type Proposal struct {
 	// Since is when the subject's present trouble began.
 	Since        time.Time
 	Dependencies []v1alpha1.Dependency
+	Surge        Surge
 	// Standing is the proposer's own word on the subject. It is shown unless a gate has a better one.
 	Standing Verdict
 	// Journal is the record's journal, brought up to date.

@@ -107,9 +107,10 @@ type Patient struct {
 	ShortSince      time.Time         `json:"shortSince,omitzero"`
 	NamespaceLabels map[string]string `json:"namespaceLabels,omitempty"`
 	// Pods are in the order of their names. Finished and terminating pods are left out.
-	Pods      []Pod      `json:"pods,omitempty"`
-	Revisions []Revision `json:"revisions,omitempty"`
-	Wiring    Wiring     `json:"wiring,omitzero"`
+	Pods       []Pod       `json:"pods,omitempty"`
+	Revisions  []Revision  `json:"revisions,omitempty"`
+	Wiring     Wiring      `json:"wiring,omitzero"`
+	Autoscaler *Autoscaler `json:"autoscaler,omitempty"`
 	// Record has no Version until the workload's first trouble is written down.
 	Record Record `json:"record,omitzero"`
 	Errand Errand `json:"errand,omitzero"`

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -95,13 +94,6 @@ func (b *Book) For(p *model.Patient) Settings {
 		}
 	}
 	return s
-}
-
-// Exempt is true of a service account, given as the API server names its user, that no hold applies to.
-func (b *Book) Exempt(user string) bool {
-	account, is := strings.CutPrefix(user, "system:serviceaccount:")
-	namespace, name, _ := strings.Cut(account, ":")
-	return is && slices.Contains(b.exempt, namespace+"/"+name)
 }
 
 // Invalid says why a policy could not be understood, or is nil.

@@ -35,11 +35,12 @@ type Graph struct {
 	replicaSets   map[model.Subject]ReplicaSetSeen
 	replicaSetsOf nested[model.Subject, model.Subject, struct{}]
 
-	budgets    nested[string, string, BudgetSeen]
-	namespaces map[string]NamespaceSeen
-	directives map[model.Subject]model.Directive
-	records    map[model.Subject]filed
-	obstacles  obstacles
+	budgets     nested[string, string, BudgetSeen]
+	namespaces  map[string]NamespaceSeen
+	directives  map[model.Subject]model.Directive
+	records     map[model.Subject]filed
+	obstacles   obstacles
+	autoscalers autoscalers
 
 	nodes map[string]*node
 	// silent are the nodes whose kubelets missed their latest check.
@@ -79,6 +80,7 @@ func New() *Graph {
 		declaring:     map[model.Subject]*Template{},
 		services:      newServices(),
 		answers:       answers{map[model.Subject]reading{}, map[string]*address{}},
+		autoscalers:   newAutoscalers(),
 		obstacles:     newObstacles(),
 		nodes:         map[string]*node{},
 		silent:        map[string]struct{}{},
@@ -114,6 +116,8 @@ func (g *Graph) Apply(event Event, now time.Time) (urgent bool) {
 		}
 	case ObstacleEvent:
 		e.applyTo(&g.obstacles, now)
+	case AutoscalerSeen, AutoscalerGone, RescaleRefused, RescaleForgotten:
+		g.autoscalers.apply(e)
 	case EtcdMeasured, APIStrained, DryRunPassed:
 		return g.controlPlane.apply(e, now)
 	case Synced:

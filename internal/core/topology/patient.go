@@ -89,6 +89,7 @@ func (g *Graph) workloadPatient(p *model.Patient, now time.Time) {
 	} else if len(p.Pods) > 0 {
 		p.Workload = g.infer(p.Pods)
 	}
+	p.Autoscaler = g.autoscalers.of(p.Subject)
 	g.obstruct(p, now)
 }
 

@@ -6,6 +6,7 @@ import (
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube"
 	"suture.dev/suture/internal/kube/obstacle"
+	"suture.dev/suture/internal/kube/translate"
 )
 
 // obstacleSources tell of what stands in the way of pods.
@@ -21,6 +22,9 @@ func warningSource() source {
 }
 
 func warningEvents(e *corev1.Event) (seen, gone topology.Event) {
+	if refusal, is := translate.RefusedRescale(e); is {
+		return refusal, topology.RescaleForgotten{Autoscaler: refusal.Autoscaler, UID: refusal.UID}
+	}
 	var nothing topology.Several
 	switch news := obstacle.OfEvent(e).(type) {
 	case nil:

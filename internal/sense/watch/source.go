@@ -25,7 +25,7 @@ type need int
 const (
 	essential need = iota // no diagnosis can be made
 	helpful               // a diagnosis can be made, and no repair
-	addOn                 // most clusters do not have it
+	addOn                 // Suture does without it quietly, as most clusters lack it or little rests on it
 )
 
 // source is one resource, and the events that its objects make.
@@ -80,6 +80,7 @@ var sources = slices.Concat([]source{
 	newSource(kube.Rollouts, addOn, &unstructured.Unstructured{}, &unstructured.UnstructuredList{}, workloadEvents(translate.Rollout)),
 	newSource(kube.Budgets, helpful, &policyv1.PodDisruptionBudget{}, &policyv1.PodDisruptionBudgetList{}, budgetEvents),
 	newSource(kube.Namespaces, helpful, &corev1.Namespace{}, &corev1.NamespaceList{}, namespaceEvents),
+	autoscalers,
 }, obstacleSources, nodeSources, own)
 
 func podEvents(p *corev1.Pod) (seen, gone topology.Event) {

@@ -1,0 +1,64 @@
+package decide
+
+import (
+	"slices"
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/gate"
+	"suture.dev/suture/internal/core/journal"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// holds are what other automation is asked to leave alone, given the status that was decided on.
+func (h *hearing) holds(status v1alpha1.HealthStatus) []model.Hold {
+	if !h.mayHold() {
+		return nil
+	}
+	return slices.DeleteFunc([]model.Hold{
+		{Workload: h.Patient.Subject, On: model.HoldPods, Until: h.podsHeldUntil()},
+		{Workload: h.Patient.Subject, On: model.HoldScaleUp, Until: h.scaleUpHeldUntil(status)},
+	}, func(hold model.Hold) bool { return !h.now.Before(hold.Until) })
+}
+
+// mayHold is true of a workload while Suture is in force there. What makes it stand back itself makes it hold back nobody.
+func (h *hearing) mayHold() bool {
+	return !h.Patient.Kind.Infrastructure() && h.settings.Mode == v1alpha1.Enforce &&
+		!gate.Suspended(&gate.Case{Patient: h.Patient, Settings: h.settings, Book: h.book, ControlPlane: h.controlPlane, Now: h.now})
+}
+
+func (h *hearing) podsHeldUntil() time.Time {
+	switch {
+	case len(h.passed) > 0, h.Patient.Errand.Pods > 0: // the journal may not show this attempt yet
+		return h.state.HoldEnd(h.now)
+	case journal.UnderRepair(h.Journal):
+		return h.state.HeldUntil
+	default:
+		return time.Time{}
+	}
+}
+
+// scaleUpHeldUntil goes by the stored status alone. An end that cannot be written down would be put off at each evaluation.
+func (h *hearing) scaleUpHeldUntil(status v1alpha1.HealthStatus) time.Time {
+	if !h.holdsScaleUp() || !policy.BeyondScaling(status.Cause) || !h.stillAiling(model.SubjectOf(status.Culprit)) {
+		return time.Time{}
+	}
+	until := h.Patient.Record.Status.ScaleUpHeldUntil.UTC()
+	if until.Sub(h.now) > policy.HoldFor+policy.WindowSlack { // which Suture never wrote
+		return time.Time{}
+	}
+	return until
+}
+
+func (h *hearing) holdsScaleUp() bool {
+	p := h.Patient
+	return p.Autoscaler != nil && h.settings.ScaleUp == v1alpha1.Hold && p.OptOut == "" && !policy.SystemNamespace(p.Namespace) && h.mayHold()
+}
+
+// stillAiling bridges the moments between crashes in which a pod is Ready. It is false once all serve
+// again, though the status keeps its cause until they are steady: a backlog is a good reason to scale up.
+func (h *hearing) stillAiling(culprit model.Subject) bool {
+	return (h.Finding != nil && h.Finding.Sick) || h.Patient.ReadyPods < h.Patient.Desired ||
+		slices.ContainsFunc(h.Patient.Wiring.Needs, func(n model.Need) bool { return n.Subject == culprit && n.State == model.Down })
+}

@@ -1,0 +1,64 @@
+package decide_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/decide"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+func TestPodsAreHeldBeforeTheJournalShowsTheRepair(t *testing.T) {
+	for errand, want := range map[model.Errand]bool{{}: true, {Running: true, Pods: 1}: true, {Running: true}: false} {
+		s := wedged()
+		s.Patients[0].Errand = errand
+		hold := model.Hold{Workload: s.Patients[0].Subject, On: model.HoldPods, Until: now.Add(policy.HoldFor)}
+		if holds := decide.Decide(s).Holds; slices.Contains(holds, hold) != want {
+			t.Errorf("with the errand %+v, the holds are %v", errand, holds)
+		}
+	}
+}
+
+// outgrown is a Deployment whose dependency is down, and which its autoscaler has just taken from 2 replicas to 6.
+func outgrown() (*model.Snapshot, *model.Patient) {
+	s := wedged()
+	web := &s.Patients[0]
+	db := model.Dependency{Subject: model.Subject{Kind: model.KindService, Namespace: "shop", Name: "db"}, State: model.Down, Since: now.Add(-time.Hour)}
+	web.Wiring.Needs = []model.Need{{Dependency: db, Source: v1alpha1.Declared}}
+	web.Desired, web.Autoscaler = 6, &model.Autoscaler{Current: 2, Desired: 6, Scaled: now.Add(-time.Minute)}
+	s.Directives[0].Cluster.Workloads.ScaleUp = v1alpha1.Hold
+	return s, web
+}
+
+func TestAQuotaThatAnAutoscalerRunsIntoIsEvidenceAndNotTheCause(t *testing.T) {
+	s, web := outgrown()
+	web.Obstacle = &model.Obstacle{Cause: v1alpha1.CauseAdmission, Since: now.Add(-time.Minute), Words: []string{"exceeded quota"}}
+	status := decide.Decide(s).Decisions[0].Status
+	if evidence := strings.Join(status.Evidence, "\n"); status.Cause != v1alpha1.CauseDependency || !strings.Contains(evidence, "exceeded quota") || !strings.Contains(evidence, "from 2 to 6") {
+		t.Errorf("the cause is %s, on:\n%s", status.Cause, evidence)
+	}
+}
+
+func TestAScaleUpIsHeldOnlyUntilAStoredEndThatIsNear(t *testing.T) {
+	for name, c := range map[string]struct {
+		until  time.Time
+		optOut string
+		want   bool
+	}{
+		"not yet stored":    {want: false},
+		"stored":            {until: now.Add(time.Minute), want: true},
+		"over":              {until: now},
+		"edited by hand":    {until: now.Add(time.Hour)},
+		"a marked workload": {until: now.Add(time.Minute), optOut: v1alpha1.ExcludeMark},
+	} {
+		s, web := outgrown()
+		web.Record.Status.ScaleUpHeldUntil, web.OptOut = model.Second(c.until), c.optOut
+		if holds := decide.Decide(s).Holds; (len(holds) > 0) != c.want {
+			t.Errorf("%s: the holds are %v", name, holds)
+		}
+	}
+}

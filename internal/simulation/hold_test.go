@@ -1,0 +1,103 @@
+package simulation
+
+import (
+	"testing"
+	"time"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
+)
+
+// holdOf names the holds of one kind on one workload.
+type holdOf struct {
+	workload model.Subject
+	on       model.HoldKind
+}
+
+// checkHolds holds each window to the promise that a hold is short, and is followed by a rest, whoever leads.
+func (w *world) checkHolds(holds []model.Hold) {
+	w.holds = holds
+	for _, h := range holds {
+		key := holdOf{h.Workload, h.On}
+		ends, now := w.holdEnds[key], time.Now()
+		if len(ends) > 0 && ends[len(ends)-1].Equal(h.Until) {
+			continue
+		}
+		// An attempt that was never stored, or took no pod, has held nobody for longer than its own call took.
+		voided := h.On == model.HoldPods && len(ends) > 0 && w.evictedSince(h.Workload, ends[len(ends)-1].Add(-policy.HoldFor)) == 0
+		if h.Until.Sub(now) > policy.HoldFor || (len(ends) > 0 && now.Sub(ends[len(ends)-1]) < policy.HoldRest && !voided) {
+			w.t.Errorf("%+v breaks the promise of a short hold and a rest, after those until %v", h, ends)
+		}
+		w.holdEnds[key] = append(ends, h.Until)
+	}
+}
+
+func (w *world) held(a *app, on model.HoldKind) bool {
+	for _, h := range w.holds {
+		if h.Workload == a.Subject && h.On == on && time.Now().Before(h.Until) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *world) untilFree(a *app, on model.HoldKind) time.Duration {
+	w.t.Helper()
+	return w.passUntil("the end of a hold", func() bool { return !w.held(a, on) })
+}
+
+func (w *world) expectHolds(a *app, on model.HoldKind, n int) {
+	w.t.Helper()
+	if ends := w.holdEnds[holdOf{a.Subject, on}]; len(ends) != n {
+		w.t.Errorf("%s should have had %d holds on %s, and had those until %v", a, n, on, ends)
+	}
+}
+
+func TestAWorkloadIsHeldFromItsEvictionUntilItsReplacementIsJudged(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		web := w.steady("web", 3)
+		web.pods[0].wedged = true
+		w.pass(40 * time.Second)
+		w.expectHolds(web, model.HoldPods, 0)
+		w.untilEviction(web)
+		w.expectBetween("the hold", w.untilFree(web, model.HoldPods), time.Minute, 70*time.Second)
+	})
+}
+
+func TestAChainOfAttemptsHoldsForTwoMinutesAndThenRestsWhoeverLeads(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		web := w.steady("web", 24)
+		for _, p := range web.pods[1:] {
+			p.wedged = true
+		}
+		w.untilEviction(web)
+		w.pass(30 * time.Second)
+		w.killSuture(0)
+		w.expectBetween("the rest of the hold", w.untilFree(web, model.HoldPods), 89*time.Second, 90*time.Second)
+		w.expect(web, v1alpha1.Healing, model.ReasonAttemptOpen, 3)
+		w.killSuture(0)
+		w.expectBetween("the rest", w.passUntil("a hold", func() bool { return w.held(web, model.HoldPods) }), policy.HoldRest, 3*time.Minute)
+	})
+}
+
+func TestNobodyIsHeldWhileSutureStandsBack(t *testing.T) {
+	t.Parallel()
+	for name, standBack := range map[string]func(*world){
+		"Observe":   func(w *world) { w.policy("workloads: {mode: Observe, namespaceSelector: {}}") },
+		"a pause":   func(w *world) { w.pause(true) },
+		"slow etcd": func(w *world) { w.slowEtcd(5 * time.Second) },
+	} {
+		simulate(t, func(w *world) {
+			web := w.steady("web", 3)
+			web.pods[0].wedged = true
+			w.untilEviction(web)
+			standBack(w)
+			if took := w.untilFree(web, model.HoldPods); took > policy.Interval {
+				t.Errorf("under %s, the hold went on for %s", name, took)
+			}
+		})
+	}
+}
