@@ -33,6 +33,11 @@ type Entry struct {
 	DryRun bool
 	// Cached is set on a read that names a resourceVersion, and so lets the API server answer from its cache.
 	Cached bool
+	// Window is the ID of the repair window under which Suture's webhook let the request pass, and WindowEnd its expiry.
+	Window    string
+	WindowEnd time.Time
+	// FailedOpen is set if a webhook could not be asked, and the request went on without its answer.
+	FailedOpen bool
 }
 
 // String describes the request in one line.
@@ -46,6 +51,9 @@ func (e Entry) String() string {
 	if e.DryRun {
 		line += " (dry run)"
 	}
+	if e.Window != "" {
+		line += " (window " + e.Window + ")"
+	}
 	return line
 }
 
@@ -57,6 +65,7 @@ type event struct {
 	User, ImpersonatedUser      struct{ Username string }
 	ObjectRef                   struct{ Resource, Subresource, Namespace, Name string }
 	ResponseStatus              struct{ Code int }
+	Annotations                 map[string]string
 	// RequestObject is a DeleteOptions, or an Eviction that holds one.
 	RequestObject struct {
 		deleteOptions
@@ -71,7 +80,8 @@ type deleteOptions struct {
 
 func (e event) entry() Entry {
 	_, rawQuery, _ := strings.Cut(e.RequestURI, "?")
-	query, _ := url.ParseQuery(rawQuery) // the API server, too, skips what it cannot parse
+	query, _ := url.ParseQuery(rawQuery)                                                     // the API server, too, skips what it cannot parse
+	windowEnd, _ := time.Parse(time.RFC3339Nano, e.Annotations["window.suture.dev/expires"]) // most requests have none
 	return Entry{
 		Time:        e.RequestReceivedTimestamp,
 		Finished:    e.StageTimestamp,
@@ -87,5 +97,17 @@ func (e event) entry() Entry {
 		Code:        e.ResponseStatus.Code,
 		DryRun:      query.Has("dryRun") || len(e.RequestObject.DryRun) > 0 || len(e.RequestObject.DeleteOptions.DryRun) > 0,
 		Cached:      query.Get("resourceVersion") != "",
+		Window:      e.Annotations["window.suture.dev/window"],
+		WindowEnd:   windowEnd,
+		FailedOpen:  e.failedOpen(),
 	}
+}
+
+func (e event) failedOpen() bool {
+	for key := range e.Annotations {
+		if strings.HasPrefix(key, "failed-open.") {
+			return true
+		}
+	}
+	return false
 }

@@ -81,3 +81,15 @@ func TestAReactionIsTimedFromStoredWritesAlone(t *testing.T) {
 		t.Errorf("the node's changes are:\n%s", got)
 	}
 }
+
+func TestAnEntryTellsWhatAdmissionMadeOfIt(t *testing.T) {
+	log, err := new(Tail).Read(strings.NewReader(`
+{"annotations":{"window.suture.dev/window":"1.2.3","window.suture.dev/expires":"1970-01-01T00:00:07.5Z"}}
+{"annotations":{"failed-open.validating.webhook.admission.k8s.io/round_0_index_1":"hold.suture.dev"}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := (Log{{Window: "1.2.3", WindowEnd: time.UnixMilli(7500).UTC()}, {FailedOpen: true}}); !slices.Equal(log, want) {
+		t.Errorf("the entries are %#v", log)
+	}
+}
