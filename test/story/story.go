@@ -20,14 +20,14 @@ import (
 // Story is one test, in a namespace of its own. Each of its methods fails the test if it cannot do its part.
 type Story struct {
 	*Suite
-	T         *testing.T
+	T         testing.TB
 	Namespace string
 }
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
 // Begin makes the story's namespace. If the test fails, it prints what Suture logged about it.
-func (s *Suite) Begin(t *testing.T) *Story {
+func (s *Suite) Begin(t testing.TB) *Story {
 	t.Helper()
 	name := notInName.ReplaceAllString(strings.ToLower(strings.TrimPrefix(t.Name(), "Test")), "-")
 	story := &Story{Suite: s, T: t, Namespace: fmt.Sprintf("%.40s%x", name, crc32.ChecksumIEEE([]byte(name)))}

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"suture.dev/suture/internal/lab/cluster"
+	"suture.dev/suture/internal/lab/process"
 	"suture.dev/suture/internal/lab/stage"
 )
 
@@ -33,22 +34,49 @@ type Suite struct {
 
 // Main is the body of a TestMain. It calls each of before on the cluster, ahead of Suture's installation.
 func (s *Suite) Main(m *testing.M, kind cluster.Kind, before ...func(context.Context, *stage.Stage) error) {
-	// Stories mostly wait, so many can share a core. With twice as many, two cores stall for seconds as they all begin.
-	if err := errors.Join(flag.Set("test.parallel", "32"), s.run(m, kind, before)); err != nil {
+	exitOn(withProgram(func(ctx context.Context, program string) error {
+		return s.onStage(ctx, program, kind, before, func(ctx context.Context) error {
+			if err := s.StartLeader(ctx); err != nil {
+				return err
+			}
+			m.Run()
+			return s.Replica.Err()
+		})
+	}))
+}
+
+func exitOn(err error) {
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
 }
 
-func (s *Suite) run(m *testing.M, kind cluster.Kind, before []func(context.Context, *stage.Stage) error) (err error) {
+// withProgram builds suture in a directory that goes when use has returned.
+func withProgram(use func(ctx context.Context, program string) error) (err error) {
 	ctx := context.Background()
 	dir, err := os.MkdirTemp("", "suture-test-")
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	janitor, err := process.StartJanitor(ctx, process.Files, dir)
+	if err != nil {
+		return errors.Join(err, os.Remove(dir))
+	}
+	defer func() { err = errors.Join(err, janitor.Sweep()) }()
 	program := filepath.Join(dir, "suture")
 	if err := build(ctx, program); err != nil {
+		return err
+	}
+	return use(ctx, program)
+}
+
+// onStage calls play on a cluster where Suture is installed, with a context that bounds the start of its replicas.
+func (s *Suite) onStage(
+	ctx context.Context, program string, kind cluster.Kind, before []func(context.Context, *stage.Stage) error, play func(context.Context) error,
+) (err error) {
+	// Stories mostly wait, so many can share a core. With twice as many, two cores stall for seconds as they all begin.
+	if err := flag.Set("test.parallel", "32"); err != nil {
 		return err
 	}
 	s.Options.Nodes, s.Options.Kind, s.Options.Progress = cmp.Or(s.Options.Nodes, 3), kind, os.Stderr
@@ -67,11 +95,7 @@ func (s *Suite) run(m *testing.M, kind cluster.Kind, before []func(context.Conte
 	if err := s.Install(ctx); err != nil {
 		return err
 	}
-	if err := s.StartLeader(ctx); err != nil {
-		return err
-	}
-	m.Run()
-	return s.checkPermissionsSufficed()
+	return errors.Join(play(ctx), s.checkPermissionsSufficed())
 }
 
 // StartLeader starts the suite's replica, and waits until it leads.
@@ -82,12 +106,12 @@ func (s *Suite) StartLeader(ctx context.Context, args ...string) (err error) {
 	return s.Replica.AwaitLeading(ctx, true)
 }
 
-// checkPermissionsSufficed fails the suite if the replica died, or if RBAC ever refused it.
+// checkPermissionsSufficed fails the suite if RBAC ever refused a replica.
 func (s *Suite) checkPermissionsSufficed() error {
 	if log := s.Logs(); deniedByRBAC.MatchString(log) {
 		return fmt.Errorf("suture's account lacks a permission: %s", deniedByRBAC.FindString(log))
 	}
-	return s.Replica.Err()
+	return nil
 }
 
 var deniedByRBAC = regexp.MustCompile(`.*is forbidden: User .* cannot .*`)

@@ -78,7 +78,8 @@ func (s *Stage) spawn(ctx context.Context, who *syscall.Credential, args []strin
 	return r, nil
 }
 
-func (s *Stage) started() []*Replica {
+// Replicas gives every replica that has been started, dead or alive.
+func (s *Stage) Replicas() []*Replica {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.replicas)
@@ -170,7 +171,7 @@ func (r *Replica) Terminate(ctx context.Context) error {
 // Logs gives what every replica has logged, dead or alive.
 func (s *Stage) Logs() string {
 	var all strings.Builder
-	for _, r := range s.started() {
+	for _, r := range s.Replicas() {
 		all.WriteString(r.Log())
 	}
 	return all.String()

@@ -55,7 +55,7 @@ func Open(ctx context.Context, program string, options cluster.Options) (*Stage,
 
 // Close ends every replica, and then the cluster.
 func (s *Stage) Close() error {
-	for _, r := range s.started() {
+	for _, r := range s.Replicas() {
 		r.Kill()
 	}
 	return s.Stop()

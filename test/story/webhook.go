@@ -1,0 +1,99 @@
+package story
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"sync/atomic"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"suture.dev/suture/internal/lab/app"
+	"suture.dev/suture/internal/lab/stage"
+)
+
+// Created is a kind of object that Suture creates, as a webhook's rules name it.
+type Created string
+
+const (
+	// Rehearsals are the dry runs of a replacement, which come between an intent and its eviction.
+	Rehearsals Created = "pods"
+	// Evictions reach a story's webhook before they reach Suture's own.
+	Evictions Created = "pods/eviction"
+	// Events are those that Suture tells people by.
+	Events Created = "events"
+)
+
+// Judge gives a refusal, or nil. Its context ends when the API server gives up on the call.
+type Judge func(context.Context, *admissionv1.AdmissionRequest) *metav1.Status
+
+// Webhook has the API server call a judge whenever Suture creates one kind of object in the story's namespace.
+// Everyone else is let in, and every new pod passes through it. Once down is set, it hangs up on every call.
+func (s *Story) Webhook(kind Created, judge Judge) (down *atomic.Bool) {
+	s.T.Helper()
+	hook := &webhook{kind: kind, judge: judge}
+	server := httptest.NewTLSServer(hook)
+	s.T.Cleanup(server.Close)
+	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	s.Given(fmt.Sprintf(`
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata: {name: NAMESPACE}
+webhooks:
+  - name: injector.example.test
+    clientConfig: {url: %q, caBundle: %s}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
+      - {apiGroups: ["*"], apiVersions: [v1], operations: [CREATE], resources: [%s]}
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NAMESPACE}}
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    timeoutSeconds: 30`, server.URL, base64.StdEncoding.EncodeToString(authority), kind))
+	s.Until("the webhook to be called", func() bool {
+		probe := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: "probe"}, Spec: corev1.PodSpec{Containers: []corev1.Container{app.Container("probe")}}}
+		return s.Client().Create(s.Context(), probe, client.DryRunAll) == nil && hook.heard.Load()
+	})
+	return &hook.down
+}
+
+type webhook struct {
+	kind        Created
+	judge       Judge
+	heard, down atomic.Bool
+}
+
+func (h *webhook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if h.down.Load() { // it keeps its port, which another story's webhook could otherwise take
+		panic(http.ErrAbortHandler)
+	}
+	var review admissionv1.AdmissionReview
+	if err := json.NewDecoder(r.Body).Decode(&review); err != nil {
+		return // the API server gave up on the call
+	}
+	h.heard.Store(true)
+	review.Response = &admissionv1.AdmissionResponse{UID: review.Request.UID}
+	if call := review.Request; call.UserInfo.Username == stage.User && Created(path.Join(call.Resource.Resource, call.SubResource)) == h.kind {
+		review.Response.Result = h.judge(r.Context(), call)
+	}
+	review.Response.Allowed = review.Response.Result == nil
+	_ = json.NewEncoder(w).Encode(review) // the caller may have been killed by now
+}
+
+// Await waits for a value, or for the channel to be closed.
+func Await[T any](s *Story, what string, values <-chan T) (value T) {
+	s.T.Helper()
+	select {
+	case value = <-values:
+	case <-s.Context().Done():
+		s.T.Fatalf("waited in vain for %s", what)
+	}
+	return value
+}
