@@ -69,6 +69,6 @@ linters:
           list-mode: strict
           allow: [$gostd, golang.org/x/sync, suture.dev/suture/internal/core, suture.dev/suture/internal/evaluate, suture.dev/suture/internal/pulse/window]
         product:
-          files: [$all, "!**/internal/lab/**", "!**/cmd/suture-lab/**", "!**/test/cases/**", "!**/test/e2e/**", "!**/test/fleet/**", "!**/test/story/**"]
+          files: [$all, "!**/internal/lab/**", "!**/cmd/suture-lab/**", "!**/test/cases/**", "!**/test/e2e/**", "!**/test/fleet/**", "!**/test/ring/**", "!**/test/story/**"]
           deny:
             - {pkg: suture.dev/suture/internal/lab, desc: the lab is no part of the product}

@@ -1,7 +1,7 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 # Flags for `go test`, such as -race, or -run NAME.
 TESTFLAGS ?=
-E2E_PACKAGES ?= ./test/e2e ./test/fleet ./internal/lab
+E2E_PACKAGES ?= ./test/e2e ./test/fleet ./test/ring ./internal/lab
 
 .PHONY: build demo test test-units test-simulation test-cases e2e lint generate
 
