@@ -37,6 +37,7 @@ e2e:
 lint:
 	golangci-lint run
 
-# CRDs and deep-copy functions, from api/.
+# CRDs and deep-copy functions, from api/; and the ring's gRPC code, which needs buf.
 generate:
+	buf generate
 	go tool -modfile=tools/go.mod controller-gen object crd:allowDangerousTypes=true paths=./api/... output:crd:dir=deploy/crds

@@ -50,9 +50,9 @@ func (a *app) run() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Run the operator",
-		Long: `Run a replica of the operator until it is interrupted. Of the replicas on one cluster,
-one leads. It repairs only where a policy says Enforce, and observes everywhere else.
-Logs go to stderr, as JSON with -o json.`,
+		Long: `Run a replica of the operator until it is interrupted. The replicas on one cluster form a
+ring and elect a leader; run one, three or five. The leader repairs only where a policy says
+Enforce, and observes everywhere else. Logs go to stderr, as JSON with -o json.`,
 		Example: "  suture run\n  suture run --namespaces shop,payments --metrics-address 127.0.0.1:9090 -o json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -66,7 +66,10 @@ Logs go to stderr, as JSON with -o json.`,
 	}
 	cmd.Flags().StringSliceVar(&options.Namespaces, "namespaces", nil, "Watch only these namespaces (default all)")
 	cmd.Flags().DurationVar(&options.Interval, "interval", policy.Interval, "Longest time between evaluations")
-	cmd.Flags().StringVar(&options.MetricsAddress, "metrics-address", "127.0.0.1:0", "Where to serve /metrics, over plain HTTP; port 0 is any free one")
+	cmd.Flags().StringVar(&options.MetricsAddress, "metrics-address", "127.0.0.1:0", "Where to serve /metrics, /readyz and /healthz, over plain HTTP; port 0 is any free one")
+	cmd.Flags().StringVar(&options.RingAddress, "ring-address", "127.0.0.1:0", "Where to listen for the other replicas, who must be able to dial it")
+	cmd.Flags().StringVar(&options.AdmissionAddress, "admission-address", "127.0.0.1:0", "Where to serve the webhooks, for the API server")
+	cmd.Flags().StringVar(&options.StateDir, "state-dir", "", "A `directory` of its own for Raft's state, which may be lost (default a temporary one)")
 	cmd.Flags().TextVar(&level, "log-level", slog.LevelInfo, "Least `level` to log: debug, info, warn or error")
 	sourceFlags(cmd, &options.Sources)
 	return cmd

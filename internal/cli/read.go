@@ -60,7 +60,7 @@ func checkExist(ctx context.Context, cluster *kube.Cluster, namespaces ...string
 func (a *app) status() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
-		Short: "Show the leader, pauses, policies, pending approvals, and what is recorded as in trouble",
+		Short: "Show the ring and its leader, pauses, policies, pending approvals, and what is recorded as in trouble",
 		Args:  cobra.NoArgs,
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, _ []string) (document, error) {
 			s, err := a.survey(ctx, cluster)
@@ -71,14 +71,19 @@ func (a *app) status() *cobra.Command {
 				return nil, err
 			}
 			var leader *string
+			var ring *report.Ring
 			switch holder, err := s.consult(ctx, nil); {
 			case err != nil:
 				s.unseen = append(s.unseen, fmt.Sprintf("the leader (%v)", err))
 			case !holder.Expired || !s.stalled: // without etcd nobody can renew, and to start a replica would not help
-				leader = new(holder.Leader())
+				if leader = new(holder.Leader()); *leader != "" {
+					ring = report.RingOf(holder.Roll)
+				}
 			}
 			snapshot := s.view.Snapshot()
-			return report.NewStatus(s.header(snapshot), snapshot, s.Namespaces, leader), checkExist(ctx, s.Cluster, s.Namespaces...)
+			status := report.NewStatus(s.header(snapshot), snapshot, s.Namespaces, leader)
+			status.Ring = ring
+			return status, checkExist(ctx, s.Cluster, s.Namespaces...)
 		}),
 	}
 	a.addAllNamespaces(cmd, "Show every namespace")

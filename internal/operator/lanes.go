@@ -10,8 +10,8 @@ import (
 	"suture.dev/suture/internal/sense/strain"
 )
 
-// lanes are the replica's connections for writing, one for each share of the budget.
-type lanes struct{ repairs, records, events, lease *kube.Cluster }
+// lanes are the replica's connections, one for each share of the budget.
+type lanes struct{ repairs, records, events, ring, admission *kube.Cluster }
 
 func openLanes(cluster *kube.Cluster, monitor *strain.Monitor) (l lanes, err error) {
 	open := func(lane kube.Lane) *kube.Cluster {
@@ -19,7 +19,10 @@ func openLanes(cluster *kube.Cluster, monitor *strain.Monitor) (l lanes, err err
 		err = cmp.Or(err, failure)
 		return c
 	}
-	l = lanes{repairs: open(kube.RepairLane), records: open(kube.RecordLane), events: open(kube.EventLane), lease: open(kube.RingLane)}
+	l = lanes{
+		repairs: open(kube.RepairLane), records: open(kube.RecordLane), events: open(kube.EventLane),
+		ring: open(kube.RingLane), admission: open(kube.AdmissionLane),
+	}
 	return l, err
 }
 

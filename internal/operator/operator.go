@@ -4,10 +4,7 @@ package operator
 import (
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
 	"log/slog"
-	"net"
 	"net/http"
 	"os"
 	"strings"
@@ -32,17 +29,21 @@ import (
 
 const (
 	startTimeout = 30 * time.Second
-	leaveTimeout = 3 * time.Second
+	leaveTimeout = 5 * time.Second
 )
 
 // Options are a replica's flags.
 type Options struct {
 	// Namespaces are those to watch. None means all.
-	Namespaces     []string
-	Interval       time.Duration
-	MetricsAddress string
-	Sources        Sources
-	Log            *slog.Logger
+	Namespaces       []string
+	Interval         time.Duration
+	MetricsAddress   string
+	RingAddress      string
+	AdmissionAddress string
+	// StateDir is a temporary one if it is empty.
+	StateDir string
+	Sources  Sources
+	Log      *slog.Logger
 }
 
 // Run runs a replica until the context ends. It fails only at the start: later, it waits for the cluster to come back.
@@ -53,47 +54,67 @@ func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 	if err != nil {
 		return err
 	}
-	view := evaluate.NewView()
-	monitor := &strain.Monitor{State: view.ControlPlane, Sink: view.Apply}
-	lanes, err := openLanes(cluster, monitor)
+	r := &replica{Options: o, view: evaluate.NewView()}
+	r.watcher = &watch.Watcher{Cluster: cluster, Namespaces: o.Namespaces, Sink: r.view.Apply}
+	r.monitor = &strain.Monitor{State: r.view.ControlPlane, Sink: r.view.Apply}
+	if r.lanes, err = openLanes(cluster, r.monitor); err != nil {
+		return err
+	}
+	r.pulse, err = openPulse(ctx, o)
+	defer r.pulse.close()
 	if err != nil {
 		return err
 	}
-	events := telemetry.SendEvents(ctx, lanes.events, monitor.Sick, o.Log)
+	events := telemetry.SendEvents(ctx, r.lanes.events, r.monitor.Sick, o.Log)
 	defer onLeaving(ctx, events.Close)
-	teller := &telemetry.Teller{Metrics: telemetry.NewMetrics(), Log: o.Log, Events: events, Replica: replicaName()}
-	server, err := serve(ctx, o.MetricsAddress, teller, view)
+	r.teller = &telemetry.Teller{Metrics: telemetry.NewMetrics(), Log: o.Log, Events: events, Replica: replicaName()}
+	r.meter = r.teller.MeterRing(r.pulse.standing)
+	if r.server, err = serve(ctx, o.MetricsAddress, r.teller, r.view, r.pulse.standing); err != nil {
+		return err
+	}
+	defer r.server.Close() //nolint:errcheck // the process is ending
+
+	if err := prepare(ctx, r.watcher, o.Log); err != nil {
+		return err
+	}
+	return r.work(ctx, measure)
+}
+
+// replica is the parts of one.
+type replica struct {
+	Options
+	view    *evaluate.View
+	watcher *watch.Watcher
+	monitor *strain.Monitor
+	lanes   lanes
+	pulse   *pulse
+	teller  *telemetry.Teller
+	meter   *telemetry.RingMeter
+	server  *http.Server
+}
+
+func (r *replica) work(ctx context.Context, measure func(context.Context, *evaluate.View)) error {
+	stopAdmitting, err := r.pulse.admit(ctx, r.lanes, r.view, r.teller)
 	if err != nil {
 		return err
 	}
-	defer server.Close() //nolint:errcheck // the process is ending
+	defer stopAdmitting()
+	if err := r.watcher.Follow(ctx); err != nil {
+		return err
+	}
+	r.Log.Info("watching", "version", kube.Version, "cluster", r.watcher.Cluster.Config.Host, "namespaces", r.Namespaces, "replica", r.teller.Replica,
+		"ring", r.pulse.Port.At.String(), "admission", r.pulse.webhookAddress().String(), "metrics", "http://"+r.server.Addr+"/metrics")
 
-	watcher := &watch.Watcher{Cluster: cluster, Namespaces: o.Namespaces, Sink: view.Apply}
-	if err := prepare(ctx, watcher, o.Log); err != nil {
-		return err
-	}
-	if err := watcher.Follow(ctx); err != nil {
-		return err
-	}
-	authority, err := lease.New(lanes.lease, teller.Replica, signals.Address(server.Addr))
-	if err != nil {
-		return err
-	}
-	o.Log.Info("watching", "version", kube.Version, "cluster", cluster.Config.Host, "namespaces", o.Namespaces, "metrics", "http://"+server.Addr+"/metrics")
-
-	answer(ctx, view, watcher, o.Log)
-	measure(ctx, view)
-	go monitor.Run(ctx, authority.DryRun, teller.ControlPlaneTurned)
+	answer(ctx, r.view, r.watcher, r.Log)
+	measure(ctx, r.view)
+	meeting := lease.Lease{Client: r.lanes.ring, Replica: r.teller.Replica, SignalsAddress: signals.Address(r.server.Addr)}
+	go r.monitor.Run(ctx, meeting.DryRun, r.teller.ControlPlaneTurned)
+	defer onLeaving(ctx, r.pulse.join(ctx, meeting, r.view, r.meter))
 	loop := &evaluate.Loop{
-		View: view, Watcher: watcher, Authority: authority, Teller: teller, Interval: o.Interval,
-		Repairer: lanes.repairer(view), Repairs: evaluate.NewCrew(kube.RepairLane.InFlight),
-		Recorder: &record.Store{Cluster: lanes.records, Sink: view.Apply}, Writes: evaluate.NewCrew(kube.RecordLane.InFlight),
+		View: r.view, Watcher: r.watcher, Authority: r.pulse, Teller: r.teller, Interval: r.Interval,
+		Repairer: r.lanes.repairer(r.view), Repairs: evaluate.NewCrew(kube.RepairLane.InFlight),
+		Recorder: &record.Store{Cluster: r.lanes.records, Sink: r.view.Apply}, Writes: evaluate.NewCrew(kube.RecordLane.InFlight),
 	}
-	defer onLeaving(ctx, func(ctx context.Context) {
-		if err := authority.Resign(ctx); err != nil {
-			o.Log.Warn("a successor must wait for the Lease to run out", "error", err)
-		}
-	})
 	return loop.Run(ctx)
 }
 
@@ -131,21 +152,4 @@ func prepare(ctx context.Context, watcher *watch.Watcher, log *slog.Logger) erro
 		return cluster.Explain("get", kube.Namespaces, err)
 	}
 	return cluster.Explain("create", kube.Namespaces, client.IgnoreAlreadyExists(cluster.Create(ctx, own)))
-}
-
-func serve(ctx context.Context, address string, teller *telemetry.Teller, view *evaluate.View) (*http.Server, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("serve metrics: %w; choose another --metrics-address", err)
-	}
-	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", teller.Handler())
-	mux.Handle("GET "+signals.Path, signals.Handler(teller.Replica, view))
-	server := &http.Server{Addr: listener.Addr().String(), Handler: mux, ReadHeaderTimeout: 10 * time.Second}
-	go func() {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			teller.Log.Error("metrics are no longer served", "error", err)
-		}
-	}()
-	return server, nil
 }

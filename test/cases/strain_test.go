@@ -34,8 +34,7 @@ func asSuture(s *story.Story) *kube.Cluster {
 func TestADryRunIsPermittedAndLeavesTheLeaseToItsHolder(t *testing.T) {
 	s := begin(t)
 	c := asSuture(s)
-	follower, err := lease.New(c, "follower", "")
-	s.Must(err)
+	follower := lease.Lease{Client: c, Replica: "follower"}
 
 	s.Must(follower.DryRun(s.Context()))
 

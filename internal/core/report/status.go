@@ -14,7 +14,9 @@ import (
 type Status struct {
 	Header
 	// Leader is empty if no replica leads, and null if that could not be seen.
-	Leader   *string  `json:"leader"`
+	Leader *string `json:"leader"`
+	// Ring is absent where there is no leader.
+	Ring     *Ring    `json:"ring,omitempty"`
 	Pauses   []Pause  `json:"pauses"`
 	Policies []Policy `json:"policies"`
 	// Modes are absent where the cluster's policy has no rules for nodes or racks, so that both are observed.
@@ -101,6 +103,7 @@ func (s Status) Text() string {
 	default:
 		p.row("", "Leader", *s.Leader)
 	}
+	p.ring(s.Ring)
 	p.list("Paused", s.pauseLines(p))
 	p.list("Policies", s.policyLines())
 	if s.Modes != (Modes{}) {

@@ -7,32 +7,28 @@ import (
 	"net/http"
 	"strings"
 
-	leasev1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"suture.dev/suture/api/v1alpha1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // DryRun takes a write through admission as far as etcd, and changes nothing. Any replica may make it, and
 // no renewal can conflict with it: etcd has answered by the time that the Lease is found to exist.
 // A write that is refused on the way says nothing of etcd, so a read decides.
-func (a *Authority) DryRun(ctx context.Context) error {
-	leases, read := a.leases.Leases(v1alpha1.SystemNamespace), make(chan error, 1)
+func (l Lease) DryRun(ctx context.Context) error {
+	read := make(chan error, 1)
 	// One after the other, two calls that are each in time could miss the deadline.
 	go func() {
-		_, err := leases.Get(ctx, name, metav1.GetOptions{})
+		_, err := Read(ctx, l.Client)
 		read <- err
 	}()
-	lease := &leasev1.Lease{ObjectMeta: metav1.ObjectMeta{Name: name}}
-	switch _, err := leases.Create(ctx, lease, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}); {
+	switch err := l.Client.Create(ctx, blank(), client.DryRunAll); {
 	case err == nil, apierrors.IsAlreadyExists(err):
 		return nil
 	case !refused(err):
 		return fmt.Errorf("create the Lease as a dry run: %w", err)
 	}
-	if err := <-read; err != nil && !apierrors.IsNotFound(err) {
-		return fmt.Errorf("read the Lease, since its dry run is refused: %w", err)
+	if err := <-read; err != nil {
+		return fmt.Errorf("%w; its dry run is refused too", err)
 	}
 	return nil
 }

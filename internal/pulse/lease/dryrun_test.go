@@ -10,25 +10,23 @@ import (
 	leasev1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // sluggish takes a second over each call.
 type sluggish struct {
-	coordinationv1.LeaseInterface
+	client.Client
 	create, get error
 }
 
-func (s sluggish) Leases(string) coordinationv1.LeaseInterface { return s }
-
-func (s sluggish) Create(context.Context, *leasev1.Lease, metav1.CreateOptions) (*leasev1.Lease, error) {
+func (s sluggish) Create(context.Context, client.Object, ...client.CreateOption) error {
 	time.Sleep(time.Second)
-	return nil, s.create
+	return s.create
 }
 
-func (s sluggish) Get(context.Context, string, metav1.GetOptions) (*leasev1.Lease, error) {
+func (s sluggish) Get(context.Context, client.ObjectKey, client.Object, ...client.GetOption) error {
 	time.Sleep(time.Second)
-	return nil, s.get
+	return s.get
 }
 
 func TestAReadDecidesADryRunThatIsRefused(t *testing.T) {
@@ -53,7 +51,7 @@ func TestAReadDecidesADryRunThatIsRefused(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			began := time.Now()
-			err := (&Authority{leases: sluggish{create: c.create, get: c.get}}).DryRun(t.Context())
+			err := Lease{Client: sluggish{create: c.create, get: c.get}}.DryRun(t.Context())
 			if took := time.Since(began); (err == nil) != c.passes || took != time.Second {
 				t.Errorf("%s: after %v it gave %v", what, took, err)
 			}

@@ -2,27 +2,46 @@ package lease
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 
 	leasev1 "k8s.io/api/coordination/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
 )
 
-// addressAnnotation, on the Lease, says where its holder serves what it has measured.
-const addressAnnotation = "suture.dev/signals-address"
+const (
+	// addressAnnotation says where the holder serves what it has measured.
+	addressAnnotation = "suture.dev/signals-address"
+	rollAnnotation    = "suture.dev/ring"
+	rollVersion       = 1
+)
+
+// storedRoll names its writer, since a holder of a release that has no ring leaves the annotation as it finds it.
+type storedRoll struct {
+	Version int    `json:"v"`
+	Replica string `json:"replica"`
+	model.Roll
+}
 
 // Holder is the replica that the Lease names, if any.
 type Holder struct {
 	Identity string
 	// Address may be an earlier holder's, or anyone's who can write the Lease.
 	Address string
+	// Expired goes by the reader's clock. It is for people: replicas watch for the Version to stand still.
 	Expired bool
+	// Roll is zero unless the holder leads a ring.
+	Roll model.Roll
+	// LastEpoch is that of the latest ring to have had the Lease, whoever has it now.
+	LastEpoch uint64
+
+	object *leasev1.Lease
 }
 
 // Leader names the replica that leads now. It gives "" if none does.
@@ -33,32 +52,36 @@ func (h Holder) Leader() string {
 	return h.Identity
 }
 
-// Read reads the Lease.
+// Version changes with each renewal.
+func (h Holder) Version() string { return h.object.ResourceVersion }
+
+// Read reads the Lease. One that is missing has no holder.
 func Read(ctx context.Context, cluster client.Reader) (Holder, error) {
-	var l leasev1.Lease
-	switch err := cluster.Get(ctx, client.ObjectKey{Namespace: v1alpha1.SystemNamespace, Name: name}, &l); {
-	case err != nil && !apierrors.IsNotFound(err):
+	l := blank()
+	if err := cluster.Get(ctx, client.ObjectKeyFromObject(l), l); client.IgnoreNotFound(err) != nil {
 		return Holder{}, fmt.Errorf("read the Lease: %w", err)
-	case l.Spec.HolderIdentity == nil || l.Spec.RenewTime == nil:
-		return Holder{}, nil
 	}
-	return Holder{Identity: *l.Spec.HolderIdentity, Address: l.Annotations[addressAnnotation], Expired: time.Since(l.Spec.RenewTime.Time) > duration}, nil
+	stored := decodeRoll(l.Annotations[rollAnnotation])
+	h := Holder{LastEpoch: stored.Epoch, object: l}
+	if l.Spec.RenewTime == nil {
+		return h, nil
+	}
+	h.Identity, h.Address, h.Expired = ptr.Deref(l.Spec.HolderIdentity, ""), l.Annotations[addressAnnotation], time.Since(l.Spec.RenewTime.Time) > Duration
+	if h.Identity != "" && h.Identity == stored.Replica {
+		h.Roll = stored.Roll
+	}
+	return h, nil
 }
 
-// addressed puts the replica's address into the writes that the election makes anyway.
-type addressed struct {
-	coordinationv1.LeaseInterface
-	address string
+// decodeRoll takes what it cannot read for no ring. The ring then forms anew.
+func decodeRoll(text string) storedRoll {
+	var stored storedRoll
+	if json.Unmarshal([]byte(text), &stored) != nil || stored.Version < rollVersion {
+		return storedRoll{}
+	}
+	return stored
 }
 
-func (a addressed) Leases(string) coordinationv1.LeaseInterface { return a }
-
-func (a addressed) Create(ctx context.Context, l *leasev1.Lease, options metav1.CreateOptions) (*leasev1.Lease, error) {
-	metav1.SetMetaDataAnnotation(&l.ObjectMeta, addressAnnotation, a.address)
-	return a.LeaseInterface.Create(ctx, l, options)
-}
-
-func (a addressed) Update(ctx context.Context, l *leasev1.Lease, options metav1.UpdateOptions) (*leasev1.Lease, error) {
-	metav1.SetMetaDataAnnotation(&l.ObjectMeta, addressAnnotation, a.address)
-	return a.LeaseInterface.Update(ctx, l, options)
+func blank() *leasev1.Lease {
+	return &leasev1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: v1alpha1.SystemNamespace, Name: name}}
 }

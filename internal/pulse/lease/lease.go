@@ -1,112 +1,73 @@
-// Package lease is an Authority that rests on a Kubernetes Lease.
+// Package lease is where replicas meet. The ring's leader renews one Lease, which says which ring is the cluster's and
+// where to join it. It keeps to the rules of client-go's election, so that a replica that knows no ring stands aside.
 package lease
 
 import (
 	"context"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	coordinationv1 "k8s.io/client-go/kubernetes/typed/coordination/v1"
-	"k8s.io/client-go/tools/leaderelection"
-	"k8s.io/client-go/tools/leaderelection/resourcelock"
 	"k8s.io/client-go/util/retry"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
-	"suture.dev/suture/internal/core/policy"
-	"suture.dev/suture/internal/kube"
-	"suture.dev/suture/internal/pulse/window"
 )
 
 const (
 	name = "suture"
-	// These are Kubernetes' own defaults.
-	duration      = 15 * time.Second
-	renewDeadline = 10 * time.Second
-	retryPeriod   = 2 * time.Second
+	// Duration is how long the Lease must stand still before anyone but its ring may take it.
+	Duration = 15 * time.Second
 )
 
-// Authority lets the replica that holds the Lease act.
-type Authority struct {
-	leases   coordinationv1.LeasesGetter
-	identity string
+// Lease is one replica's way to it. Its client must keep no cache.
+type Lease struct {
+	Client  client.Client
+	Replica string
+	// SignalsAddress is where the replica serves what it has measured.
+	SignalsAddress string
 }
 
-// New gives the Authority of one replica, which serves its signals at an address. It makes no call.
-func New(cluster *kube.Cluster, identity, address string) (*Authority, error) {
-	leases, err := coordinationv1.NewForConfig(cluster.Config)
+// Take takes or renews the Lease, unless it has changed since it was read.
+func (l Lease) Take(ctx context.Context, from Holder, roll model.Roll) error {
+	text, err := json.Marshal(storedRoll{Version: rollVersion, Replica: l.Replica, Roll: roll})
 	if err != nil {
-		return nil, fmt.Errorf("connect for the Lease: %w", err)
+		return err
 	}
-	return &Authority{leases: addressed{leases.Leases(v1alpha1.SystemNamespace), address}, identity: identity}, nil
-}
-
-// lock gives a new one each time, since a lock remembers what it last read.
-func (a *Authority) lock() resourcelock.Interface {
-	return &resourcelock.LeaseLock{
-		LeaseMeta:  metav1.ObjectMeta{Namespace: v1alpha1.SystemNamespace, Name: name},
-		Client:     a.leases,
-		LockConfig: resourcelock.ResourceLockConfig{Identity: a.identity},
+	object, now := from.object.DeepCopy(), metav1.NowMicro()
+	metav1.SetMetaDataAnnotation(&object.ObjectMeta, rollAnnotation, string(text))
+	metav1.SetMetaDataAnnotation(&object.ObjectMeta, addressAnnotation, l.SignalsAddress)
+	spec := &object.Spec
+	if from.Identity != l.Replica {
+		spec.AcquireTime, spec.LeaseTransitions = &now, new(ptr.Deref(spec.LeaseTransitions, -1)+1)
 	}
-}
-
-// Lead waits until this replica holds the Lease. The context that it gives ends when the Lease is lost.
-func (a *Authority) Lead(ctx context.Context) (context.Context, error) {
-	won := make(chan context.Context, 1)
-	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: a.lock(), LeaseDuration: duration, RenewDeadline: renewDeadline, RetryPeriod: retryPeriod,
-		Callbacks: leaderelection.LeaderCallbacks{
-			OnStartedLeading: func(term context.Context) { won <- term },
-			OnStoppedLeading: func() {},
-		},
-	})
+	spec.HolderIdentity, spec.RenewTime, spec.LeaseDurationSeconds = &l.Replica, &now, new(int32(Duration.Seconds()))
+	if object.ResourceVersion == "" {
+		err = l.Client.Create(ctx, object)
+	} else {
+		err = l.Client.Update(ctx, object)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("stand for the Lease: %w", err)
-	}
-	go elector.Run(ctx)
-	select {
-	case term := <-won:
-		return term, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
-// Grant reads the Lease afresh, and gives a window only if it will close before another replica could take the Lease.
-func (a *Authority) Grant(ctx context.Context, actions []model.Action, holds []model.Hold) (window.Window, error) {
-	if len(actions) == 0 {
-		return window.Window{}, nil
-	}
-	expires := time.Now().Add(policy.WindowLength)
-	held, _, err := a.lock().Get(ctx)
-	switch {
-	case err != nil:
-		return window.Window{}, fmt.Errorf("read the Lease: %w", err)
-	case held.HolderIdentity != a.identity:
-		return window.Window{}, errors.New("this replica no longer holds the Lease")
-	case held.RenewTime.Add(duration).Before(expires):
-		return window.Window{}, errors.New("the Lease has not been renewed of late")
-	}
-	return window.For(actions, holds, expires.Add(-policy.WindowLength), policy.WindowLength), nil
-}
-
-// Resign frees the Lease, if this replica holds it, so that a successor need not wait for it to run out.
-func (a *Authority) Resign(ctx context.Context) error {
-	// The term's last renewal may land between the read and the write.
-	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		lock := a.lock()
-		held, _, err := lock.Get(ctx)
-		if err != nil || held.HolderIdentity != a.identity {
-			return err
-		}
-		held.HolderIdentity = ""
-		return lock.Update(ctx, *held)
-	})
-	if err != nil && !apierrors.IsNotFound(err) {
-		return fmt.Errorf("free the Lease: %w", err)
+		return fmt.Errorf("write the Lease: %w", err)
 	}
 	return nil
+}
+
+// Resign frees the Lease, so that a new ring need not wait for it to run out. It is false if this replica did not hold it.
+func (l Lease) Resign(ctx context.Context) (held bool, err error) {
+	// The last renewal may land between the read and the write.
+	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		holder, err := Read(ctx, l.Client)
+		if held = holder.Identity == l.Replica; err != nil || !held {
+			return err
+		}
+		holder.object.Spec.HolderIdentity = new("")
+		return l.Client.Update(ctx, holder.object)
+	})
+	if err != nil {
+		return false, fmt.Errorf("free the Lease: %w", err)
+	}
+	return held, nil
 }

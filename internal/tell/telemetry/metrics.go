@@ -24,6 +24,7 @@ type Metrics struct {
 	duration  prometheus.Histogram
 	repairs   *prometheus.CounterVec
 	deferrals *prometheus.CounterVec
+	reviews   *prometheus.CounterVec
 	trouble   *census
 	sick      prometheus.Gauge
 	nodes     *nodeMetrics
@@ -55,6 +56,9 @@ func NewMetrics() *Metrics {
 		deferrals: add.NewCounterVec(prometheus.CounterOpts{
 			Name: "suture_deferrals_total", Help: "Times that Suture began to hold back from a sick workload.",
 		}, []string{"reason"}),
+		reviews: add.NewCounterVec(prometheus.CounterOpts{
+			Name: "suture_admission_reviews_total", Help: "Requests that the API server has put to this replica's webhooks.",
+		}, []string{"rule", "verdict"}),
 	}
 }
 

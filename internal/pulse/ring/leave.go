@@ -1,0 +1,41 @@
+package ring
+
+import (
+	"context"
+	"time"
+)
+
+// Leave hands over if this replica leads, gives up its place, and wipes its disk. The last to leave frees the Lease, so
+// that the next replica need not wait for it to run out. Run must have returned.
+func (r *Ring) Leave(ctx context.Context) error {
+	m := r.member.Load()
+	if m == nil {
+		return nil
+	}
+	m.leaving.Store(true)
+	m.depart(ctx)
+	r.member.Store(nil)
+	if err := m.close(); err != nil || m.dismissed.Load() {
+		return err
+	}
+	_, err := r.Lease.Resign(ctx)
+	return err
+}
+
+// depart waits for the leader to remove the member, for as long as there is hope of that.
+func (m *member) depart(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, silenceLimit)
+	defer cancel()
+	for hoped := time.Now(); !m.dismissed.Load() && time.Since(hoped) < heartbeat && m.life.Err() == nil; {
+		servers := m.servers()
+		switch reign := m.reign.Load(); {
+		case len(servers) == 0, len(servers) == 1 && string(servers[0].ID) == m.id():
+			return
+		case reign == nil && m.leader() != "", reign != nil && reign.handOver(ctx, "it is leaving"):
+			hoped = time.Now()
+		}
+		if !pause(ctx, callEvery) {
+			return
+		}
+	}
+}

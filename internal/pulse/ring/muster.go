@@ -1,0 +1,92 @@
+package ring
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/raft"
+)
+
+// change is one change to Raft's configuration, which allows only one at a time.
+type change struct {
+	step    step
+	id      raft.ServerID
+	address raft.ServerAddress
+	replica string
+}
+
+// step is in the words of the log.
+type step string
+
+const (
+	dismiss step = "a member has left"
+	remove  step = "a member is removed, as it has been absent or behind"
+	admit   step = "a member has joined"
+	promote step = "a member has been given a vote"
+)
+
+// muster decides who is in the ring. A newcomer has no vote until Raft has reached it and it is level, and gets none while
+// a voter is missing. So no arrival, even of a replica that crashes again and again, can cost the ring its majority.
+type muster struct {
+	// others are the servers beside the leader.
+	others []raft.Server
+	peers  map[raft.ServerID]peer
+	// began is when the leader began to listen.
+	began, now time.Time
+}
+
+func (m muster) next() (change, bool) {
+	waiting := slices.IndexFunc(m.others, func(s raft.Server) bool { return s.Suffrage != raft.Voter && m.peers[s.ID].fit(m.now) })
+	patience := removeAfter
+	if waiting >= 0 {
+		patience = replaceAfter
+	}
+	for _, s := range m.others {
+		switch p := m.peers[s.ID]; {
+		case p.report.GetLeaving():
+			return m.change(dismiss, s), true
+		case s.Suffrage == raft.Voter && m.since(p.levelAt) >= patience, m.since(p.heard) >= removeAfter:
+			return m.change(remove, s), true
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(m.peers)) {
+		if p := m.peers[id]; !seats(m.others, id) && p.present(m.now) && !p.report.GetLeaving() {
+			return m.change(admit, raft.Server{ID: id, Address: raft.ServerAddress(p.address.String())}), true
+		}
+	}
+	missing := slices.ContainsFunc(m.others, func(s raft.Server) bool { return s.Suffrage == raft.Voter && !m.peers[s.ID].fit(m.now) })
+	if waiting >= 0 && !missing && countVoters(m.others)+1 < maxVoters {
+		return m.change(promote, m.others[waiting]), true
+	}
+	return change{}, false
+}
+
+func (m muster) since(t time.Time) time.Duration { return min(m.now.Sub(t), m.now.Sub(m.began)) }
+
+func (m muster) change(s step, server raft.Server) change {
+	return change{step: s, id: server.ID, address: server.Address, replica: m.peers[server.ID].report.GetReplica()}
+}
+
+// tendMembers makes each change that is due, until the reign ends.
+func (r *reign) tendMembers() {
+	for wait := pulseEvery; pause(r.ctx, wait); {
+		c, due := r.roster.next()
+		// A change that fails is decided again.
+		if wait = pulseEvery; due && await(r.ctx, func() raft.Future { return c.make(r.raft) }) == nil {
+			r.Log.Info(string(c.step), "replica", c.replica, "member", string(c.address), "voters", countVoters(r.servers()))
+			wait = 0
+		}
+	}
+}
+
+func (c change) make(r *raft.Raft) raft.Future {
+	switch c.step {
+	case admit:
+		return r.AddNonvoter(c.id, c.address, 0, 0)
+	case promote:
+		return r.AddVoter(c.id, c.address, 0, 0)
+	default:
+		return r.RemoveServer(c.id, 0, 0)
+	}
+}

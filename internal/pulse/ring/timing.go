@@ -1,0 +1,54 @@
+package ring
+
+import (
+	"context"
+	"time"
+
+	"github.com/hashicorp/raft"
+)
+
+const (
+	// heartbeat is how long a follower bears the leader's silence, and a leader that of a majority.
+	heartbeat = 500 * time.Millisecond
+	// pulseEvery is the longest time between the leader's pulses, each of which a follower answers with a report.
+	pulseEvery = 100 * time.Millisecond
+	// silenceLimit ends a connection between members.
+	silenceLimit = 2 * time.Second
+	// A voter that has not been level for removeAfter is removed, or for replaceAfter if another is waiting for its place.
+	removeAfter, replaceAfter = 5 * time.Second, 1500 * time.Millisecond
+
+	// lookEvery is how often a replica that does not lead reads the Lease.
+	lookEvery = time.Second
+	// renewEvery is how often the leader renews it, and retryEvery how soon it tries again.
+	renewEvery, retryEvery = 2 * time.Second, 250 * time.Millisecond
+	// callTimeout bounds a read or a renewal. A leader that has gone so long without a renewal hands over, if a peer would do better.
+	callTimeout = 4 * time.Second
+	// actFor is how long after its last renewal a leader goes on, where none would.
+	actFor = 10 * time.Second
+
+	// maxVoters bear the loss of two. More would only slow each commit.
+	maxVoters = 5
+	// maxMembers bounds the Lease, and the leader's work.
+	maxMembers = 15
+)
+
+// pause is false if the context has ended.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
+
+// await gives up on Raft, whose calls take no context, when the context ends.
+func await(ctx context.Context, call func() raft.Future) error {
+	done := make(chan error, 1)
+	go func() { done <- call().Error() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
