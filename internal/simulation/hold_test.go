@@ -24,9 +24,7 @@ func (w *world) checkHolds(holds []model.Hold) {
 		if len(ends) > 0 && ends[len(ends)-1].Equal(h.Until) {
 			continue
 		}
-		// An attempt that was never stored, or took no pod, has held nobody for longer than its own call took.
-		voided := h.On == model.HoldPods && len(ends) > 0 && w.evictedSince(h.Workload, ends[len(ends)-1].Add(-policy.HoldFor)) == 0
-		if h.Until.Sub(now) > policy.HoldFor || (len(ends) > 0 && now.Sub(ends[len(ends)-1]) < policy.HoldRest && !voided) {
+		if h.Until.Sub(now) > policy.HoldFor || (len(ends) > 0 && now.Sub(ends[len(ends)-1]) < policy.HoldRest) {
 			w.t.Errorf("%+v breaks the promise of a short hold and a rest, after those until %v", h, ends)
 		}
 		w.holdEnds[key] = append(ends, h.Until)
@@ -62,6 +60,7 @@ func TestAWorkloadIsHeldFromItsEvictionUntilItsReplacementIsJudged(t *testing.T)
 		w.pass(40 * time.Second)
 		w.expectHolds(web, model.HoldPods, 0)
 		w.untilEviction(web)
+		w.pass(time.Second)
 		w.expectBetween("the hold", w.untilFree(web, model.HoldPods), time.Minute, 70*time.Second)
 	})
 }
@@ -94,6 +93,7 @@ func TestNobodyIsHeldWhileSutureStandsBack(t *testing.T) {
 			web := w.steady("web", 3)
 			web.pods[0].wedged = true
 			w.untilEviction(web)
+			w.passUntil("a hold", func() bool { return w.held(web, model.HoldPods) })
 			standBack(w)
 			if took := w.untilFree(web, model.HoldPods); took > policy.Interval {
 				t.Errorf("under %s, the hold went on for %s", name, took)

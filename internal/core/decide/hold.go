@@ -28,18 +28,15 @@ func (h *hearing) mayHold() bool {
 		!gate.Suspended(&gate.Case{Patient: h.Patient, Settings: h.settings, Book: h.book, ControlPlane: h.controlPlane, Now: h.now})
 }
 
+// podsHeldUntil takes its end from the stored journal alone. An attempt that cannot be written down would begin at each evaluation.
 func (h *hearing) podsHeldUntil() time.Time {
-	switch {
-	case len(h.passed) > 0, h.Patient.Errand.Pods > 0: // the journal may not show this attempt yet
-		return h.state.HoldEnd(h.now)
-	case journal.UnderRepair(h.Journal):
-		return h.state.HeldUntil
-	default:
+	if len(h.passed) == 0 && h.Patient.Errand.Pods == 0 && !journal.UnderRepair(h.Journal) {
 		return time.Time{}
 	}
+	return h.state.HeldUntil
 }
 
-// scaleUpHeldUntil goes by the stored status alone. An end that cannot be written down would be put off at each evaluation.
+// scaleUpHeldUntil goes by the stored status, for the same reason.
 func (h *hearing) scaleUpHeldUntil(status v1alpha1.HealthStatus) time.Time {
 	if !h.holdsScaleUp() || !policy.BeyondScaling(status.Cause) || !h.stillAiling(model.SubjectOf(status.Culprit)) {
 		return time.Time{}

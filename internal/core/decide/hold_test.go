@@ -12,14 +12,18 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
-func TestPodsAreHeldBeforeTheJournalShowsTheRepair(t *testing.T) {
-	for errand, want := range map[model.Errand]bool{{}: true, {Running: true, Pods: 1}: true, {Running: true}: false} {
-		s := wedged()
-		s.Patients[0].Errand = errand
-		hold := model.Hold{Workload: s.Patients[0].Subject, On: model.HoldPods, Until: now.Add(policy.HoldFor)}
-		if holds := decide.Decide(s).Holds; slices.Contains(holds, hold) != want {
-			t.Errorf("with the errand %+v, the holds are %v", errand, holds)
-		}
+func TestPodsAreHeldOnlyOnceTheIntentIsStored(t *testing.T) {
+	s := wedged()
+	plan := decide.Decide(s)
+	if len(plan.Decisions[0].Actions) == 0 || len(plan.Holds) > 0 {
+		t.Fatalf("before the intent is stored, the actions are %v and the holds %v", plan.Decisions[0].Actions, plan.Holds)
+	}
+	intent := plan.Decisions[0].Change.Journal
+	intent[len(intent)-1].WindowEnd = now.Add(policy.WindowLength)
+	s.Patients[0].Record.Journal = intent
+	want := []model.Hold{{Workload: s.Patients[0].Subject, On: model.HoldPods, Until: now.Add(policy.HoldFor)}}
+	if holds := decide.Decide(s).Holds; !slices.Equal(holds, want) {
+		t.Errorf("once it is stored, the holds are %v", holds)
 	}
 }
 

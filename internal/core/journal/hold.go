@@ -8,11 +8,9 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
-// disturbs is true of an attempt that has taken a pod away, or may be about to.
+// disturbs is true of an attempt to take a pod away. One that came to nothing counts too, since it held others while it was open.
 func disturbs(attempt model.Entry) bool {
-	return slices.ContainsFunc(attempt.Targets, func(t model.Target) bool {
-		return !t.DryRun && (removed(t) || (t.Op != model.SetTaint && t.Outcome == model.Intended))
-	})
+	return slices.ContainsFunc(attempt.Targets, func(t model.Target) bool { return !t.DryRun && t.Op != model.SetTaint })
 }
 
 // UnderRepair is true while such an attempt is not yet judged.
@@ -20,9 +18,9 @@ func UnderRepair(j model.Journal) bool {
 	return slices.ContainsFunc(j, func(e model.Entry) bool { return isOpen(e) && disturbs(e) })
 }
 
-// HoldEnd is when others stop being kept off the subject's pods, given an attempt that begins at some time.
+// holdEnd is when others stop being kept off the subject's pods, given an attempt that begins at some time.
 // That is in the past for one that begins during the rest after a hold.
-func (s State) HoldEnd(begins time.Time) time.Time {
+func (s State) holdEnd(begins time.Time) time.Time {
 	if s.rested(begins) {
 		return begins.Add(policy.HoldFor)
 	}

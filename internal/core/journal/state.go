@@ -110,7 +110,9 @@ func (s *State) attempt(e model.Entry) {
 		s.target(t, e)
 	}
 	if disturbs(e) {
-		s.HeldUntil = s.HoldEnd(e.Time)
+		if s.HeldUntil = s.holdEnd(e.Time); e.Repeats > 0 {
+			s.HeldUntil = s.holdEnd(e.Ended)
+		}
 	}
 	if isOpen(e) {
 		s.Open, s.OpenCause = s.Open+1, e.Cause

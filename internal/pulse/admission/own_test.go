@@ -51,7 +51,7 @@ func TestOurEvictionNeedsAPassForThatVeryPod(t *testing.T) {
 		"for a delete":       {passFor(func(a *model.Action) { a.Op = model.Delete }), admission.NotListed, "does not list"},
 		"only for a dry run": {passFor(func(a *model.Action) { a.DryRun = true }), admission.NotListed, "does not list"},
 		"too large":          {func(r *replica) string { return good(r) + strings.Repeat("A", window.MaxPassBytes) }, admission.TooLarge, "too large"},
-		"malformed":          {func(r *replica) string { return good(r)[10:] }, admission.Malformed, "malformed"},
+		"malformed":          {func(r *replica) string { return good(r)[:100] }, admission.Malformed, "malformed"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			r := newReplica(t)

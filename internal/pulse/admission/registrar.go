@@ -17,6 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"suture.dev/suture/internal/kube"
 )
 
 const (
@@ -111,8 +113,9 @@ func (r *Registrar) Keep(ctx context.Context) {
 func (r *Registrar) follow(ctx context.Context) error {
 	watching, cancel := context.WithTimeout(ctx, watchFor)
 	defer cancel()
-	// It begins with the configuration as it stands, so nothing is missed between two watches.
-	changes, err := r.Client.Watch(watching, &registrationv1.ValidatingWebhookConfigurationList{}, client.MatchingFields{"metadata.name": ConfigurationName})
+	// It begins with the configuration as it stands, so nothing is missed between two watches. It begins from the API
+	// server's cache, which with an old etcd may never be known to be current.
+	changes, err := r.Client.Watch(watching, &registrationv1.ValidatingWebhookConfigurationList{}, kube.FromCache(), client.MatchingFields{"metadata.name": ConfigurationName})
 	if err != nil {
 		return errors.Join(r.Point(ctx), fmt.Errorf("watch ValidatingWebhookConfiguration %s: %w", ConfigurationName, err))
 	}

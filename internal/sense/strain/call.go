@@ -62,8 +62,12 @@ func (o observed) RoundTrip(r *http.Request) (*http.Response, error) {
 	return response, err
 }
 
-// timed is true of the calls whose delay is the control plane's own. Any other write may be waiting for a webhook.
+// timed is true of the calls whose delay is the control plane's own. Any other write may be waiting for a
+// webhook, and a watch for something to happen.
 func timed(r *http.Request) bool {
+	if r.URL.Query().Has("watch") {
+		return false
+	}
 	return r.Method == http.MethodGet || strings.Contains(r.URL.Path, "/apis/"+kube.Leases.Group+"/")
 }
 

@@ -42,6 +42,7 @@ func TestOnlyTheControlPlanesOwnFailuresAreStrain(t *testing.T) {
 		"a refusal":          {eviction, 429, `admission webhook \"a\" denied the request: not now`, none},
 		"a dead webhook":     {eviction, 500, `Internal error occurred: failed calling webhook \"a\"`, none},
 		"perhaps a slow one": {eviction, 504, "Timeout: request did not complete", none},
+		"a watch":            {lease + "?watch=true", 504, "Timeout: Too large resource version", none},
 		"a conflict":         {lease, 409, "the object has been modified", none},
 	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
