@@ -52,7 +52,10 @@ func TestSuturesAccountChangesNothingOfANodeButItsOwnTaint(t *testing.T) {
 	refused(s, as("patch", "node", node.Name, "--subresource=status", "-p", `{"status":{"phase":"Terminated"}}`), "forbidden")
 	refused(s, as("delete", "node", node.Name, "--dry-run=server"), "forbidden")
 
-	s.Must(patch(`{"spec":{"taints":[` + theirs + `,` + own + `]}}`))
+	both := `{"spec":{"taints":[` + theirs + `,` + own + `]}}`
+	s.Must(as("patch", "node", node.Name, "--type=merge", "-p", both, "--dry-run=server"))
+	refused(s, patch(both), "no window")
+	s.Kubectl("patch", "node", node.Name, "--type=merge", "-p", both)
 	awaitTaint(s, node, false) // the leader lifts it, since it does not blame the node
 	changed(s, 2, node)
 }

@@ -74,3 +74,18 @@ func compare(t *testing.T, file, got string) {
 		t.Errorf("%s differs (%v); if that is meant, run with -update. It is now:\n%s", file, err, got)
 	}
 }
+
+func TestAStatusShowsTheRing(t *testing.T) {
+	status := report.NewStatus(noon, &model.Snapshot{Time: noon.Time}, nil, new("replica-1"))
+	issued := noon.Time.Add(-2 * time.Second)
+	status.Ring = report.RingOf(model.Roll{
+		Ring: model.Ring{Epoch: 2, Founder: "m-1"}, Term: 7, Admission: true,
+		Members: []model.Member{
+			{Replica: "replica-1", Address: "192.0.2.1:7946", Role: model.RoleLeader, Ready: true},
+			{Replica: "replica-2\x1b[2J", Address: "192.0.2.2:7946", Role: model.RoleVoter, Ready: true},
+			{Address: "192.0.2.3:7946", Role: model.RoleAbsent},
+		},
+		Window: model.WindowBrief{ID: "2.7.412", Issued: issued, Expires: issued.Add(8 * time.Second), Actions: 1, Holds: 2},
+	})
+	compareBoth(t, "status-ring", status)
+}
