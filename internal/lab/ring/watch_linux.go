@@ -56,11 +56,11 @@ func (r *Ring) AwaitStatus(ctx context.Context, what string, met func(report.Rin
 func (r *Ring) AwaitWhole(ctx context.Context) (report.Ring, error) {
 	began := time.Now()
 	return r.AwaitStatus(ctx, fmt.Sprint(len(r.members), " ready voters"), func(status report.Ring) bool {
-		voters := slices.DeleteFunc(slices.Clone(status.Members), func(m report.Member) bool { return m.Role != "Leader" && m.Role != "Voter" })
+		voters := slices.DeleteFunc(slices.Clone(status.Members), func(m report.RingMember) bool { return m.Role != "Leader" && m.Role != "Voter" })
 		missing := func(m *Member) bool {
-			return !slices.ContainsFunc(voters, func(v report.Member) bool { return v.Replica == m.Name && v.Ready })
+			return !slices.ContainsFunc(voters, func(v report.RingMember) bool { return v.Replica == m.Name && v.Ready })
 		}
-		return status.Admission && status.Window != nil && status.Window.Issued.After(began) &&
+		return status.Admission && status.Window.Issued.After(began) &&
 			len(voters) == len(r.members) && !slices.ContainsFunc(r.members, missing)
 	})
 }
