@@ -111,11 +111,13 @@ func TestAScaleUpThatCannotHelpIsReportedAndByOptInHeld(t *testing.T) {
 	if call := p.firstScaleUp(free); !call.Succeeded() {
 		t.Errorf("with no opt-in there was %s", call)
 	}
-	p.Until("the scale-up to be reported", func() bool { return strings.Contains(p.CLI("explain", "free"), "HorizontalPodAutoscaler") })
+	p.Until("the scale-up to be reported", func() bool { return strings.Contains(p.CLI("explain", "free"), "has scaled it up from 1 to 2") })
 	if call := p.firstScaleUp(held); call.Code != http.StatusTooManyRequests && !call.FailedOpen {
 		t.Errorf("with the opt-in there was %s", call)
 	}
-	p.Show("explain", "held")
+	p.Until("the hold to be reported", func() bool {
+		return strings.Contains(p.CLI("explain", "held"), "wants to scale it up from 1 to 2")
+	})
 
 	p.Must(db.Scale(p.Context(), 1))
 	p.Ready(held, 2, 0)
