@@ -57,7 +57,7 @@ func TestSuturesAccountChangesNothingOfANodeButItsOwnTaint(t *testing.T) {
 	refused(s, patch(both), "no window")
 	s.Kubectl("patch", "node", node.Name, "--type=merge", "-p", both)
 	awaitTaint(s, node, false) // the leader lifts it, since it does not blame the node
-	changed(s, 2, node)
+	changed(s, 1, node)
 }
 
 func TestTheScrapersTokenReadsMetricsAndNoMore(t *testing.T) {
