@@ -20,9 +20,10 @@ test: test-units
 test-units:
 	go test $(TESTFLAGS) $$(go list ./api/... ./cmd/... ./internal/... | grep -v /internal/simulation)
 
-# Its time is virtual, so it can give way to whatever else is running.
+# Its time is virtual, so it can give way to whatever else is running. Each history has one goroutine, so the race
+# detector would only make it several times slower.
 test-simulation:
-	nice -n 15 go test -timeout 30m $(TESTFLAGS) ./internal/simulation
+	nice -n 15 go test -timeout 30m $(TESTFLAGS) -race=false ./internal/simulation
 
 # The stories build suture, which go test's cache would not notice.
 test-cases:

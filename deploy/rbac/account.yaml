@@ -149,8 +149,6 @@ rules:
   # To see whether what a workload needs is up.
   - {apiGroups: [""], resources: [services], verbs: [list, watch]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
-  # To see an autoscaler that would add replicas to a workload that cannot use them.
-  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
   # To ask, by a dry run of the owner's template, whether a replacement would be admitted.
   - {apiGroups: [apps], resources: [replicasets, statefulsets], verbs: [get]}
   - {apiGroups: [""], resources: [pods], verbs: [create]}
@@ -168,8 +166,6 @@ rules:
     resources: [healingpolicies/status, clusterhealingpolicies/status, pauses/status, workloadhealths/status, nodehealths/status, grouphealths/status]
     verbs: [patch]
   - {apiGroups: [events.k8s.io], resources: [events], verbs: [create]}
-  # To point its webhooks at the leader, and again whenever their manifest is applied.
-  - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], resourceNames: [suture], verbs: [get, watch, update]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -192,6 +188,38 @@ kind: ClusterRoleBinding
 metadata:
   name: suture-configmaps
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: suture-configmaps}
+subjects:
+  - {kind: ServiceAccount, namespace: suture-system, name: suture}
+---
+# To see an autoscaler that would add replicas to a workload that cannot use them. Suture runs without it.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: suture-autoscalers
+rules:
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: suture-autoscalers
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: suture-autoscalers}
+subjects:
+  - {kind: ServiceAccount, namespace: suture-system, name: suture}
+---
+# To point its webhooks at the leader, and again whenever their manifest is applied. It is needed only with deploy/webhooks.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: suture-webhooks
+rules:
+  - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations], resourceNames: [suture], verbs: [get, watch, update]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: suture-webhooks
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: suture-webhooks}
 subjects:
   - {kind: ServiceAccount, namespace: suture-system, name: suture}
 ---

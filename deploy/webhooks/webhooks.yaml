@@ -60,6 +60,9 @@ webhooks:
           !request.userInfo.username.endsWith(':suture-runbook')
       - name: in-no-system-namespace
         expression: "!request.namespace.matches('^(kube-|openshift-|suture-system$)')"
+      # The pods of a collection are reviewed one after another, so a webhook that hangs would time the whole call out.
+      - name: no-collection
+        expression: request.?name.orValue('') != ''
       # A dry run of kubectl drain says so only in the Eviction.
       - name: no-dry-run
         expression: >-

@@ -65,10 +65,14 @@ func (s *survey) explain(ctx context.Context, subject model.Subject) (document, 
 		s.unseen = append(s.unseen, fmt.Sprintf("the leader's live signals, as %v", s.unheard))
 	}
 	snapshot := s.snapshot(ctx, subject)
-	decisions := decide.Decide(snapshot).Decisions
-	i := slices.IndexFunc(decisions, func(d model.Decision) bool { return d.Patient.Subject == subject })
+	plan := decide.Decide(snapshot)
+	i := slices.IndexFunc(plan.Decisions, func(d model.Decision) bool { return d.Patient.Subject == subject })
 	if i < 0 {
 		return nil, fmt.Errorf("namespace %s is being deleted, so Suture leaves it alone", subject.Namespace)
 	}
-	return report.NewExplanation(s.header(snapshot), decisions[i], report.Leader{Name: holder.Leader(), Answered: s.live != nil}), nil
+	explanation := report.NewExplanation(s.header(snapshot), plan.Decisions[i], report.Leader{Name: holder.Leader(), Answered: s.live != nil})
+	if holder.Leader() != "" && holder.Roll.Admission { // or nothing enforces them
+		explanation.Holds = report.HoldsOn(subject, plan)
+	}
+	return explanation, nil
 }

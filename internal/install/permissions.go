@@ -77,6 +77,9 @@ func flatten(rules []rbacv1.PolicyRule) []authorizationv1.ResourceAttributes {
 
 func describe(need authorizationv1.ResourceAttributes) string {
 	text := need.Verb + " " + path.Join(need.Resource, need.Subresource)
+	if need.Name != "" {
+		text += " " + need.Name
+	}
 	if need.Namespace != "" {
 		text += " in " + need.Namespace
 	}

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -24,11 +25,18 @@ func (w *world) checkHolds(holds []model.Hold) {
 		if len(ends) > 0 && ends[len(ends)-1].Equal(h.Until) {
 			continue
 		}
-		if h.Until.Sub(now) > policy.HoldFor || (len(ends) > 0 && now.Sub(ends[len(ends)-1]) < policy.HoldRest) {
+		if h.Until.Sub(now) > policy.HoldFor || (len(ends) > 0 && now.Sub(ends[len(ends)-1]) < policy.HoldRest && !w.folded(h, ends[len(ends)-1])) {
 			w.t.Errorf("%+v breaks the promise of a short hold and a rest, after those until %v", h, ends)
 		}
 		w.holdEnds[key] = append(ends, h.Until)
 	}
+}
+
+// folded is true if the last hold was for an attempt that took no pod, and that the journal has since folded into an earlier one.
+func (w *world) folded(h model.Hold, lastEnd time.Time) bool {
+	began := lastEnd.Add(-policy.HoldFor)
+	return h.On == model.HoldPods && w.evictedSince(h.Workload, began) == 0 &&
+		slices.ContainsFunc(w.recordOf(h.Workload).Journal, func(e model.Entry) bool { return e.Repeats > 0 && e.Outcome == model.NotDone && e.Ended.After(began) })
 }
 
 func (w *world) held(a *app, on model.HoldKind) bool {
@@ -98,6 +106,21 @@ func TestNobodyIsHeldWhileSutureStandsBack(t *testing.T) {
 			if took := w.untilFree(web, model.HoldPods); took > policy.Interval {
 				t.Errorf("under %s, the hold went on for %s", name, took)
 			}
+		})
+	}
+}
+
+func TestAttemptsThatAreRefusedAtOnceLeaveTheHoldForTheRepair(t *testing.T) {
+	t.Parallel()
+	for _, refusedFor := range []time.Duration{80 * time.Second, 130 * time.Second, 160 * time.Second} {
+		simulate(t, func(w *world) {
+			web := w.steady("web", 3)
+			w.admissionHangs, web.pods[0].wedged = true, true
+			w.pass(refusedFor)
+			w.admissionHangs = false
+			w.untilEviction(web)
+			w.pass(time.Second)
+			w.expectBetween("the hold", w.untilFree(web, model.HoldPods), time.Minute, 70*time.Second)
 		})
 	}
 }

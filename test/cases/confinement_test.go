@@ -248,7 +248,7 @@ func TestEachWebhookIsAskedOnlyAboutThoseWhomItBinds(t *testing.T) {
 		{stage.User, setTaints(), ""},
 		{script, eviction, "/hold"},
 		{script, deletion, "/hold"},
-		{script, deleteAll, "/hold"},
+		{script, deleteAll, ""},
 		{script, dryDelete, ""},
 		{script, evict(s.Namespace, &metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}}), ""},
 		{script, evict("kube-system", nil), ""},

@@ -19,7 +19,12 @@ func (h *hearing) holds(status v1alpha1.HealthStatus) []model.Hold {
 	return slices.DeleteFunc([]model.Hold{
 		{Workload: h.Patient.Subject, On: model.HoldPods, Until: h.podsHeldUntil()},
 		{Workload: h.Patient.Subject, On: model.HoldScaleUp, Until: h.scaleUpHeldUntil(status)},
-	}, func(hold model.Hold) bool { return !h.now.Before(hold.Until) })
+	}, func(hold model.Hold) bool { return !h.inForce(hold.Until) })
+}
+
+// inForce is false of an end that is too far off for Suture to have written it by this clock.
+func (h *hearing) inForce(until time.Time) bool {
+	return h.now.Before(until) && until.Sub(h.now) <= policy.HoldFor+policy.WindowSlack
 }
 
 // mayHold is true of a workload while Suture is in force there. What makes it stand back itself makes it hold back nobody.
@@ -38,14 +43,14 @@ func (h *hearing) podsHeldUntil() time.Time {
 
 // scaleUpHeldUntil goes by the stored status, for the same reason.
 func (h *hearing) scaleUpHeldUntil(status v1alpha1.HealthStatus) time.Time {
-	if !h.holdsScaleUp() || !policy.BeyondScaling(status.Cause) || !h.stillAiling(model.SubjectOf(status.Culprit)) {
+	if !h.dueScaleUpHold(status.Cause, model.SubjectOf(status.Culprit)) {
 		return time.Time{}
 	}
-	until := h.Patient.Record.Status.ScaleUpHeldUntil.UTC()
-	if until.Sub(h.now) > policy.HoldFor+policy.WindowSlack { // which Suture never wrote
-		return time.Time{}
-	}
-	return until
+	return h.Patient.Record.Status.ScaleUpHeldUntil.UTC()
+}
+
+func (h *hearing) dueScaleUpHold(cause v1alpha1.Cause, culprit model.Subject) bool {
+	return h.holdsScaleUp() && policy.BeyondScaling(cause) && h.stillAiling(culprit)
 }
 
 func (h *hearing) holdsScaleUp() bool {

@@ -66,3 +66,39 @@ func TestAScaleUpIsHeldOnlyUntilAStoredEndThatIsNear(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIntentThatIsDatedAheadHoldsNobody(t *testing.T) {
+	s := wedged()
+	intent := decide.Decide(s).Decisions[0].Change.Journal
+	intent[len(intent)-1].Time, intent[len(intent)-1].WindowEnd = now.Add(time.Hour), now.Add(time.Hour+policy.WindowLength)
+	s.Patients[0].Record.Journal = intent
+	if holds := decide.Decide(s).Holds; len(holds) > 0 {
+		t.Errorf("the holds are %v", holds)
+	}
+}
+
+func TestAnEarlierTroublesHoldIsNotClaimedForThisOne(t *testing.T) {
+	s, web := outgrown()
+	web.Record.Status.Phase, web.Record.Status.ScaleUpHeldUntil = v1alpha1.Deferred, model.Second(now.Add(-2*time.Hour))
+	if evidence := strings.Join(decide.Decide(s).Decisions[0].Status.Evidence, "\n"); !strings.Contains(evidence, "it is not held, as this trouble began too soon") {
+		t.Errorf("the evidence is:\n%s", evidence)
+	}
+}
+
+func TestNeitherAScaleDownNorAnOlderObstacleIsLaidAtAnAutoscalersDoor(t *testing.T) {
+	for name, c := range map[string]struct {
+		scaler  model.Autoscaler
+		refused time.Duration
+	}{
+		"a scale-down":      {model.Autoscaler{Current: 6, Desired: 4, Scaled: now.Add(-time.Minute)}, time.Minute},
+		"an older obstacle": {model.Autoscaler{Current: 2, Desired: 6, Scaled: now.Add(-time.Minute)}, 2 * time.Hour},
+	} {
+		s, web := outgrown()
+		web.Desired, web.Autoscaler = c.scaler.Desired, &c.scaler
+		web.Obstacle = &model.Obstacle{Cause: v1alpha1.CauseAdmission, Since: now.Add(-c.refused), Words: []string{"serviceaccount web not found"}}
+		status := decide.Decide(s).Decisions[0].Status
+		if evidence := strings.Join(status.Evidence, "\n"); status.Cause != v1alpha1.CauseAdmission || strings.Contains(evidence, "scaled it up") {
+			t.Errorf("%s: the cause is %s, on:\n%s", name, status.Cause, evidence)
+		}
+	}
+}

@@ -29,7 +29,7 @@ func (h *hearing) scaleUpEnd() metav1.Time {
 // evidence is the finding's, with a word on the autoscaler where abridging will spare it.
 func (h *hearing) evidence(heldUntil time.Time) []string {
 	f := h.Finding
-	held := h.holdsScaleUp() && h.now.Before(heldUntil) && h.stillAiling(f.Culprit)
+	held := h.dueScaleUpHold(f.Cause, f.Culprit) && h.inForce(heldUntil)
 	if !policy.BeyondScaling(f.Cause) || (h.Surge == model.Surge{} && !held) {
 		return f.Evidence
 	}
@@ -59,6 +59,8 @@ func (h *hearing) describeHold(until time.Time) string {
 		return "it is not held while all its pods serve"
 	case h.now.Before(until):
 		return "it is held until " + until.UTC().Format(time.RFC3339)
+	case until.Before(h.Since):
+		return "it is not held, as this trouble began too soon after a hold that ended at " + until.UTC().Format(time.RFC3339)
 	default:
 		return "it was held until " + until.UTC().Format(time.RFC3339)
 	}

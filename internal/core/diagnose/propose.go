@@ -67,7 +67,7 @@ func (c *chart) propose() {
 	}
 	lead, ailing := c.lead()
 	// What keeps a workload from having pods speaks for it, unless one that it has can be healed meanwhile.
-	if finding, word := c.podless(); finding != nil && !c.repairDue(lead) && !c.sideEffect(finding.Cause) {
+	if finding, word := c.podless(); finding != nil && !c.repairDue(lead) && (!c.sideEffect(finding.Cause) || c.obstructedBefore()) {
 		p.Finding, p.Standing = finding, word
 		c.blameLingerer(finding)
 	} else if ailing {

@@ -9,9 +9,10 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
-// rescaled is true if an autoscaler has changed the workload's size since its trouble began.
+// rescaled is true if an autoscaler has changed the workload's size since its trouble began, unless it says that it has shrunk it.
 func (c *chart) rescaled() bool {
-	return c.Autoscaler != nil && !c.onset.at.IsZero() && !c.Autoscaler.Scaled.Before(c.onset.at.Truncate(time.Second))
+	a := c.Autoscaler
+	return a != nil && a.Current <= a.Desired && !c.onset.at.IsZero() && !a.Scaled.Before(c.onset.at.Truncate(time.Second))
 }
 
 // surge is the latest step up that its autoscaler has made in this trouble, or the one that it wants to make.
@@ -42,4 +43,9 @@ func (c *chart) surge() model.Surge {
 func (c *chart) sideEffect(cause v1alpha1.Cause) bool {
 	return (cause == v1alpha1.CauseAdmission || cause == v1alpha1.CauseUnschedulable) && c.rescaled() &&
 		slices.ContainsFunc(c.groups, func(g group) bool { return policy.BeyondScaling(g.cause) })
+}
+
+// obstructedBefore is true if the workload could not create pods even before the trouble that the autoscaler has answered.
+func (c *chart) obstructedBefore() bool {
+	return c.Obstacle != nil && !c.Obstacle.Since.IsZero() && c.Obstacle.Since.Before(c.onset.at.Truncate(time.Second))
 }

@@ -8,9 +8,15 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
-// disturbs is true of an attempt to take a pod away. One that came to nothing counts too, since it held others while it was open.
+// briefly is how soon an attempt that took no pod must have ended, to have held nobody for long enough to count.
+const briefly = time.Second
+
+// disturbs is true of an attempt that has taken a pod away, may be about to, or was long in coming to nothing.
 func disturbs(attempt model.Entry) bool {
-	return slices.ContainsFunc(attempt.Targets, func(t model.Target) bool { return !t.DryRun && t.Op != model.SetTaint })
+	lasted := attempt.Repeats == 0 && attempt.Ended.Sub(attempt.Time) >= briefly
+	return slices.ContainsFunc(attempt.Targets, func(t model.Target) bool {
+		return !t.DryRun && t.Op != model.SetTaint && (removed(t) || t.Outcome == model.Intended || lasted)
+	})
 }
 
 // UnderRepair is true while such an attempt is not yet judged.

@@ -110,9 +110,7 @@ func (s *State) attempt(e model.Entry) {
 		s.target(t, e)
 	}
 	if disturbs(e) {
-		if s.HeldUntil = s.holdEnd(e.Time); e.Repeats > 0 {
-			s.HeldUntil = s.holdEnd(e.Ended)
-		}
+		s.HeldUntil = s.holdEnd(e.Time)
 	}
 	if isOpen(e) {
 		s.Open, s.OpenCause = s.Open+1, e.Cause

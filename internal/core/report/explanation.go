@@ -14,6 +14,8 @@ type Explanation struct {
 	Gates        []Gate       `json:"gates"`
 	Dependencies []Dependency `json:"dependencies,omitempty"`
 	Vector       Vector       `json:"vector,omitzero"`
+	// Holds are what other automation is kept from.
+	Holds []Hold `json:"holds,omitempty"`
 	// DecidedBy is the replica whose decision this is. It is empty where the CLI has decided as a replica would.
 	DecidedBy string    `json:"decidedBy,omitempty"`
 	DecidedAt time.Time `json:"decidedAt"`
@@ -36,6 +38,30 @@ func (d Dependency) text() string {
 		text += "; it has lived without it"
 	}
 	return text
+}
+
+// Hold keeps other automation from a workload's pods, or from its scale-up.
+type Hold struct {
+	On    string    `json:"on"`
+	Until time.Time `json:"until"`
+}
+
+// HoldsOn gives those of a plan that are on one workload.
+func HoldsOn(workload model.Subject, plan model.Plan) (holds []Hold) {
+	for _, h := range plan.Holds {
+		if h.Workload == workload {
+			holds = append(holds, Hold{On: string(h.On), Until: h.Until.UTC().Truncate(time.Second)})
+		}
+	}
+	return holds
+}
+
+func (p *page) hold(h Hold) string {
+	what := "other service accounts' evictions and deletes of its pods"
+	if h.On == string(model.HoldScaleUp) {
+		what = "its autoscaler's scale-up"
+	}
+	return what + "; ends " + p.when(h.Until) + " at the latest"
 }
 
 // Gate is one gate's verdict.
@@ -87,6 +113,7 @@ func (e Explanation) Text() string {
 		label = "Nodes"
 	}
 	p.list(label, each(e.Affected, func(o Object) string { return o.subject().String() }))
+	p.list("Holds back", each(e.Holds, p.hold))
 	if e.Policy.Name == "" {
 		p.row("", "Mode", e.Mode+", as no policy selects it")
 	} else {

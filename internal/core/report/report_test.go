@@ -89,3 +89,14 @@ func TestAStatusShowsTheRing(t *testing.T) {
 	})
 	compareBoth(t, "status-ring", status)
 }
+
+func TestAnExplanationShowsItsOwnHolds(t *testing.T) {
+	web, until := model.Subject{Kind: model.KindDeployment, Namespace: "shop", Name: "web"}, noon.Time.Add(90*time.Second)
+	plan := model.Plan{Holds: []model.Hold{
+		{Workload: web, On: model.HoldPods, Until: until}, {On: model.HoldPods, Until: until}, {Workload: web, On: model.HoldScaleUp, Until: until},
+	}}
+	status := v1alpha1.HealthStatus{Phase: v1alpha1.Healing, Cause: v1alpha1.CauseNode, Reason: string(model.ReasonAttemptOpen), Mode: v1alpha1.Enforce}
+	e := report.NewExplanation(noon, model.Decision{Patient: model.Ref{Subject: web}, Status: status}, report.Leader{})
+	e.Holds = report.HoldsOn(web, plan)
+	compareBoth(t, "explain-holds", e)
+}

@@ -30,6 +30,8 @@ const (
 	lookEvery = 500 * time.Millisecond
 	// watchFor bounds the time for which a watch that has silently died can hide a change.
 	watchFor = time.Minute
+	// askAgainAfter spares the audit log of an install that has no webhooks, and no permission for them.
+	askAgainAfter = 30 * time.Second
 )
 
 // Registrar tells the API server where the webhooks are and whom to trust there. It never creates their configuration.
@@ -102,10 +104,19 @@ func (r *Registrar) Keep(ctx context.Context) {
 	failing := false
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		err := r.follow(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
+		news, forbidden := err != nil && !failing && ctx.Err() == nil, apierrors.IsForbidden(err)
+		switch failing = err != nil; {
+		case news && forbidden:
+			r.Log.WarnContext(ctx, "if deploy/webhooks is applied, it will refuse repairs until the role suture-webhooks is granted", "error", err)
+		case news:
 			r.Log.WarnContext(ctx, "cannot keep the admission webhooks current, so they may refuse repairs; trying again", "error", err)
 		}
-		failing = err != nil
+		if forbidden {
+			select {
+			case <-time.After(askAgainAfter):
+			case <-ctx.Done():
+			}
+		}
 	}, lookEvery)
 }
 

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -136,4 +138,35 @@ func TestPointNeedsNoConfigurationButAnAuthority(t *testing.T) {
 	if err := g.registrar().Point(t.Context()); err == nil || g.writes > 0 {
 		t.Errorf("with no authority: %v, and %s", err, g)
 	}
+}
+
+// barred refuses every call, and counts the reads.
+type barred struct {
+	client.WithWatch
+	reads atomic.Int32
+}
+
+var errBarred = apierrors.NewForbidden(configurations, admission.ConfigurationName, errors.New("no role"))
+
+func (b *barred) Get(context.Context, client.ObjectKey, client.Object, ...client.GetOption) error {
+	b.reads.Add(1)
+	return errBarred
+}
+
+func (*barred) Watch(context.Context, client.ObjectList, ...client.ListOption) (watch.Interface, error) {
+	return nil, errBarred
+}
+
+func TestAnInstallWithoutTheWebhooksRoleIsToldOnceAndSeldomAsks(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var log strings.Builder
+		server := &barred{}
+		registrar := &admission.Registrar{Client: server, Bundle: func() []byte { return nil }, Log: slog.New(slog.NewTextHandler(&log, nil))}
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
+		defer cancel()
+		registrar.Keep(ctx)
+		if reads := server.reads.Load(); reads > 20 || registrar.Registered() || strings.Count(log.String(), "suture-webhooks") != 1 {
+			t.Errorf("after %d reads, it has logged:\n%s", reads, &log)
+		}
+	})
 }
