@@ -46,6 +46,7 @@ func Claim(path string) (*Dir, error) {
 }
 
 func (d *Dir) folder() string { return filepath.Join(d.lock.Name(), "suture-ring") }
+func (d *Dir) db() string     { return filepath.Join(d.folder(), dbFile) }
 
 // Wipe removes the state.
 func (d *Dir) Wipe() error {

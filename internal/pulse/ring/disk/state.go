@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/hashicorp/raft"
@@ -51,21 +50,23 @@ func (d *Dir) Create(ring model.Ring, address string) (*State, error) {
 		if err != nil {
 			return err
 		}
-		return s.bolt.Set(identityKey, text)
+		return s.writeValue(identityKey, text)
 	})
 }
 
 // Reopen gives the state that an earlier process left, once all of it has been read. It is nil if there is none.
 func (d *Dir) Reopen() (*State, error) {
-	if _, err := os.Stat(filepath.Join(d.folder(), dbFile)); errors.Is(err, fs.ErrNotExist) {
+	switch err := checkPages(d.db()); {
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("open the ring's state in %s: %w", d.folder(), err)
 	}
 	return d.open(func(s *State) error {
-		text, err := s.bolt.Get(identityKey)
-		if err != nil {
-			return fmt.Errorf("read whose it is: %w", err)
+		if err := s.readValues(); err != nil {
+			return err
 		}
-		if json.Unmarshal(text, &s.Identity) != nil || s.Version != version {
+		if json.Unmarshal(s.values.byKey[string(identityKey)], &s.Identity) != nil || s.Version != version {
 			return errors.New("it is in a format that this release does not know")
 		}
 		return s.readLog()
@@ -73,7 +74,7 @@ func (d *Dir) Reopen() (*State, error) {
 }
 
 func (d *Dir) open(prepare func(*State) error) (*State, error) {
-	s := &State{Store: &Store{}}
+	s := &State{Store: &Store{path: d.db()}}
 	err := Shield(func() (err error) {
 		if err = os.MkdirAll(d.folder(), 0o700); err != nil {
 			return err
@@ -81,7 +82,7 @@ func (d *Dir) open(prepare func(*State) error) (*State, error) {
 		if s.Snapshots, err = raft.NewFileSnapshotStore(d.folder(), 1, io.Discard); err != nil {
 			return err
 		}
-		s.bolt, err = raftboltdb.New(raftboltdb.Options{Path: filepath.Join(d.folder(), dbFile), BoltOptions: &bbolt.Options{Timeout: lockTimeout}})
+		s.bolt, err = raftboltdb.New(raftboltdb.Options{Path: d.db(), BoltOptions: &bbolt.Options{Timeout: lockTimeout}})
 		if err != nil {
 			return err
 		}
@@ -92,19 +93,4 @@ func (d *Dir) open(prepare func(*State) error) (*State, error) {
 		return nil, fmt.Errorf("open the ring's state in %s: %w", d.folder(), err)
 	}
 	return s, nil
-}
-
-// readLog finds damage now that Raft would find later, and panic at. The log is short.
-func (s *State) readLog() error {
-	first, firstErr := s.bolt.FirstIndex()
-	last, lastErr := s.bolt.LastIndex()
-	if err := errors.Join(firstErr, lastErr); err != nil || last == 0 {
-		return err
-	}
-	for index := first; index <= last; index++ {
-		if err := s.bolt.GetLog(index, new(raft.Log)); err != nil {
-			return fmt.Errorf("read entry %d: %w", index, err)
-		}
-	}
-	return nil
 }

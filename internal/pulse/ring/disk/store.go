@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 
 	"github.com/hashicorp/raft"
@@ -17,6 +18,10 @@ type Store struct {
 	Failed func(error)
 
 	bolt    *raftboltdb.BoltStore
+	path    string
+	writing sync.Mutex
+	span    span
+	values  values
 	failure atomic.Pointer[error]
 }
 
@@ -44,16 +49,20 @@ func (s *Store) do(call func() error) error {
 	return err
 }
 
-func failed(err error) bool {
-	return err != nil && !errors.Is(err, raft.ErrLogNotFound) && !errors.Is(err, raftboltdb.ErrKeyNotFound)
+// write makes a change, unless the file is too damaged for that to be safe.
+func (s *Store) write(change func() error) error {
+	return s.do(func() error {
+		s.writing.Lock()
+		defer s.writing.Unlock()
+		if err := checkPages(s.path); err != nil {
+			return err
+		}
+		return change()
+	})
 }
 
-func get[T any](s *Store, call func() (T, error)) (value T, err error) {
-	err = s.do(func() (err error) {
-		value, err = call()
-		return err
-	})
-	return value, err
+func failed(err error) bool {
+	return err != nil && !errors.Is(err, raft.ErrLogNotFound)
 }
 
 // Close does not wait, for the same reason.
@@ -61,57 +70,4 @@ func (s *Store) Close() {
 	if s.bolt != nil {
 		go Shield(s.bolt.Close) //nolint:errcheck // nothing is left to write
 	}
-}
-
-// FirstIndex gives that of the oldest entry.
-func (s *Store) FirstIndex() (uint64, error) { return get(s, s.bolt.FirstIndex) }
-
-// LastIndex gives that of the newest entry.
-func (s *Store) LastIndex() (uint64, error) { return get(s, s.bolt.LastIndex) }
-
-// GetLog gives an empty entry once the disk has failed.
-func (s *Store) GetLog(index uint64, log *raft.Log) error {
-	err := s.do(func() error { return s.bolt.GetLog(index, log) })
-	if failed(err) {
-		*log = raft.Log{Index: index, Type: raft.LogNoop}
-		return nil
-	}
-	return err
-}
-
-// StoreLog appends an entry.
-func (s *Store) StoreLog(log *raft.Log) error { return s.StoreLogs([]*raft.Log{log}) }
-
-// StoreLogs appends entries.
-func (s *Store) StoreLogs(logs []*raft.Log) error {
-	return s.do(func() error { return s.bolt.StoreLogs(logs) })
-}
-
-// DeleteRange removes entries, both ends included.
-func (s *Store) DeleteRange(first, last uint64) error {
-	return s.do(func() error { return s.bolt.DeleteRange(first, last) })
-}
-
-// IsMonotonic has Raft clear the log when it installs a snapshot, so that a gap in it can only be damage.
-func (*Store) IsMonotonic() bool { return true }
-
-// Get reads a vote.
-func (s *Store) Get(key []byte) ([]byte, error) {
-	return get(s, func() ([]byte, error) { return s.bolt.Get(key) })
-}
-
-// Set saves a vote.
-func (s *Store) Set(key, value []byte) error {
-	return s.do(func() error { return s.bolt.Set(key, value) })
-}
-
-// GetUint64 reads a term.
-func (s *Store) GetUint64(key []byte) (uint64, error) {
-	return get(s, func() (uint64, error) { return s.bolt.GetUint64(key) })
-}
-
-// SetUint64 saves a term. It reports a failure only to Failed.
-func (s *Store) SetUint64(key []byte, value uint64) error {
-	_ = s.do(func() error { return s.bolt.SetUint64(key, value) })
-	return nil
 }
