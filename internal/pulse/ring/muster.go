@@ -27,39 +27,86 @@ const (
 )
 
 // muster decides who is in the ring. A newcomer has no vote until Raft has reached it and it is level, and gets none while
-// a voter is missing. So no arrival, even of a replica that crashes again and again, can cost the ring its majority.
+// a voter is missing, nor as one of only two. So no arrival, even of a replica that crashes again and again, can cost the
+// ring its majority.
 type muster struct {
 	// others are the servers beside the leader.
 	others []raft.Server
 	peers  map[raft.ServerID]peer
+	// heirless is true of a leader that would hand over, and has no one to hand over to.
+	heirless bool
 	// began is when the leader began to listen.
 	began, now time.Time
 }
 
 func (m muster) next() (change, bool) {
-	waiting := slices.IndexFunc(m.others, func(s raft.Server) bool { return s.Suffrage != raft.Voter && m.peers[s.ID].fit(m.now) })
+	for _, due := range []func() (change, bool){m.departure, m.arrival, m.promotion} {
+		if c, found := due(); found {
+			return c, true
+		}
+	}
+	return change{}, false
+}
+
+func (m muster) departure() (change, bool) {
 	patience := removeAfter
-	if waiting >= 0 {
+	if m.count(m.waiting)+m.count(m.leaving) > 0 {
 		patience = replaceAfter
 	}
 	for _, s := range m.others {
 		switch p := m.peers[s.ID]; {
-		case p.report.GetLeaving():
+		case m.leaving(s) && m.spares(s):
 			return m.change(dismiss, s), true
 		case s.Suffrage == raft.Voter && m.since(p.levelAt) >= patience, m.since(p.heard) >= removeAfter:
 			return m.change(remove, s), true
 		}
 	}
+	return change{}, false
+}
+
+// spares is true if those who would be left could commit without a member.
+func (m muster) spares(leaver raft.Server) bool {
+	answering := m.count(func(s raft.Server) bool {
+		return s.ID != leaver.ID && s.Suffrage == raft.Voter && m.now.Sub(m.peers[s.ID].heard) < heartbeat
+	})
+	// The leader answers too, and is among those who are left in the leaver's stead.
+	return leaver.Suffrage != raft.Voter || answering+1 > countVoters(m.others)/2
+}
+
+func (m muster) arrival() (change, bool) {
 	for _, id := range slices.Sorted(maps.Keys(m.peers)) {
 		if p := m.peers[id]; !seats(m.others, id) && p.present(m.now) && !p.report.GetLeaving() {
 			return m.change(admit, raft.Server{ID: id, Address: raft.ServerAddress(p.address.String())}), true
 		}
 	}
-	missing := slices.ContainsFunc(m.others, func(s raft.Server) bool { return s.Suffrage == raft.Voter && !m.peers[s.ID].fit(m.now) })
-	if waiting >= 0 && !missing && countVoters(m.others)+1 < maxVoters {
-		return m.change(promote, m.others[waiting]), true
-	}
 	return change{}, false
+}
+
+func (m muster) promotion() (change, bool) {
+	voters, waiting := countVoters(m.others)+1, m.count(m.waiting)
+	// Two voters bear the loss of neither, so they are worse than one unless the second is to take over.
+	pair := voters+waiting == 2 && !m.heirless
+	if waiting == 0 || pair || voters >= maxVoters || m.count(m.missing) > 0 {
+		return change{}, false
+	}
+	return m.change(promote, m.others[slices.IndexFunc(m.others, m.waiting)]), true
+}
+
+func (m muster) waiting(s raft.Server) bool {
+	return s.Suffrage != raft.Voter && m.peers[s.ID].fit(m.now)
+}
+func (m muster) missing(s raft.Server) bool {
+	return s.Suffrage == raft.Voter && !m.peers[s.ID].fit(m.now)
+}
+func (m muster) leaving(s raft.Server) bool { return m.peers[s.ID].report.GetLeaving() }
+
+func (m muster) count(is func(raft.Server) bool) (n int) {
+	for _, s := range m.others {
+		if is(s) {
+			n++
+		}
+	}
+	return n
 }
 
 func (m muster) since(t time.Time) time.Duration { return min(m.now.Sub(t), m.now.Sub(m.began)) }

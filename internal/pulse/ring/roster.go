@@ -37,6 +37,8 @@ type roster struct {
 	mu        sync.Mutex
 	peers     map[raft.ServerID]peer
 	testified topology.Witnessed
+	// heirless is when an heir was last sought in vain.
+	heirless time.Time
 }
 
 func newRoster(self string, servers func() []raft.Server, sink func(topology.Event)) *roster {
@@ -45,13 +47,13 @@ func newRoster(self string, servers func() []raft.Server, sink func(topology.Eve
 	return r
 }
 
-// hear takes a report. It is false if there is no room for another member.
+// hear takes a report. It is false if there is no room for another member, or if it claims to be the leader's own.
 func (r *roster) hear(from wire.Address, report *wire.Report) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	id, now := raft.ServerID(from.Member), time.Now()
 	p, known := r.peers[id]
-	if !known && len(r.peers) >= maxMembers-1 {
+	if id == r.self || !known && len(r.peers) >= maxMembers-1 {
 		return false
 	}
 	if p.address, p.report, p.heard = from, report, now; report.GetLevel() {
@@ -94,10 +96,10 @@ func (r *roster) next() (change, bool) {
 	maps.DeleteFunc(r.peers, func(id raft.ServerID, p peer) bool { return !p.present(now) && !seats(servers, id) })
 	r.testify()
 	others := slices.DeleteFunc(slices.Clone(servers), func(s raft.Server) bool { return s.ID == r.self })
-	return muster{others: others, peers: r.peers, began: r.began, now: now}.next()
+	return muster{others: others, peers: r.peers, heirless: now.Sub(r.heirless) < replaceAfter, began: r.began, now: now}.next()
 }
 
-// heir gives a voter that could lead now.
+// heir gives a voter that could lead now. If there is none, a standby is soon given a vote.
 func (r *roster) heir() (peer, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -106,6 +108,7 @@ func (r *roster) heir() (peer, bool) {
 			return p, true
 		}
 	}
+	r.heirless = time.Now()
 	return peer{}, false
 }
 
