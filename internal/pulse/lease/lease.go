@@ -57,10 +57,20 @@ func (l Lease) Take(ctx context.Context, from Holder, roll model.Roll) error {
 
 // Resign frees the Lease, so that a new ring need not wait for it to run out. It is false if this replica did not hold it.
 func (l Lease) Resign(ctx context.Context) (held bool, err error) {
+	return l.free(ctx, func(h Holder) bool { return h.Identity == l.Replica })
+}
+
+// Vacate frees the Lease of a ring that is ending, whichever of its leaders the Lease names.
+func (l Lease) Vacate(ctx context.Context, ring model.Ring) error {
+	_, err := l.free(ctx, func(h Holder) bool { return h.Identity == l.Replica || h.Roll.Ring == ring })
+	return err
+}
+
+func (l Lease) free(ctx context.Context, ours func(Holder) bool) (held bool, err error) {
 	// The last renewal may land between the read and the write.
 	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		holder, err := Read(ctx, l.Client)
-		if held = holder.Identity == l.Replica; err != nil || !held {
+		if held = ours(holder); err != nil || !held {
 			return err
 		}
 		holder.object.Spec.HolderIdentity = new("")

@@ -3,6 +3,8 @@ package ring
 import (
 	"context"
 	"time"
+
+	"github.com/hashicorp/raft"
 )
 
 // Leave hands over if this replica leads, gives up its place, and wipes its disk. The last to leave frees the Lease, so
@@ -14,9 +16,13 @@ func (r *Ring) Leave(ctx context.Context) error {
 	}
 	m.leaving.Store(true)
 	m.depart(ctx)
+	last := m.raft.State() == raft.Leader
 	r.member.Store(nil)
 	if err := m.close(); err != nil || m.dismissed.Load() {
 		return err
+	}
+	if last { // it may have been handed the ring too late to put its own name on the Lease
+		return r.Lease.Vacate(ctx, m.ring)
 	}
 	_, err := r.Lease.Resign(ctx)
 	return err
