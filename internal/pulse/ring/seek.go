@@ -77,8 +77,10 @@ func (s *seeker) look(ctx context.Context) error {
 	s.looked.Store(new(time.Now()))
 	free, stale := holder.Identity == "", s.still.observe(holder.Version(), time.Now()) >= lease.Duration
 	ours := m != nil && m.ring == holder.Roll.Ring
+	// A ring that is behind the Lease's term, as after its disk was put back from a copy, has a leader that may never renew.
+	led := ours && m.leader() != "" && m.raft.CurrentTerm() >= holder.Roll.Term
 	switch {
-	case ours && (!stale || m.leader() != ""):
+	case led, ours && !stale:
 		m.hint.Store(&holder.Roll.Leader)
 		return nil
 	case free && m != nil && m.leader() != "": // its leader will take the Lease again
