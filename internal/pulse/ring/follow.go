@@ -34,11 +34,20 @@ func (m *member) follow() {
 		err = f.run(leader)
 		if heard = cmp.Or(f.heard, heard); time.Since(heard) > removeAfter && m.life.Err() == nil {
 			failures.note(fmt.Errorf("call %s: %w", leader, err))
+			// Each call costs both ends a handshake, and a refusal may last.
+			resting, cancel := context.WithTimeout(m.life, lookEvery)
+			m.awaitOtherThan(resting, leader)
+			cancel()
 		}
 	}
 }
 
 func (m *member) whomToFollow() string { return cmp.Or(m.leader(), ptr.Deref(m.hint.Load(), "")) }
+
+func (m *member) awaitOtherThan(ctx context.Context, leader wire.Address) {
+	for pause(ctx, callEvery) && m.whomToFollow() == leader.String() { //nolint:revive // the waiting is the work
+	}
+}
 
 // follower is one stream to one leader.
 type follower struct {
@@ -67,8 +76,7 @@ func (f *follower) run(leader wire.Address) (err error) {
 	silence := time.AfterFunc(silenceLimit, func() { end(errors.New("it is silent")) })
 	defer silence.Stop()
 	helpers.Go(func() {
-		for pause(ctx, callEvery) && f.whomToFollow() == leader.String() { //nolint:revive // the waiting is the work
-		}
+		f.awaitOtherThan(ctx, leader)
 		end(errors.New("another leads"))
 	})
 	if f.call, err = f.line.Follow(ctx, leader); err == nil {
