@@ -102,7 +102,7 @@ func TestDamageAtRestIsRefusedOrHasChangedNothing(t *testing.T) {
 		spoil()
 		s, err := d.Reopen()
 		if err != nil {
-			return true, nil //nolint:nilerr // the refusal is what is wanted
+			return true, nil
 		}
 		defer s.Close()
 		s.Failed = func(error) {}

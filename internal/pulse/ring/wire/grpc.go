@@ -18,11 +18,11 @@ const (
 	maxPulseBytes  = window.MaxTokenBytes + 1<<10
 )
 
-// The two ends of a call to Follow.
-type (
-	ToLeader   = grpc.BidiStreamingClient[Report, Pulse]
-	ToFollower = grpc.BidiStreamingServer[Report, Pulse]
-)
+// ToLeader is the follower's end of a call to Follow.
+type ToLeader = grpc.BidiStreamingClient[Report, Pulse]
+
+// ToFollower is the leader's end.
+type ToFollower = grpc.BidiStreamingServer[Report, Pulse]
 
 // Serve answers until the Line is cut.
 func (l *Line) Serve(service RingServer) {
