@@ -10,15 +10,23 @@ func TestALeaderHandsOverAndTheLastToLeaveFreesTheLease(t *testing.T) {
 	for name, c := range map[string]struct{ replicas, voters int }{"to a voter": {3, 3}, "to a standby": {2, 1}} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
-			for range c.replicas - 1 {
+			w.form(1)
+			for range c.replicas - 2 {
 				w.start()
 			}
+			gone := map[*replica]bool{}
 			// A leader on a busy machine may give up waiting, and then another has a try.
 			w.await("a leader is dismissed by its heir", func() bool {
-				w.awaitReady(w.start())
+				w.start()
+				for _, r := range w.replicas {
+					if !gone[r] {
+						w.awaitReady(r)
+					}
+				}
 				leader := w.awaitVoters(c.voters)
 				m := leader.member.Load()
 				w.leave(leader)
+				gone[leader] = true
 				return m != nil && m.dismissed.Load()
 			})
 			for range c.replicas - 1 {

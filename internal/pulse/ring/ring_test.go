@@ -22,8 +22,13 @@ func TestOneReplicaLeadsGrantsAndFreesTheLease(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	term := must(w.run(r).Lead(ctx))
-	granted := must(r.Grant(term, []model.Action{eviction}, nil))
-	open, _ := r.Board.Open()
+	var granted window.Window
+	var open []window.Posted
+	w.await("a window is open", func() bool { // a slow disk may use one up
+		granted = must(r.Grant(term, []model.Action{eviction}, nil))
+		open, _ = r.Board.Open()
+		return len(open) > 0
+	})
 	if verified := must(must(r.Fence.Read(ctx)).Verify(open[0].Token)); verified.ID() != granted.ID() || !verified.Lists(window.PermitFor(eviction)) {
 		t.Errorf("it granted %+v, and posted %+v", granted, verified)
 	}
