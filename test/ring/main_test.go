@@ -75,7 +75,8 @@ func begin(t testing.TB) play {
 		}
 	})
 	p.Given(`{apiVersion: suture.dev/v1alpha1, kind: ClusterHealingPolicy, metadata: {name: cluster}, spec: {
-  budgets: {massStopPercent: 100, nodePercent: 100}, outages: {scope: Namespace}, holds: {exemptServiceAccounts: [default/` + exemptAccount + `]},
+  budgets: {workloadPercent: 25, massStopPercent: 100, nodePercent: 100}, outages: {scope: Namespace},
+  holds: {exemptServiceAccounts: [default/` + exemptAccount + `]},
   nodes: {mode: Enforce, selector: {matchLabels: {` + cluster.RackLabel + `: ` + judgedRack + `}}},
   workloads: {mode: Enforce, namespaceSelector: {}, thresholds: {` + quick + `}}}}`)
 	return p

@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// The default budget is half of a workload, so more pods are wedged than may be replaced at once.
-	budget = webReplicas / 2
-	wedged = budget + 1
+	// The cluster's policy gives a workload a budget of a quarter. After the canary, the pace alone would replace two pods at once.
+	budget = webReplicas / 4
+	wedged = 3
 	// startTime keeps a replacement in flight for long enough that a second eviction would overlap it.
 	startTime = 2 * time.Second
 )

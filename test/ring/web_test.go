@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	webReplicas = 3
+	webReplicas = 4
 	// steady is how long a story lets its pods be Ready: steadyAfter, and a margin for a slow watch.
 	steady = 6 * time.Second
 )
@@ -43,6 +43,7 @@ func (p play) reserveWeb() {
 	reserve.launched++
 	reserve.web = app.Deployment(p.Cluster, fmt.Sprintf("reserve-%02d", reserve.launched), "web", webReplicas)
 	onUnjudgedNodes(reserve.web)
+	reserve.web.Spread(&reserve.web.Object.Spec.Template.Spec) // wedged pods that shared a node would defer each other's repair
 	p.Must(reserve.web.Create(p.Context()))
 }
 
