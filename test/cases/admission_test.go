@@ -1,9 +1,11 @@
 package cases_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -94,9 +96,11 @@ func TestNothingIsEvictedWhileNoPodCanBeCreated(t *testing.T) {
 		words   string
 	}{
 		"injector down": {
-			breakIt: func(s *story.Story) { webhook(s, rehearsals, func() *metav1.Status { return nil }).Store(true) },
-			mend:    func(s *story.Story) { s.Kubectl("delete", "mutatingwebhookconfiguration", s.Namespace) },
-			words:   "injector.example.test",
+			breakIt: func(s *story.Story) {
+				s.Webhook(story.Rehearsals, func(context.Context, *admissionv1.AdmissionRequest) *metav1.Status { return nil }).Store(true)
+			},
+			mend:  func(s *story.Story) { s.Kubectl("delete", "mutatingwebhookconfiguration", s.Namespace) },
+			words: "injector.example.test",
 		},
 		"pod security tightened": {
 			breakIt: func(s *story.Story) {

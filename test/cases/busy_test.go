@@ -1,12 +1,14 @@
 package cases_test
 
 import (
+	"context"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"suture.dev/suture/internal/core/model"
@@ -14,6 +16,7 @@ import (
 	"suture.dev/suture/internal/lab/app"
 	"suture.dev/suture/internal/lab/audit"
 	"suture.dev/suture/internal/lab/stage"
+	"suture.dev/suture/test/story"
 )
 
 // The stories here meet an API server that is slow, or that sheds load.
@@ -27,7 +30,7 @@ func TestAnEvictionToldToRetryNeverLandsAfterItsWindow(t *testing.T) {
 	// A later one is refused again until the journal has the refusal, since a slow API server may lose the answer.
 	var refusedAt atomic.Int64
 	var journalled atomic.Bool
-	webhook(s, evictions, func() *metav1.Status {
+	s.Webhook(story.Evictions, func(context.Context, *admissionv1.AdmissionRequest) *metav1.Status {
 		if journalled.Load() || time.Since(time.UnixMilli(refusedAt.Load())) < policy.WindowLength {
 			return nil
 		}
@@ -52,7 +55,7 @@ func TestAdmissionThatIsSlowerThanAWindowStopsNoHealing(t *testing.T) {
 	s.Policy(enforce)
 	web := s.Deployment("web", 2)
 	pods := s.Launch(web, 2, steady)
-	webhook(s, rehearsals, func() *metav1.Status {
+	s.Webhook(story.Rehearsals, func(context.Context, *admissionv1.AdmissionRequest) *metav1.Status {
 		time.Sleep(policy.WindowLength + time.Second)
 		return nil
 	})
@@ -72,7 +75,9 @@ func TestAnEventThatIsTurnedAwayIsSentAgain(t *testing.T) {
 	pods := s.Launch(bare, 1, steady)
 	answers := []*metav1.Status{{Code: http.StatusTooManyRequests}, {Code: http.StatusGatewayTimeout}, nil}
 	var calls atomic.Int32
-	webhook(s, events, func() *metav1.Status { return answers[min(int(calls.Add(1)), len(answers))-1] })
+	s.Webhook(story.Events, func(context.Context, *admissionv1.AdmissionRequest) *metav1.Status {
+		return answers[min(int(calls.Add(1)), len(answers))-1]
+	})
 
 	s.Must(bare.Wedge(pods[0]))
 
@@ -88,7 +93,7 @@ func TestARehearsalThatTimesOutIsNoRefusal(t *testing.T) {
 	web := s.Deployment("web", 2)
 	pods := s.Launch(web, 2, steady)
 	var timedOut atomic.Bool
-	webhook(s, rehearsals, func() *metav1.Status {
+	s.Webhook(story.Rehearsals, func(context.Context, *admissionv1.AdmissionRequest) *metav1.Status {
 		if timedOut.Swap(true) {
 			return nil
 		}

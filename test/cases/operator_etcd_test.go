@@ -22,7 +22,7 @@ func TestWhileEtcdIsStoppedNothingIsRepairedOrRecorded(t *testing.T) {
 	})
 	t.Cleanup(func() { s.Must(s.ThawEtcd()) })
 	s.Must(web.Wedge(pods[0]))
-	await(s, "the stop", frozen)
+	story.Await(s, "the stop", frozen)
 	awaitSick(s, "1")
 	stopped := time.Now()
 

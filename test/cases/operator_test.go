@@ -30,7 +30,7 @@ func TestAPauseOutlastsReappliedManifestsAndRestarts(t *testing.T) {
 	})
 	s.Must(web.Wedge(pods[0]))
 	s.Must(web.Wedge(pods[1]))
-	await(s, "the pause", paused)
+	story.Await(s, "the pause", paused)
 	s.Says(s.Reason("deployment-web", model.ReasonPaused).Message, "incident 7", "suture resume")
 
 	s.Must(s.Install(s.Context()))
@@ -60,7 +60,7 @@ func TestKilledBetweenIntentAndEvictionAndNobodyElseNotices(t *testing.T) {
 	killed := betweenIntentAndEviction(s, s.Replica.Kill)
 
 	s.Must(web.Wedge(pods[0]))
-	await(s, "the kill", killed)
+	story.Await(s, "the kill", killed)
 	s.Journal("deployment-web", 1, model.Intended)
 
 	t.Run("with every replica dead, drains, rollouts and deletes go on", func(t *testing.T) {
@@ -94,7 +94,7 @@ func TestAStalledAPIServerStopsRepairsAndNothingIsRepeated(t *testing.T) {
 	t.Cleanup(func() { s.Must(s.ThawAPIServer()) })
 
 	s.Must(web.Wedge(pods[0]))
-	await(s, "the stall", frozen)
+	story.Await(s, "the stall", frozen)
 	stall := time.After(30 * time.Second)
 	s.Must(s.Replica.AwaitLeading(s.Context(), false))
 	<-stall
