@@ -83,12 +83,15 @@ func (r *repair) theBudgetHeld(evictions audit.Log, pods []*corev1.Pod) {
 
 func (r *repair) replacementsReady(pods []*corev1.Pod, at time.Time) (ready int) {
 	for _, pod := range pods {
-		original := slices.ContainsFunc(r.pods, func(first *corev1.Pod) bool { return first.UID == pod.UID })
-		if !original && !readySince(pod).After(at) {
+		if !r.original(pod) && !readySince(pod).After(at) {
 			ready++
 		}
 	}
 	return ready
+}
+
+func (r *repair) original(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(r.pods, func(first *corev1.Pod) bool { return first.UID == pod.UID })
 }
 
 // judgeSuccessors also checks that the leader whose call was held evicted nothing.

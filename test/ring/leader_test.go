@@ -101,6 +101,7 @@ func TestAMajorityIsLost(t *testing.T) {
 	r.resume()
 
 	r.judgeSuccessors()
+	r.Must(r.ring.Restore(r.Context()))
 	if epoch := r.whole().Epoch; epoch <= r.fence.Epoch {
 		t.Errorf("the survivors went on in epoch %d, which had lost its quorum", epoch)
 	}

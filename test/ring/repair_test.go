@@ -53,20 +53,28 @@ func (r *repair) wedge() {
 }
 
 // midRepair returns when the leader has written an intent, and a call that it made next is held in admission.
-func (p play) midRepair(held story.Created) *repair {
+func (p play) midRepair(held story.Written) *repair {
 	p.T.Helper()
 	r := p.prepareRepair()
+	r.catch(held, func(*admissionv1.AdmissionRequest) bool { return true }, nil)
+	return r
+}
+
+// catch wedges the pods, and returns when the first call that it wants is held. That gets the answer once it is resumed.
+func (r *repair) catch(held story.Written, wanted func(*admissionv1.AdmissionRequest) bool, answer *metav1.Status) {
+	r.T.Helper()
 	caught, resumed := make(chan struct{}), make(chan struct{})
 	var seen atomic.Bool
-	r.Webhook(held, func(ctx context.Context, _ *admissionv1.AdmissionRequest) *metav1.Status {
-		if seen.CompareAndSwap(false, true) {
-			close(caught)
-			select {
-			case <-resumed:
-			case <-ctx.Done():
-			}
+	r.Webhook(held, func(ctx context.Context, call *admissionv1.AdmissionRequest) *metav1.Status {
+		if !wanted(call) || !seen.CompareAndSwap(false, true) {
+			return nil
 		}
-		return nil
+		close(caught)
+		select {
+		case <-resumed:
+		case <-ctx.Done():
+		}
+		return answer
 	})
 	r.resume = sync.OnceFunc(func() { close(resumed) })
 	r.T.Cleanup(r.resume)
@@ -75,5 +83,4 @@ func (p play) midRepair(held story.Created) *repair {
 	key, err := fence.Secret{Client: r.Client()}.Read(r.Context())
 	r.Must(err)
 	r.fence = key.Fence
-	return r
 }

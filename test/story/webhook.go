@@ -20,24 +20,26 @@ import (
 	"suture.dev/suture/internal/lab/stage"
 )
 
-// Created is a kind of object that Suture creates, as a webhook's rules name it.
-type Created string
+// Written is a kind of object that Suture writes, as a webhook's rules name it.
+type Written string
 
 const (
 	// Rehearsals are the dry runs of a replacement, which come between an intent and its eviction.
-	Rehearsals Created = "pods"
+	Rehearsals Written = "pods"
 	// Evictions reach a story's webhook before they reach Suture's own.
-	Evictions Created = "pods/eviction"
+	Evictions Written = "pods/eviction"
+	// Journals are workloads' records, apart from their status.
+	Journals Written = "workloadhealths"
 	// Events are those that Suture tells people by.
-	Events Created = "events"
+	Events Written = "events"
 )
 
 // Judge gives a refusal, or nil. Its context ends when the API server gives up on the call.
 type Judge func(context.Context, *admissionv1.AdmissionRequest) *metav1.Status
 
-// Webhook has the API server call a judge whenever Suture creates one kind of object in the story's namespace.
+// Webhook has the API server call a judge whenever Suture writes one kind of object in the story's namespace.
 // Everyone else is let in, and every new pod passes through it. Once down is set, it hangs up on every call.
-func (s *Story) Webhook(kind Created, judge Judge) (down *atomic.Bool) {
+func (s *Story) Webhook(kind Written, judge Judge) (down *atomic.Bool) {
 	s.T.Helper()
 	hook := &webhook{kind: kind, judge: judge}
 	server := httptest.NewTLSServer(hook)
@@ -52,7 +54,7 @@ webhooks:
     clientConfig: {url: %q, caBundle: %s}
     rules:
       - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
-      - {apiGroups: ["*"], apiVersions: [v1], operations: [CREATE], resources: [%s]}
+      - {apiGroups: ["*"], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [%s]}
     namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NAMESPACE}}
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -65,7 +67,7 @@ webhooks:
 }
 
 type webhook struct {
-	kind        Created
+	kind        Written
 	judge       Judge
 	heard, down atomic.Bool
 }
@@ -80,7 +82,7 @@ func (h *webhook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	h.heard.Store(true)
 	review.Response = &admissionv1.AdmissionResponse{UID: review.Request.UID}
-	if call := review.Request; call.UserInfo.Username == stage.User && Created(path.Join(call.Resource.Resource, call.SubResource)) == h.kind {
+	if call := review.Request; call.UserInfo.Username == stage.User && Written(path.Join(call.Resource.Resource, call.SubResource)) == h.kind {
 		review.Response.Result = h.judge(r.Context(), call)
 	}
 	review.Response.Allowed = review.Response.Result == nil

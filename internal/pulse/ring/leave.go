@@ -2,6 +2,7 @@ package ring
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/hashicorp/raft"
@@ -11,21 +12,23 @@ import (
 // that the next replica need not wait for it to run out. Run must have returned.
 func (r *Ring) Leave(ctx context.Context) error {
 	m := r.member.Load()
-	if m == nil {
-		return nil
+	if m == nil { // it may have been stopped just as it took the Lease to found a ring
+		_, err := r.Lease.Resign(ctx)
+		return err
 	}
 	m.leaving.Store(true)
 	m.depart(ctx)
 	last := m.raft.State() == raft.Leader
 	r.member.Store(nil)
-	if err := m.close(); err != nil || m.dismissed.Load() {
-		return err
+	switch wiping := m.close(); {
+	case m.dismissed.Load():
+		return wiping
+	case last: // it may have been handed the ring too late to put its own name on the Lease
+		return errors.Join(wiping, r.Lease.Vacate(ctx, m.ring))
+	default:
+		_, err := r.Lease.Resign(ctx)
+		return errors.Join(wiping, err)
 	}
-	if last { // it may have been handed the ring too late to put its own name on the Lease
-		return r.Lease.Vacate(ctx, m.ring)
-	}
-	_, err := r.Lease.Resign(ctx)
-	return err
 }
 
 // depart waits for the leader to remove the member, for as long as there is hope of that.

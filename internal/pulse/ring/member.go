@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -143,6 +144,11 @@ func (m *member) leader() string {
 }
 
 func (m *member) servers() []raft.Server { return m.raft.GetConfiguration().Configuration().Servers }
+
+func (m *member) soleVoter() bool {
+	servers := m.servers()
+	return countVoters(servers) == 1 && slices.ContainsFunc(servers, func(s raft.Server) bool { return s.Suffrage == raft.Voter && string(s.ID) == m.id() })
+}
 
 func (m *member) acting() bool {
 	reign := m.reign.Load()

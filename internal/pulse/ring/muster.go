@@ -24,6 +24,7 @@ const (
 	remove  step = "a member is removed, as it has been absent or behind"
 	admit   step = "a member has joined"
 	promote step = "a member has been given a vote"
+	demote  step = "a member stands by, as two voters would bear the loss of neither"
 )
 
 // muster decides who is in the ring. A newcomer has no vote until Raft has reached it and it is level, and gets none while
@@ -33,14 +34,14 @@ type muster struct {
 	// others are the servers beside the leader.
 	others []raft.Server
 	peers  map[raft.ServerID]peer
-	// heirless is true of a leader that would hand over, and has no one to hand over to.
+	// heirless is true of a leader that has sought an heir of late, and so would hand over.
 	heirless bool
 	// began is when the leader began to listen.
 	began, now time.Time
 }
 
 func (m muster) next() (change, bool) {
-	for _, due := range []func() (change, bool){m.departure, m.arrival, m.promotion} {
+	for _, due := range []func() (change, bool){m.departure, m.arrival, m.promotion, m.demotion} {
 		if c, found := due(); found {
 			return c, true
 		}
@@ -85,11 +86,19 @@ func (m muster) arrival() (change, bool) {
 func (m muster) promotion() (change, bool) {
 	voters, waiting := countVoters(m.others)+1, m.count(m.waiting)
 	// Two voters bear the loss of neither, so they are worse than one unless the second is to take over.
-	pair := voters+waiting == 2 && !m.heirless
-	if waiting == 0 || pair || voters >= maxVoters || m.count(m.missing) > 0 {
+	if waiting == 0 || voters >= maxVoters || m.count(m.missing) > 0 {
 		return change{}, false
 	}
-	return m.change(promote, m.others[slices.IndexFunc(m.others, m.waiting)]), true
+	s := m.others[slices.IndexFunc(m.others, m.waiting)]
+	return m.change(promote, s), voters+waiting > 2 || m.heirless && m.peers[s.ID].report.GetReachesApi()
+}
+
+// demotion ends a pair, once a hand-over has had time to finish.
+func (m muster) demotion() (change, bool) {
+	if countVoters(m.others) != 1 || m.heirless || m.count(m.waiting)+m.count(m.missing) > 0 || m.now.Sub(m.began) < removeAfter {
+		return change{}, false
+	}
+	return m.change(demote, m.others[slices.IndexFunc(m.others, func(s raft.Server) bool { return s.Suffrage == raft.Voter })]), true
 }
 
 func (m muster) waiting(s raft.Server) bool {
@@ -133,6 +142,8 @@ func (c change) make(r *raft.Raft) raft.Future {
 		return r.AddNonvoter(c.id, c.address, 0, 0)
 	case promote:
 		return r.AddVoter(c.id, c.address, 0, 0)
+	case demote:
+		return r.DemoteVoter(c.id, 0, 0)
 	default:
 		return r.RemoveServer(c.id, 0, 0)
 	}

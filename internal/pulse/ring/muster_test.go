@@ -16,7 +16,7 @@ func mustered(followers string, reigned time.Duration) muster {
 	now := time.Now()
 	m := muster{peers: map[raft.ServerID]peer{}, began: now.Add(-reigned), now: now}
 	silent := func(d time.Duration) peer {
-		return peer{report: &wire.Report{Level: true}, heard: now.Add(-d), levelAt: now.Add(-d)}
+		return peer{report: &wire.Report{Level: true, ReachesApi: true}, heard: now.Add(-d), levelAt: now.Add(-d)}
 	}
 	conditions := map[string]peer{
 		"level": silent(0), "late": silent(heartbeat), "absent": silent(replaceAfter), "gone": silent(removeAfter),
@@ -41,7 +41,7 @@ func decided(m muster) string {
 	if !due {
 		return ""
 	}
-	return fmt.Sprint(map[step]string{dismiss: "dismiss", remove: "remove", admit: "admit", promote: "promote"}[c.step], " ", c.id)
+	return fmt.Sprint(map[step]string{dismiss: "dismiss", remove: "remove", admit: "admit", promote: "promote", demote: "demote"}[c.step], " ", c.id)
 }
 
 func TestMusterDecidesWhoIsInTheRing(t *testing.T) {
@@ -51,9 +51,10 @@ func TestMusterDecidesWhoIsInTheRing(t *testing.T) {
 		"a caller is admitted":                         {"calling:behind", "admit a"},
 		"but not one that has gone":                    {"calling:absent", ""},
 		"nor one that is leaving":                      {"calling:leaving", ""},
+		"of two voters, one stands by":                 {"voter:level", "demote a"},
 		"a newcomer that is level gets a vote":         {"voter:level seated:level", "promote b"},
-		"but not one that is behind":                   {"voter:level seated:behind", ""},
-		"nor one that has fallen silent":               {"voter:level seated:late", ""},
+		"but not one that is behind":                   {"voter:level voter:level seated:behind", ""},
+		"nor one that has fallen silent":               {"voter:level voter:level seated:late", ""},
 		"nor while a voter is missing":                 {"voter:level voter:late seated:level", ""},
 		"nor a sixth":                                  {four + "seated:level", ""},
 		"nor a second, on whom all would depend":       {"seated:level seated:behind", ""},
@@ -83,6 +84,10 @@ func TestALoneLeaderThatWouldHandOverGivesASecondVote(t *testing.T) {
 	m.heirless = true
 	if got := decided(m); got != "promote a" {
 		t.Errorf("it decides %q", got)
+	}
+	m.peers["a"].report.ReachesApi = false
+	if got := decided(m); got != "" {
+		t.Errorf("with a standby that could do no better, it decides %q", got)
 	}
 }
 

@@ -37,7 +37,7 @@ type roster struct {
 	mu        sync.Mutex
 	peers     map[raft.ServerID]peer
 	testified topology.Witnessed
-	// heirless is when an heir was last sought in vain.
+	// heirless is when an heir was last sought.
 	heirless time.Time
 }
 
@@ -103,12 +103,12 @@ func (r *roster) next() (change, bool) {
 func (r *roster) heir() (peer, bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.heirless = time.Now()
 	for _, s := range r.servers() {
 		if p := r.peers[s.ID]; s.Suffrage == raft.Voter && p.fit(time.Now()) && p.report.GetReachesApi() {
 			return p, true
 		}
 	}
-	r.heirless = time.Now()
 	return peer{}, false
 }
 

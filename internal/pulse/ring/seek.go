@@ -18,6 +18,9 @@ type seeker struct {
 	still standstill
 	// trusted are the authorities that the open connections were made under.
 	trusted []byte
+	// rest is how long it stays out of the ring after its next member fails, unless the last did so long before.
+	rest   time.Duration
+	buried time.Time
 	// failures tells of each error once.
 	failures complaints
 }
@@ -28,7 +31,7 @@ func (r *Ring) Run(ctx context.Context) {
 	s.resume()
 	for {
 		if m := r.member.Load(); m != nil && m.life.Err() != nil {
-			s.discard(context.Cause(m.life))
+			s.bury(ctx, m)
 		}
 		s.followTrust()
 		if err := s.look(ctx); ctx.Err() == nil {
@@ -38,6 +41,23 @@ func (r *Ring) Run(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// bury throws away a member that has failed. A replica whose members keep failing rests longer each time, to spare the ring.
+func (s *seeker) bury(ctx context.Context, m *member) {
+	alone := m.soleVoter()
+	s.discard(context.Cause(m.life))
+	if alone { // no one else of its ring can take the Lease
+		resigning, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
+		_, err := s.Lease.Resign(resigning)
+		s.failures.note(err)
+	}
+	if time.Since(s.buried) > 2*longestRest {
+		s.rest = 0
+	}
+	pause(ctx, s.rest)
+	s.rest, s.buried = min(2*max(s.rest, lookEvery), longestRest), time.Now()
 }
 
 // followTrust keeps a connection from outliving the authority that vouched for it.
@@ -86,17 +106,20 @@ func (s *seeker) look(ctx context.Context) error {
 	case free && m != nil && m.leader() != "": // its leader will take the Lease again
 		return nil
 	case free || stale:
-		return s.found(ctx, holder)
+		return s.found(ctx, holder, stale)
 	default:
 		return s.join(holder)
 	}
 }
 
 // found starts a ring of one. Of those who try at once, the one whose write to the Lease lands has the epoch.
-func (s *seeker) found(ctx context.Context, from lease.Holder) error {
+func (s *seeker) found(ctx context.Context, from lease.Holder, stale bool) error {
 	standing, err := s.Fence.Read(ctx)
 	if err != nil {
 		return err
+	}
+	if from.Version() == "" && standing.Public != nil && !stale {
+		return errors.New("the Lease has been deleted, and its last holder may still be acting")
 	}
 	s.discard(errors.New("its ring has no leader"))
 	ring := model.Ring{Epoch: max(standing.Fence.Epoch, from.LastEpoch) + 1, Founder: newMemberID()}

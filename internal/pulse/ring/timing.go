@@ -21,8 +21,12 @@ const (
 	lookEvery = time.Second
 	// renewEvery is how often the leader renews it, and retryEvery how soon it tries again.
 	renewEvery, retryEvery = 2 * time.Second, 250 * time.Millisecond
-	// callTimeout bounds a read or a renewal. A leader that has gone so long without a renewal hands over, if a peer would do better.
+	// callTimeout bounds a call to the API server. A leader that has not reached it for so long hands over, if a peer does.
 	callTimeout = 4 * time.Second
+	// refusedFor is the same for a leader that can read and not write, which is as a rule no better for its peers.
+	refusedFor = 30 * time.Second
+	// longestRest bounds the wait of a replica whose members keep failing.
+	longestRest = 30 * time.Second
 	// actFor is how long after its last renewal a leader goes on, where none would.
 	actFor = 10 * time.Second
 

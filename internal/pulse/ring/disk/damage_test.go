@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/hashicorp/raft"
 )
@@ -180,4 +182,21 @@ func TestOnlyAnEntryThatShouldBeThereIsMissed(t *testing.T) {
 	if err := s.GetLog(61, new(raft.Log)); err != nil || !silenced {
 		t.Errorf("a lost entry gave %v; silenced: %v", err, silenced)
 	}
+}
+
+func TestAWriteThatHangsSilencesTheMember(t *testing.T) {
+	s := create(claim(t))
+	defer s.Close()
+	synctest.Test(t, func(t *testing.T) {
+		failures := make(chan error, 1)
+		s.Failed = func(err error) { failures <- err }
+		check(s.write(func() error { time.Sleep(hungAfter - time.Second); return nil }))
+		if time.Sleep(time.Minute); len(failures) > 0 {
+			t.Fatalf("a slow write was taken for %v", <-failures)
+		}
+		check(s.write(func() error { t.Log(<-failures); return nil }))
+		if synctest.Wait(); s.StoreLog(entry(1)) == nil {
+			t.Error("a write passed after one had hung")
+		}
+	})
 }

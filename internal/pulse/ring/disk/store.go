@@ -6,10 +6,14 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/hashicorp/raft"
 	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
 )
+
+// hungAfter is longer than a window, and than any write that a disk which works should take.
+const hungAfter = 10 * time.Second
 
 // Store is Raft's log and stable store, on BoltDB. Raft panics when it cannot save its term or read an entry, and BoltDB
 // when its file is damaged. Either would end a process that still has webhooks to answer, so here a failure ends only the member.
@@ -43,14 +47,20 @@ func (s *Store) do(call func() error) error {
 	}
 	err := Shield(call)
 	if failed(err) {
-		s.Failed(fmt.Errorf("its disk has failed: %w", err))
-		s.failure.CompareAndSwap(nil, &err)
+		s.fail(err)
 	}
 	return err
 }
 
+func (s *Store) fail(err error) {
+	s.Failed(fmt.Errorf("its disk has failed: %w", err))
+	s.failure.CompareAndSwap(nil, &err)
+}
+
 // write makes a change, unless the file is too damaged for that to be safe.
 func (s *Store) write(change func() error) error {
+	// A leader's heartbeats need no disk, so one whose disk hangs would otherwise lead for ever and commit nothing.
+	defer time.AfterFunc(hungAfter, func() { s.fail(fmt.Errorf("a write has taken over %v", hungAfter)) }).Stop()
 	return s.do(func() error {
 		s.writing.Lock()
 		defer s.writing.Unlock()
