@@ -54,7 +54,7 @@ webhooks:
     clientConfig: {url: %q, caBundle: %s}
     rules:
       - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
-      - {apiGroups: ["*"], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [%s]}
+      - {apiGroups: ["*"], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [%s]}
     namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NAMESPACE}}
     admissionReviewVersions: [v1]
     sideEffects: None
