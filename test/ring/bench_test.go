@@ -110,6 +110,8 @@ func BenchmarkPartitionToTaint(b *testing.B) {
 
 		times = append(times, p.changesTo(node)[0].Finished.Sub(cut))
 		p.Must(p.RemoveNode(p.Context(), node))
+		// A tainted node that is scaled away counts against the budget for as long as it has a record.
+		p.Kubectl("delete", "nodehealth", node)
 	}
 	reportTimes(b, "taint", times)
 }
