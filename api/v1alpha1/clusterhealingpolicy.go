@@ -105,6 +105,18 @@ type Budgets struct {
 	// +kubebuilder:validation:Maximum=100
 	// +optional
 	MassStopPercent *int32 `json:"massStopPercent,omitempty"`
+
+	// NamespaceRuns is the number of Runbooks that may be running in one namespace, apart from those that wait for approval.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100
+	// +optional
+	NamespaceRuns *int32 `json:"namespaceRuns,omitempty"`
+
+	// ClusterRuns is the same for the whole cluster.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100
+	// +optional
+	ClusterRuns *int32 `json:"clusterRuns,omitempty"`
 }
 
 // ClusterHealingPolicyList is a list of ClusterHealingPolicy.

@@ -33,6 +33,10 @@ const (
 	ClusterPolicyName = "cluster"
 	// TaintKey is the key of the only taint that Suture adds or removes. Its effect is NoSchedule.
 	TaintKey = "suture.dev/unhealthy"
+	// RunbookAccount is the service account as which Suture acts for a namespace's owners.
+	RunbookAccount = "suture-runbook"
+	// RunbookLabel, on a run and on its Jobs, names their Runbook.
+	RunbookLabel = "suture.dev/runbook"
 	// SystemNamespace is Suture's own namespace.
 	SystemNamespace = "suture-system"
 )

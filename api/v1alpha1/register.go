@@ -22,6 +22,8 @@ func AddToScheme(s *runtime.Scheme) error {
 		&GroupHealth{}, &GroupHealthList{},
 		&NodeHealth{}, &NodeHealthList{},
 		&Pause{}, &PauseList{},
+		&Runbook{}, &RunbookList{},
+		&RunbookRun{}, &RunbookRunList{},
 	)
 	metav1.AddToGroupVersion(s, GroupVersion)
 	return nil

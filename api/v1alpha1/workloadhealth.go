@@ -25,7 +25,7 @@ type WorkloadHealth struct {
 
 // WorkloadHealthSpec says whose record this is.
 type WorkloadHealthSpec struct {
-	// Workload is in the record's own namespace. For the cause Routing, it is a Service.
+	// Workload is in the record's own namespace. It is a Service for the cause Routing, and may be a Runbook.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="is immutable"
 	Workload Reference `json:"workload"`
 }

@@ -126,6 +126,24 @@
       watched: true
       rule: {apiGroups: [argoproj.io], resources: [rollouts], verbs: [list, watch]}
 
+- name: suture-runbooks
+  part: account
+  account: suture
+  rules:
+    - why: To follow Runbooks
+      watched: true
+      rule: {apiGroups: [suture.dev], resources: [runbooks], verbs: [get, list, watch]}
+    - why: To make their runs, and to remove the old ones
+      watched: true
+      rule: {apiGroups: [suture.dev], resources: [runbookruns], verbs: [get, list, watch, create, delete]}
+    - why: To record alerts, and each step before it is taken
+      watched: true
+      rule: {apiGroups: [suture.dev], resources: [runbooks/status, runbookruns/status], verbs: [patch]}
+    - why: To act for a namespace's owners, with only what they have granted to this account
+      watched: true
+      value: runbooks
+      rule: {apiGroups: [""], resources: [serviceaccounts], resourceNames: [suture-runbook], verbs: [get, impersonate]}
+
 - name: suture-metrics-guard
   part: account
   account: suture

@@ -55,6 +55,8 @@ rbac:
   signals: true
   # Delete pods, which no PodDisruptionBudget stops. Only a policy's blockedByPDB: DeleteUnready needs it.
   deletePods: false
+  # Act as the account suture-runbook of a namespace that has one. Runbooks need it.
+  runbooks: true
 
 serviceMonitor:
   # Needs the Prometheus Operator. It comes with an account that may read metrics and nothing else.

@@ -69,6 +69,12 @@ spec:
                     maximum: 10000
                     minimum: 1
                     type: integer
+                  clusterRuns:
+                    description: ClusterRuns is the same for the whole cluster.
+                    format: int32
+                    maximum: 100
+                    minimum: 1
+                    type: integer
                   massStopPercent:
                     description: MassStopPercent is the share of workloads failing
                       for no known cause beyond which only explained repairs go on.
@@ -80,6 +86,14 @@ spec:
                     description: Namespace is the number in one namespace.
                     format: int32
                     maximum: 10000
+                    minimum: 1
+                    type: integer
+                  namespaceRuns:
+                    description: NamespaceRuns is the number of Runbooks that may
+                      be running in one namespace, apart from those that wait for
+                      approval.
+                    format: int32
+                    maximum: 100
                     minimum: 1
                     type: integer
                   nodePercent:

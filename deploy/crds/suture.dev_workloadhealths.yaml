@@ -66,8 +66,8 @@ spec:
             description: WorkloadHealthSpec says whose record this is.
             properties:
               workload:
-                description: Workload is in the record's own namespace. For the cause
-                  Routing, it is a Service.
+                description: Workload is in the record's own namespace. It is a Service
+                  for the cause Routing, and may be a Runbook.
                 properties:
                   kind:
                     description: 'Kind is bare for Kubernetes'' own kinds, and has
@@ -95,7 +95,7 @@ spec:
             properties:
               action:
                 description: 'Action is the repair that Suture makes once the gates
-                  allow: RESTART_POD, CORDON_NODE, CORDON_RACK, or NONE.'
+                  allow: RESTART_POD, CORDON_NODE, CORDON_RACK, RUN_RUNBOOK, or NONE.'
                 maxLength: 32
                 type: string
               affected:

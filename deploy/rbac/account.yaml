@@ -324,6 +324,30 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: suture-runbooks
+  labels: {"app.kubernetes.io/name":"suture","suture.dev/chart":"suture"}
+rules:
+  # To follow Runbooks.
+  - {"apiGroups":["suture.dev"],"resources":["runbooks"],"verbs":["get","list","watch"]}
+  # To make their runs, and to remove the old ones.
+  - {"apiGroups":["suture.dev"],"resources":["runbookruns"],"verbs":["get","list","watch","create","delete"]}
+  # To record alerts, and each step before it is taken.
+  - {"apiGroups":["suture.dev"],"resources":["runbooks/status","runbookruns/status"],"verbs":["patch"]}
+  # To act for a namespace's owners, with only what they have granted to this account.
+  - {"apiGroups":[""],"resourceNames":["suture-runbook"],"resources":["serviceaccounts"],"verbs":["get","impersonate"]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: suture-runbooks
+  labels: {"app.kubernetes.io/name":"suture","suture.dev/chart":"suture"}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: suture-runbooks}
+subjects:
+  - {kind: ServiceAccount, namespace: suture-system, name: suture}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: suture-metrics-guard
   labels: {"app.kubernetes.io/name":"suture","suture.dev/chart":"suture"}
 rules:

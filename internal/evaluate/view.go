@@ -78,6 +78,13 @@ func (v *View) Find(matches func(model.Subject) bool) []model.Subject {
 	return v.graph.Find(matches)
 }
 
+// Runbooks gives those that exist, without their runs, in no order.
+func (v *View) Runbooks() []model.Runbook {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.graph.Runbooks()
+}
+
 // Kubelets gives the nodes that are to be measured.
 func (v *View) Kubelets() []model.Kubelet {
 	v.mu.Lock()

@@ -11,6 +11,7 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/flowcontrol"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -25,6 +26,8 @@ const FieldManager = "suture"
 // readsPerSecond and readBurst pace the calls that are in no Lane: the watcher's, and the CLI's.
 const readsPerSecond, readBurst = 100, 200
 
+const keptAccounts = 256
+
 // Cluster is a connection to one API server. It keeps no cache.
 type Cluster struct {
 	client.WithWatch
@@ -34,6 +37,9 @@ type Cluster struct {
 	Config *rest.Config
 	// Address is the server's URL without any password, for messages and logs.
 	Address string
+
+	// accounts are the connections that As has made, by namespace.
+	accounts *lru.Cache
 }
 
 // Connect prepares the clients. It makes no call.
@@ -60,7 +66,7 @@ func connect(config *rest.Config, pace flowcontrol.RateLimiter) (*Cluster, error
 	if err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", address, err)
 	}
-	return &Cluster{WithWatch: objects, Core: core.RESTClient(), Config: config, Address: address}, nil
+	return &Cluster{WithWatch: objects, Core: core.RESTClient(), Config: config, Address: address, accounts: lru.New(keptAccounts)}, nil
 }
 
 func newScheme() *runtime.Scheme {

@@ -54,6 +54,8 @@ var (
 	Pauses          = resource(v1alpha1.GroupVersion.String(), "Pause", "pauses", false)
 	GroupRecords    = resource(v1alpha1.GroupVersion.String(), "GroupHealth", "grouphealths", false)
 	NodeRecords     = resource(v1alpha1.GroupVersion.String(), "NodeHealth", "nodehealths", false)
+	Runbooks        = resource(v1alpha1.GroupVersion.String(), "Runbook", "runbooks", true)
+	Runs            = resource(v1alpha1.GroupVersion.String(), "RunbookRun", "runbookruns", true)
 	Records         = resource(v1alpha1.GroupVersion.String(), "WorkloadHealth", "workloadhealths", true)
 )
 

@@ -16,6 +16,8 @@ const (
 	Delete Op = "Delete"
 	// SetTaint adds Suture's taint to a node or, as an undo, lifts it.
 	SetTaint Op = "Taint"
+	Patch    Op = "Patch"
+	Create   Op = "Create"
 )
 
 // Done is the reason that tells of a pod's removal once it is carried out.
@@ -31,6 +33,10 @@ type Action struct {
 	For    Subject
 	Target Ref
 	Op     Op
+	// As is the namespace whose suture-runbook account acts. It is empty where Suture acts as itself.
+	As string
+	// Edit is set for all but an eviction, a taint, and the deletion of a pod.
+	Edit   *Edit
 	DryRun bool
 	// Undo takes back what Suture did. It needs no window, and no gate but its own back-off holds it.
 	Undo bool
@@ -38,6 +44,16 @@ type Action struct {
 	Site *Site
 	// Wait holds while the evidence is not yet in. Until then the action is proposed only to be explained.
 	Wait Verdict
+}
+
+// Edit is what an action does to an object of any kind.
+type Edit struct {
+	// Resource is the plural of the target's kind.
+	Resource, Subresource string
+	// Changes are a Patch's. It is made only while each field has the value that it is changed from.
+	Changes []v1alpha1.Change
+	// Object is a Create's, as JSON.
+	Object string
 }
 
 // Step is what a journal calls the action.
@@ -120,6 +136,9 @@ func (v Verdict) Holds() bool { return v.Reason != "" }
 // Plan is all that one evaluation decided.
 type Plan struct {
 	Decisions []Decision
+	// Runbooks are in the order of the Snapshot's.
+	Runbooks  []RunbookDecision
+	Inquiries []Inquiry
 	// Directives are those whose status is to be written, as they should be.
 	Directives []Directive
 	Holds      []Hold

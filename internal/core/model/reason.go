@@ -97,6 +97,26 @@ const (
 	ReasonApprovalVoid       Reason = "ApprovalVoid"
 )
 
+// Where a Runbook or a run stands.
+const (
+	ReasonInvalidRunbook    Reason = "InvalidRunbook"
+	ReasonMissingPermission Reason = "MissingPermission"
+	ReasonRunbookGone       Reason = "RunbookGone"
+	ReasonCoolingDown       Reason = "CoolingDown"
+	ReasonRunBudget         Reason = "RunBudget"
+	ReasonRunDue            Reason = "RunDue"
+	ReasonRunning           Reason = "RunUnderWay"
+	ReasonUndoing           Reason = "Undoing"
+	ReasonStepFailed        Reason = "StepFailed"
+	ReasonTroubleRemains    Reason = "TroubleRemains"
+	ReasonUndoFailed        Reason = "UndoFailed"
+	ReasonNotApproved       Reason = "NotApproved"
+	ReasonCancelled         Reason = "Cancelled"
+	ReasonNoCall            Reason = "NoCallForIt"
+	ReasonRunSucceeded      Reason = "RunSucceeded"
+	ReasonRunFailed         Reason = "RunFailed"
+)
+
 // NeedsPerson is true of the reasons that Suture escalates: waiting will not end them.
 func (r Reason) NeedsPerson() bool {
 	switch r {
@@ -104,7 +124,7 @@ func (r Reason) NeedsPerson() bool {
 		ReasonJournalUnreadable, ReasonLatched, ReasonLocalData, ReasonManualUpdate, ReasonMassStop,
 		ReasonBlockedByPDB, ReasonMultiplePDBs, ReasonFruitless, ReasonReplacementRefused, ReasonRefused, ReasonCannotAct,
 		ReasonCannotMove, ReasonWidespread, ReasonFollowsWorkload, ReasonNoRoom, ReasonMoveReturned, ReasonLastNode,
-		ReasonNodeBudget, ReasonRackBudget, ReasonAwaitingApproval:
+		ReasonNodeBudget, ReasonRackBudget, ReasonAwaitingApproval, ReasonRunFailed:
 		return true
 	default:
 		return false

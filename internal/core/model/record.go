@@ -117,6 +117,7 @@ const (
 	StepCordonNode  Step = "CORDON_NODE"
 	StepCordonRack  Step = "CORDON_RACK"
 	StepLiftTaint   Step = "LIFT_TAINT"
+	StepRunRunbook  Step = "RUN_RUNBOOK"
 	StepApprove     Step = "APPROVE"
 	StepLatch       Step = "LATCH"
 	StepOverride    Step = "OVERRIDE"

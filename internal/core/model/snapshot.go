@@ -31,6 +31,9 @@ type Snapshot struct {
 	ControlPlane ControlPlane `json:"controlPlane,omitzero"`
 
 	Upkeep Upkeep `json:"upkeep,omitzero"`
+
+	// Runbooks are in the order of their subjects. They are never saved, as they hold teams' Jobs and objects whole.
+	Runbooks []Runbook `json:"-"`
 }
 
 // Directive is a policy or a pause. The spec that goes with its kind is set.

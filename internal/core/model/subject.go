@@ -43,6 +43,8 @@ const (
 	KindGroupRecord   Kind = "GroupHealth"
 	KindNodeRecord    Kind = "NodeHealth"
 	KindPause         Kind = "Pause"
+	KindRunbook       Kind = "Runbook"
+	KindRun           Kind = "RunbookRun"
 )
 
 // Bare is the kind without its group.

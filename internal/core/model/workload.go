@@ -123,6 +123,8 @@ type Errand struct {
 	Running bool `json:"running,omitempty"`
 	// Pods counts those that it may remove, or the nodes that it may taint.
 	Pods int `json:"pods,omitempty"`
+	// Starts is true if it makes, starts or resumes a run.
+	Starts bool `json:"-"`
 }
 
 // Gone is true when nothing is left of the workload.

@@ -42,6 +42,7 @@ type Graph struct {
 	records     map[model.Subject]filed
 	obstacles   obstacles
 	autoscalers autoscalers
+	shelf       shelf
 
 	nodes map[string]*node
 	// silent are the nodes whose kubelets missed their latest check.
@@ -85,6 +86,7 @@ func New() *Graph {
 		services:      newServices(),
 		answers:       answers{map[model.Subject]reading{}, map[string]*address{}},
 		autoscalers:   newAutoscalers(),
+		shelf:         newShelf(),
 		obstacles:     newObstacles(),
 		nodes:         map[string]*node{},
 		silent:        map[string]struct{}{},
@@ -123,6 +125,8 @@ func (g *Graph) Apply(event Event, now time.Time) (urgent bool) {
 		e.applyTo(&g.obstacles, now)
 	case AutoscalerSeen, AutoscalerGone, RescaleRefused, RescaleForgotten:
 		g.autoscalers.apply(e)
+	case RunbookSeen, RunbookGone, RunSeen, RunGone, InquiryAnswered:
+		return g.shelf.apply(e, g.sight)
 	case EtcdMeasured, APIStrained, DryRunPassed:
 		return g.controlPlane.apply(e, now)
 	case Synced:

@@ -43,6 +43,7 @@ func (g *Graph) Snapshot(now time.Time, also ...model.Subject) *model.Snapshot {
 	for _, subject := range also {
 		subjects[subject], v.wanted[subject] = true, true
 	}
+	s.Runbooks = g.shelved(subjects)
 	for _, subject := range slices.SortedFunc(maps.Keys(subjects), model.Subject.Compare) {
 		if !g.namespaces[subject.Namespace].Terminating {
 			s.Patients = append(s.Patients, v.patient(subject))

@@ -115,9 +115,9 @@ func (w *Watcher) ReadOwn(ctx context.Context) (unseen []string, err error) {
 	return w.read(ctx, w.feeds(own[1:]...), essential)
 }
 
-// ReadRecords lists the records.
+// ReadRecords lists all that Suture writes and decides on.
 func (w *Watcher) ReadRecords(ctx context.Context) error {
-	_, err := w.read(ctx, w.stillFollowed(w.feeds(records, nodeRecords, groupRecords)), helpful)
+	_, err := w.read(ctx, w.stillFollowed(w.feeds(records, nodeRecords, groupRecords, runbooks, runs)), helpful)
 	return err
 }
 

@@ -68,6 +68,8 @@ var own = []source{
 	newSource(kube.Policies, helpful, &v1alpha1.HealingPolicy{}, &v1alpha1.HealingPolicyList{}, directiveEvents(translate.Policy)),
 	newSource(kube.ClusterPolicies, helpful, &v1alpha1.ClusterHealingPolicy{}, &v1alpha1.ClusterHealingPolicyList{}, directiveEvents(translate.ClusterPolicy)),
 	newSource(kube.Pauses, helpful, &v1alpha1.Pause{}, &v1alpha1.PauseList{}, directiveEvents(translate.Pause)),
+	runbooks,
+	runs,
 }
 
 // sources are all but services.

@@ -1,0 +1,24 @@
+package watch
+
+import (
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/topology"
+	"suture.dev/suture/internal/kube"
+	"suture.dev/suture/internal/kube/translate"
+)
+
+// Healing does without these, as an install may lack their CRDs or the leave to read them.
+var (
+	runbooks = newSource(kube.Runbooks, addOn, &v1alpha1.Runbook{}, &v1alpha1.RunbookList{}, runbookEvents)
+	runs     = newSource(kube.Runs, addOn, &v1alpha1.RunbookRun{}, &v1alpha1.RunbookRunList{}, runEvents)
+)
+
+func runbookEvents(o *v1alpha1.Runbook) (seen, gone topology.Event) {
+	b := translate.Runbook(o)
+	return topology.RunbookSeen{Runbook: b}, topology.RunbookGone{Runbook: b.Ref}
+}
+
+func runEvents(o *v1alpha1.RunbookRun) (seen, gone topology.Event) {
+	r := translate.Run(o)
+	return topology.RunSeen{Run: r}, topology.RunGone{Runbook: r.Runbook(), Run: r.Ref}
+}
