@@ -33,7 +33,8 @@ linters:
           files: ["**/internal/core/**", "!$test"]
           list-mode: strict
           allow: [bytes, cmp, crypto/sha256, encoding, errors, fmt, hash, maps, math$, net/netip$, path$, reflect, regexp$, slices, strconv, strings,
-            text, time, unicode, gonum.org/v1/gonum/stat, k8s.io/apimachinery, suture.dev/suture/api, suture.dev/suture/internal/core]
+            text, time, unicode, gonum.org/v1/gonum/stat, github.com/google/cel-go, github.com/robfig/cron/v3, k8s.io/utils/lru,
+            k8s.io/apimachinery, suture.dev/suture/api, suture.dev/suture/internal/core]
         proposers:
           files: ["**/internal/core/diagnose/**"]
           deny:
@@ -69,6 +70,6 @@ linters:
           list-mode: strict
           allow: [$gostd, golang.org/x/sync, suture.dev/suture/internal/core, suture.dev/suture/internal/evaluate, suture.dev/suture/internal/pulse/window]
         product:
-          files: [$all, "!**/internal/lab/**", "!**/cmd/suture-lab/**", "!**/test/{cases,dist,doctor,e2e,fleet,install,monitoring,ring,story,traces,ui}/**"]
+          files: [$all, "!**/internal/lab/**", "!**/cmd/suture-lab/**", "!**/test/{cases,dist,doctor,e2e,examples,fleet,install,monitoring,ring,runbooks,story,traces,ui}/**"]
           deny:
             - {pkg: suture.dev/suture/internal/lab, desc: the lab is no part of the product}

@@ -4,7 +4,7 @@ export VERSION
 export PLATFORMS BASE_URL
 # Flags for `go test`, such as -race, or -run NAME.
 TESTFLAGS ?=
-E2E_PACKAGES ?= ./test/e2e ./test/fleet ./test/ring ./test/install ./test/doctor ./test/dist ./test/traces ./test/monitoring ./test/ui ./internal/lab
+E2E_PACKAGES ?= ./test/e2e ./test/fleet ./test/ring ./test/install ./test/doctor ./test/dist ./test/traces ./test/monitoring ./test/ui ./test/runbooks ./test/examples ./internal/lab
 
 .PHONY: build dist demo test test-units test-simulation test-cases e2e lint generate manual
 
