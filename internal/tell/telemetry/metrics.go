@@ -23,6 +23,7 @@ type Metrics struct {
 	evaluations *evaluationMetrics
 	workloads   *workloadMetrics
 	nodes       *nodeMetrics
+	runs        *runbookMetrics
 	upkeep      *upkeepMetrics
 	calls       *callMetrics
 }
@@ -44,6 +45,7 @@ func NewMetrics() *Metrics {
 		evaluations: newEvaluationMetrics(add),
 		workloads:   newWorkloadMetrics(registry),
 		nodes:       newNodeMetrics(registry),
+		runs:        newRunbookMetrics(add),
 		upkeep:      newUpkeepMetrics(registry),
 		calls:       newCallMetrics(add),
 	}
@@ -66,6 +68,7 @@ func (m *Metrics) gauge(e model.Evaluation) {
 	m.evaluations.gauge(e)
 	m.workloads.gauge(e.Plan)
 	m.nodes.gauge(e.Plan)
+	m.runs.gauge(e.Plan)
 	m.upkeep.gauge(e)
 }
 
@@ -76,9 +79,11 @@ func (m *Metrics) lead(leads bool) {
 }
 
 func (m *Metrics) count(n model.Notice) {
-	if infrastructural(n) {
+	switch {
+	case n.About.Kind == model.KindRunbook: // its runs are counted as they end, and are no healing
+	case infrastructural(n):
 		m.nodes.count(n)
-	} else {
+	default:
 		m.workloads.count(n)
 	}
 }

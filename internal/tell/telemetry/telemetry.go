@@ -32,8 +32,7 @@ func (t *Teller) Evaluated(e model.Evaluation) {
 		return
 	}
 	incidents := make(map[model.Subject]model.Incident, len(e.Plan.Decisions))
-	for i := range e.Plan.Decisions {
-		d := &e.Plan.Decisions[i]
+	for d := range e.Plan.Records() {
 		incidents[d.Patient.Subject] = d.Change.Record.Incident()
 	}
 	t.incidents.Store(&incidents)
@@ -73,13 +72,17 @@ func (t *Teller) Failed(s model.Subject, err error) {
 
 // Tell reports a turn in a subject's story as a log line, a count, a span and an Event on the subject.
 func (t *Teller) Tell(n model.Notice) {
+	t.announce(n)
+	t.count(n)
+	t.Traces.Tell(n)
+}
+
+func (t *Teller) announce(n model.Notice) {
 	level := slog.LevelInfo
 	if alarming(n) {
 		level = slog.LevelWarn
 	}
 	about(t.Log, n.About.Subject, n.Incident).Log(context.Background(), level, n.Message, "cause", n.Cause, "action", n.Step, "outcome", n.Outcome, "reason", n.Reason)
-	t.count(n)
-	t.Traces.Tell(n)
 	t.Events.Add(n, t.Replica)
 }
 

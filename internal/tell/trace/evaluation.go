@@ -27,17 +27,17 @@ func (t *Tracer) Evaluated(e model.Evaluation) {
 	defer t.mu.Unlock()
 	t.room = perEvaluation
 	// Every incident is named before any links to another.
-	for i := range e.Plan.Decisions {
-		t.follow(&e.Plan.Decisions[i], e.Began)
+	for d := range e.Plan.Records() {
+		t.follow(d, e.Began)
 	}
-	for i := range e.Plan.Decisions {
-		d := &e.Plan.Decisions[i]
+	for d := range e.Plan.Records() {
 		// The evidence for a repair cannot wait, as it goes with the pod.
 		if s := t.stories[d.Patient.Subject]; s != nil && !d.Undecided && troubled(d) && (t.room > 0 || len(d.Actions) > 0) {
 			t.weigh(s, d, e.Began)
 			t.hear(s, d, e)
 		}
 	}
+	t.followRuns(e)
 	t.sweep(e.Began)
 }
 

@@ -20,15 +20,24 @@ type span struct {
 	links      []model.Incident
 	// failure is empty for one that went well.
 	failure string
+	// id is zero for a random one, and parent for the incident's root.
+	id, parent api.SpanID
 }
 
 const rootName = "incident"
 
-// export puts a span beneath an incident's root. That root is begun and never ended, only to hear the sampler's word on
-// the trace, which for one ID is the same on every replica.
 func (t *Tracer) export(incident model.Incident, child span) {
-	parent, _ := t.spans.Start(rooted(incident), rootName)
-	t.send(parent, incident.Subject, child)
+	t.send(t.beneath(incident, child), incident.Subject, child)
+}
+
+// beneath gives a span its place in an incident's trace. The root is begun and never ended, only to hear the sampler's word on
+// the trace, which for one ID is the same on every replica.
+func (t *Tracer) beneath(incident model.Incident, child span) context.Context {
+	parent, root := t.spans.Start(rooted(incident), rootName)
+	if child.parent.IsValid() {
+		parent = api.ContextWithSpanContext(parent, root.SpanContext().WithSpanID(child.parent))
+	}
+	return context.WithValue(parent, ownID{}, child.id)
 }
 
 func (t *Tracer) exportRoot(incident model.Incident, root span) {
@@ -55,8 +64,10 @@ func (t *Tracer) send(parent context.Context, about model.Subject, s span) {
 	live.End(api.WithTimestamp(model.Later(s.start, s.end))) // an incident may have begun by another clock
 }
 
-// ids gives a root its incident's IDs, and any other span a random one.
+// ids gives a root its incident's IDs, and any other span its own or a random one.
 type ids struct{}
+
+type ownID struct{}
 
 func rooted(incident model.Incident) context.Context {
 	return context.WithValue(context.Background(), ids{}, incident)
@@ -66,8 +77,11 @@ func (ids) NewIDs(ctx context.Context) (api.TraceID, api.SpanID) {
 	return ctx.Value(ids{}).(model.Incident).IDs()
 }
 
-func (ids) NewSpanID(context.Context, api.TraceID) (id api.SpanID) {
-	_, _ = rand.Read(id[:]) // it never fails
+func (ids) NewSpanID(ctx context.Context, _ api.TraceID) api.SpanID {
+	id, _ := ctx.Value(ownID{}).(api.SpanID)
+	if !id.IsValid() {
+		_, _ = rand.Read(id[:]) // it never fails
+	}
 	return id
 }
 

@@ -26,6 +26,8 @@ type Tracer struct {
 
 	mu      sync.Mutex
 	stories map[model.Subject]*story
+	// runs are those under way, by their UIDs.
+	runs map[string]*progress
 	// room is how many more spans the present evaluation may begin to export.
 	room int
 }
@@ -35,7 +37,7 @@ func New(replica string, options ...sdk.TracerProviderOption) *Tracer {
 	provider := sdk.NewTracerProvider(append(options, sdk.WithIDGenerator(ids{}))...)
 	return &Tracer{
 		provider: provider, spans: provider.Tracer("suture.dev/suture", api.WithInstrumentationVersion(kube.Version)),
-		replica: replica, stories: map[model.Subject]*story{},
+		replica: replica, stories: map[model.Subject]*story{}, runs: map[string]*progress{},
 	}
 }
 
@@ -52,6 +54,7 @@ func (t *Tracer) Deposed() {
 		}
 	}
 	clear(t.stories)
+	clear(t.runs)
 }
 
 // Close exports what is waiting, if the backend is quick to take it.
