@@ -11,19 +11,20 @@ import (
 	"github.com/prometheus/common/model"
 
 	"suture.dev/suture/internal/lab/demo"
+	"suture.dev/suture/test/story"
 )
 
 func TestEveryQueryOfEveryDashboardHasDataAfterTheDemo(t *testing.T) {
 	program, address := build(t), freeAddress(t)
 	p := startPrometheus(t, address)
 	must(t, demo.Options{Program: program, Out: t.Output(), MetricsAddress: address, Finally: func(moved int) {
-		p.await(demoFacts...)
-		p.await(fmt.Sprintf(`suture_repairs_total{cause="Node", outcome="Replacing"} == %d`, moved))
+		p.Await(t, demoFacts...)
+		p.Await(t, fmt.Sprintf(`suture_repairs_total{cause="Node", outcome="Replacing"} == %d`, moved))
 		checkDashboards(t, p)
-		p.checkRules()
-		p.never(`ALERTS{alertstate="firing", severity="page"}`)
-		p.never(`count(suture_hot_key_changes) > 10`)
-		exposition, err := get(t.Context(), address, "/metrics")
+		checkRules(t, p)
+		p.Never(t, `ALERTS{alertstate="firing", severity="page"}`)
+		p.Never(t, `count(suture_hot_key_changes) > 10`)
+		exposition, err := story.Get(t.Context(), story.Host{}, "http://"+address+"/metrics")
 		must(t, err)
 		promtool(t, exposition, "check", "metrics")
 	}}.Run(t.Context()))
@@ -50,10 +51,10 @@ var demoFacts = []string{
 
 var inLegend = regexp.MustCompile(`{{(\w+)}}`)
 
-func checkDashboards(t *testing.T, p *prometheus) {
+func checkDashboards(t *testing.T, p *story.Prometheus) {
 	all := queries(t)
 	for _, q := range all {
-		series, err := p.ask(t.Context(), q.expr, q.instant)
+		series, err := p.Ask(t.Context(), q.expr, q.instant)
 		if err != nil || len(series) == 0 {
 			t.Errorf("%s has no data (%v): %s", q.place, err, q.expr)
 		}

@@ -37,22 +37,22 @@ func TestAStuckPodIsCountedOnceThroughAChangeOfLeader(t *testing.T) {
 		must(t, err)
 	}
 	const stuck = `ALERTS_FOR_STATE{alertname="SutureFinalizersStuck"}`
-	p.await(`sum(suture_ring_ready) == 3`, `min(suture_ring_voters) == 3`, `sum(suture_pods_stuck_on_finalizers) == 1`, stuck,
+	p.Await(t, `sum(suture_ring_ready) == 3`, `min(suture_ring_voters) == 3`, `sum(suture_pods_stuck_on_finalizers) == 1`, stuck,
 		`sum(suture_workloads_drifted{drift="unready"}) == 1`, `job:suture_workloads_in_trouble:sum == 1`, `suture_ring_window_delivery_seconds_count > 0`)
 
 	for i, r := range s.Replicas() {
 		if leads, _ := r.Leads(ctx); leads {
 			r.Kill()
-			p.await(fmt.Sprintf(`ALERTS{alertname="SutureReplicaNotReady", instance=%q}`, addresses[i]))
+			p.Await(t, fmt.Sprintf(`ALERTS{alertname="SutureReplicaNotReady", instance=%q}`, addresses[i]))
 			break
 		}
 	}
-	p.await(`job:suture_ring_leader_changes:increase1h >= 1`, `job:suture_ring_leader:sum == 1`, `sum(suture_ring_leader_changes_total) >= 1`,
+	p.Await(t, `job:suture_ring_leader_changes:increase1h >= 1`, `job:suture_ring_leader:sum == 1`, `sum(suture_ring_leader_changes_total) >= 1`,
 		`sum(suture_pods_stuck_on_finalizers) == 1`, `job:suture_workloads_in_trouble:sum == 1`)
-	p.never(`changes(` + stuck + `[1h]) > 0`) // its value is when its wait began
-	p.never(`job:suture_workloads_in_trouble:sum > 1`)
-	p.checkRules()
+	p.Never(t, `changes(` + stuck + `[1h]) > 0`) // its value is when its wait began
+	p.Never(t, `job:suture_workloads_in_trouble:sum > 1`)
+	checkRules(t, p)
 
 	kubectl("patch", "pod/db-0", "--type=merge", "-p", `{"metadata":{"finalizers":null}}`)
-	p.await(`sum(suture_pods_stuck_on_finalizers) == 0`, `sum(suture_workloads_drifted) == 0`)
+	p.Await(t, `sum(suture_pods_stuck_on_finalizers) == 0`, `sum(suture_workloads_drifted) == 0`)
 }
