@@ -16,21 +16,25 @@ webhooks:
     sideEffects: None
     admissionReviewVersions: [v1]
     rules:
-      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods/eviction]}
-      - {apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [pods]}
-      - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [nodes]}
+      # A Runbook may change any kind. For every other writer, the first condition is false.
+      - {apiGroups: ["*"], apiVersions: ["*"], operations: ["*"], resources: ["*/*"]}
     matchConditions:
+      # Of Suture's own account, an eviction, a pod's deletion and a change of a node. Of a suture-runbook, all but asking what it may do.
       - name: by-suture
         expression: >-
-          request.userInfo.username == 'system:serviceaccount:suture-system:suture' ||
-          request.userInfo.username.matches('^system:serviceaccount:[^:]+:suture-runbook$')
+          request.userInfo.?username.orValue('') == 'system:serviceaccount:suture-system:suture' ?
+            request.resource.group == '' &&
+            [request.operation, request.resource.resource, request.?subResource.orValue('')] in
+              [['CREATE', 'pods', 'eviction'], ['DELETE', 'pods', ''], ['UPDATE', 'nodes', '']] :
+          request.userInfo.?username.orValue('').matches('^system:serviceaccount:[^:]+:suture-runbook$') &&
+            !(request.resource.group in ['authorization.k8s.io', 'authentication.k8s.io'] && request.resource.resource.startsWith('selfsubject'))
       # Observe mode works with every webhook down.
       - name: no-dry-run
         expression: "!request.dryRun"
       # So does lifting the taint.
       - name: no-undo
         expression: >-
-          request.resource.resource != 'nodes' ||
+          request.resource.resource != 'nodes' || request.userInfo.username != 'system:serviceaccount:suture-system:suture' ||
           object.spec.?taints.orValue([]).exists(t, t.key.startsWith('suture.dev/') && !(t in oldObject.spec.?taints.orValue([])))
 
   # Other automation waits while Suture repairs a workload.

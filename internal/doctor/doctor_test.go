@@ -96,6 +96,7 @@ var faults = map[string]struct {
 		"control-plane failed, leader notChecked, webhooks notChecked, signals notChecked", "no replica can renew",
 	},
 	"no caBundle": {func(f *facts) { f.webhooks.value.Webhooks[0].ClientConfig.CABundle = nil }, "webhooks failed", "GitOps"},
+	"older rules": {func(f *facts) { f.webhooks.value.Webhooks[0].MatchConditions = nil }, "webhooks warning", "window.suture.dev does not bind"},
 	"no endpoint": {func(f *facts) { f.endpoints.value.Items = nil }, "webhooks failed", "no ready endpoint"},
 	"another's url": {func(f *facts) {
 		f.webhooks.value.Webhooks[0].ClientConfig.URL, f.answer.value.Setup.Admission = new("https://127.0.0.1:7/window"), "127.0.0.1:8"

@@ -57,8 +57,11 @@ func pointedWebhooks(f *facts) finding {
 	has := f.webhooks.value.Webhooks
 	found := warning("they are not as this release and its leader would have them")
 	for _, want := range f.wanted.webhooks.Webhooks {
-		if !slices.ContainsFunc(has, func(w admissionv1.ValidatingWebhook) bool { return w.Name == want.Name }) {
+		switch i := slices.IndexFunc(has, func(w admissionv1.ValidatingWebhook) bool { return w.Name == want.Name }); {
+		case i < 0:
 			found = found.with(want.Name + " is missing").mend(f.reinstall("webhooks"))
+		case !slices.Equal(want.MatchConditions, has[i].MatchConditions):
+			found = found.with(want.Name + " does not bind the calls that this release has it bind").mend(f.reinstall("webhooks"))
 		}
 	}
 	var hosts []string

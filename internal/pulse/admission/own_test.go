@@ -124,15 +124,16 @@ func TestWhatNoWindowCouldPermitIsRefusedWithoutARead(t *testing.T) {
 		return q
 	}
 	for name, q := range map[string]*admissionv1.AdmissionRequest{
-		"no precondition":  r.eviction("", r.pass(evict)),
-		"no token":         r.eviction(webPod.UID, "a.b.c"),
-		"no eviction":      bare(r.eviction("", "")),
-		"no pod":           bare(r.deletion()),
-		"no node":          bare(r.tainting()),
-		"no taint":         r.tainting(),
-		"another effect":   r.tainting(corev1.Taint{Key: ownTaint.Key, Effect: corev1.TaintEffectNoExecute}),
-		"a second taint":   r.tainting(ownTaint, corev1.Taint{Key: "other"}),
-		"another resource": r.scaling("apps", "deployments", 1, 0),
+		"no precondition": r.eviction("", r.pass(evict)),
+		"no token":        r.eviction(webPod.UID, "a.b.c"),
+		"no eviction":     bare(r.eviction("", "")),
+		"no pod":          bare(r.deletion()),
+		"no node":         bare(r.tainting()),
+		"no taint":        r.tainting(),
+		"another effect":  r.tainting(corev1.Taint{Key: ownTaint.Key, Effect: corev1.TaintEffectNoExecute}),
+		"a second taint":  r.tainting(ownTaint, corev1.Taint{Key: "other"}),
+		"no scale":        bare(r.scaling("apps", "deployments", 1, 0)),
+		"an exec":         {Operation: admissionv1.Connect, Resource: r.deletion().Resource, SubResource: "exec"},
 	} {
 		if got := r.ask(admission.RuleWindow, q); got.Verdict != admission.Malformed || r.reads > 0 {
 			t.Errorf("%s: %+v after %d reads", name, got.Review, r.reads)

@@ -2,11 +2,14 @@ package admission
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	admissionv1 "k8s.io/api/admission/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
@@ -19,12 +22,10 @@ func permitFor(q *request) (permit window.Permit, pass string, err error) {
 	switch {
 	case q.evicts():
 		return evictionPermit(q)
-	case q.deletes():
-		permit, err = deletePermit(q)
 	case q.updatesNode():
 		permit, err = taintPermit(q)
 	default:
-		err = fmt.Errorf("%s is nothing that a window can permit", q)
+		permit, err = editPermit(q)
 	}
 	return permit, "", err
 }
@@ -42,12 +43,25 @@ func evictionPermit(q *request) (permit window.Permit, pass string, err error) {
 	return permit, eviction.Annotations[v1alpha1.WindowAnnotation], nil
 }
 
-func deletePermit(q *request) (window.Permit, error) {
-	pod, err := decode[corev1.Pod](q.OldObject)
+// edits are the operations that a window can permit. A patch reaches admission as an update.
+var edits = map[admissionv1.Operation]model.Op{admissionv1.Create: model.Create, admissionv1.Update: model.Patch, admissionv1.Delete: model.Delete}
+
+// editPermit has the name and the UID from what is stored, which the caller cannot choose. A Scale has those of what it scales.
+func editPermit(q *request) (window.Permit, error) {
+	op, known := edits[q.Operation]
+	if !known {
+		return window.Permit{}, fmt.Errorf("%s is nothing that a window can permit", q)
+	}
+	permit := window.Permit{Op: op, Namespace: q.Namespace, Name: q.Name, Resource: window.ResourceOf(op, q.Resource.Group, q.Resource.Resource, q.SubResource)}
+	if op == model.Create {
+		return permit, nil
+	}
+	stored, err := decode[metav1.PartialObjectMetadata](q.OldObject)
 	if err != nil {
 		return window.Permit{}, err
 	}
-	return window.Permit{Op: model.Delete, Namespace: q.Namespace, Name: pod.Name, UID: string(pod.UID)}, nil
+	permit.Name, permit.UID = stored.Name, string(stored.UID)
+	return permit, nil
 }
 
 func taintPermit(q *request) (window.Permit, error) {
@@ -65,5 +79,9 @@ func taintPermit(q *request) (window.Permit, error) {
 }
 
 func describe(p window.Permit) string {
-	return fmt.Sprintf("%s %s with UID %s", strings.ToLower(string(p.Op)), strings.TrimPrefix(p.Namespace+"/"+p.Name, "/"), p.UID)
+	words := strings.Join(strings.Fields(strings.ToLower(string(p.Op))+" "+p.Resource+" "+path.Join(p.Namespace, p.Name)), " ")
+	if p.Op == model.Create {
+		return words
+	}
+	return words + " with UID " + p.UID
 }

@@ -4,7 +4,9 @@ package window
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"suture.dev/suture/internal/core/model"
@@ -34,11 +36,30 @@ type Permit struct {
 	UID       string   `json:"uid"`
 	// DryRun keeps leave for a dry run from being leave for the real thing.
 	DryRun bool `json:"dryRun,omitempty"`
+	// Resource is as ResourceOf gives it. An eviction and a taint have none.
+	Resource string `json:"resource,omitempty"`
+}
+
+// ResourceOf names what is edited, as in deployments.apps/scale. Deleting a pod has one permit, with no resource, whoever does it.
+func ResourceOf(op model.Op, group, plural, subresource string) string {
+	resource := path.Join(strings.TrimSuffix(plural+"."+group, "."), subresource)
+	if op == model.Delete && resource == "pods" {
+		return ""
+	}
+	return resource
 }
 
 // PermitFor gives what a window must list for an action to be carried out.
 func PermitFor(a model.Action) Permit {
-	return Permit{Op: a.Op, Namespace: a.Target.Namespace, Name: a.Target.Name, UID: a.Target.UID, DryRun: a.DryRun}
+	permit := Permit{Op: a.Op, Namespace: a.Target.Namespace, Name: a.Target.Name, UID: a.Target.UID, DryRun: a.DryRun}
+	if a.Edit != nil {
+		group, _ := path.Split(a.Target.APIVersion)
+		permit.Resource = ResourceOf(a.Op, strings.TrimSuffix(group, "/"), a.Edit.Resource, a.Edit.Subresource)
+	}
+	if a.Op == model.Create { // the API server chooses the UID
+		permit.UID = ""
+	}
+	return permit
 }
 
 // Window comes from an Authority. Nothing may be done to a user's object outside one.
