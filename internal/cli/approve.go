@@ -33,7 +33,8 @@ func (a *app) approve() *cobra.Command {
 		Short: "Let Suture taint all of a blamed rack, its healthy nodes included",
 		Long: `Let Suture taint all of a rack that is waiting for approval, its healthy nodes included.
 The approval names the nodes that the rack has now, expires, and is journalled.
-Every other gate still applies. See the case first, with: suture explain rack/NAME`,
+Every other gate still applies. See the case first, with: suture explain rack/NAME
+For the run of a Runbook, use: suture runbook approve`,
 		Example: "  suture approve rack/r12\n  suture approve rack/r12 --for 1h",
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
 			if length < time.Second || length > policy.LongestApproval {
@@ -53,21 +54,21 @@ Every other gate still applies. See the case first, with: suture explain rack/NA
 func oneRack(args []string) (model.Subject, error) {
 	q := queryOf(args)
 	if q.name == "" || (q.kind != "" && !q.is(model.KindRack)) || len(validation.IsValidLabelValue(q.name)) > 0 {
-		return model.Subject{}, errors.New("name one rack, as in: suture approve rack/r12; nothing else needs approval")
+		return model.Subject{}, errors.New("name one rack, as in: suture approve rack/r12; for the run of a Runbook, use: suture runbook approve")
 	}
 	return model.Subject{Kind: model.KindRack, Name: q.name}, nil
 }
 
 func approve(ctx context.Context, cluster *kube.Cluster, rack model.Subject, expires time.Time) (document, error) {
-	var who authenticationv1.SelfSubjectReview
-	if err := cluster.Create(ctx, &who); err != nil {
-		return nil, cluster.Explain("create", kube.SelfReviews, err)
+	who, err := whoAmI(ctx, cluster)
+	if err != nil {
+		return nil, err
 	}
 	approval := model.Approval{
-		Version: model.ApprovalVersion, Action: model.StepCordonRack, By: model.Line(who.Status.UserInfo.Username), Expires: model.Second(expires).Time,
+		Version: model.ApprovalVersion, Action: model.StepCordonRack, By: who, Expires: model.Second(expires).Time,
 	}
 	// The operator may write the record between the read and the write. Each try approves only what it has read.
-	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		h, err := awaitingApproval(ctx, cluster, rack)
 		if err != nil {
 			return err
@@ -84,11 +85,17 @@ func approve(ctx context.Context, cluster *kube.Cluster, rack model.Subject, exp
 	return receipt([]report.Object{report.ObjectOf(rack.RecordSubject())}, approved(rack, approval)...), nil
 }
 
+func whoAmI(ctx context.Context, cluster *kube.Cluster) (string, error) {
+	var who authenticationv1.SelfSubjectReview
+	err := cluster.Create(ctx, &who)
+	return model.Line(who.Status.UserInfo.Username), cluster.Explain("create", kube.SelfReviews, err)
+}
+
 func awaitingApproval(ctx context.Context, cluster *kube.Cluster, rack model.Subject) (*v1alpha1.GroupHealth, error) {
 	h := &v1alpha1.GroupHealth{}
 	switch err := cluster.Get(ctx, client.ObjectKey{Name: rack.RecordName()}, h); {
 	case apierrors.IsNotFound(err):
-		return nil, fmt.Errorf("there is no record of trouble with %s, so nothing to approve; see: suture status -A", rack)
+		return nil, fmt.Errorf("there is no record of trouble with %s, so nothing to approve; see: suture status -A; for the run of a Runbook, use: suture runbook approve", rack)
 	case err != nil:
 		return nil, cluster.Explain("get", kube.GroupRecords, err)
 	case model.Reason(h.Status.Reason) != model.ReasonAwaitingApproval || len(h.Status.Affected) == 0:

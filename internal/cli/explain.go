@@ -16,22 +16,27 @@ import (
 
 func (a *app) explain() *cobra.Command {
 	return &cobra.Command{
-		Use:   "explain (WORKLOAD | node/NAME | rack/NAME)",
+		Use:   "explain (WORKLOAD | node/NAME | rack/NAME | runbook/NAME | runbookrun/RUN)",
 		Short: "Show the cause, its evidence, the fault vector, each gate's verdict, and what happens next",
 		Long: `Show the cause, its evidence, the fault vector, each gate's verdict, and what happens next.
 A bare name means a workload, if there is one. This command measures nothing itself: it asks
 the leader for the live vector, on this host or by a port-forward to its pod, for which you need
-get on pods and create on pods/portforward in suture-system. Otherwise it shows the recorded one.`,
-		Example: "  suture explain -n shop web\n  suture explain -n shop statefulset/db\n  suture explain node/worker-3\n  suture explain rack/r12",
+get on pods and create on pods/portforward in suture-system. Otherwise it shows the recorded one.
+
+Of a Runbook or a run, it shows what a replica has stored: where it stands, the gates, and each step and undo.`,
+		Example: "  suture explain -n shop web\n  suture explain -n shop statefulset/db\n  suture explain node/worker-3\n  suture explain rack/r12\n  suture explain -n shop runbook/backlog",
 		Args:    oneSubject,
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, args []string) (document, error) {
-			s, err := a.read(ctx, cluster)
+			q, missing, read := queryOf(args), "workload", a.read
+			switch {
+			case q.is(model.KindNode, model.KindNodeRecord, model.KindRack):
+				missing = "node or rack"
+			case q.is(model.KindRunbook, model.KindRun):
+				missing, read = "Runbook or run", a.readRunbooks
+			}
+			s, err := read(ctx, cluster)
 			if err != nil {
 				return nil, err
-			}
-			q, missing := queryOf(args), "workload"
-			if q.is(model.KindNode, model.KindNodeRecord, model.KindRack) {
-				missing = "node or rack"
 			}
 			subject, err := s.find(q, missing)
 			if err == nil && subject.Kind.Infrastructure() {
@@ -39,6 +44,9 @@ get on pods and create on pods/portforward in suture-system. Otherwise it shows 
 			}
 			if err != nil {
 				return nil, s.qualify(err)
+			}
+			if subject.Kind == model.KindRunbook || subject.Kind == model.KindRun {
+				return s.explainRunbook(subject)
 			}
 			return s.explain(ctx, subject)
 		}),
@@ -69,7 +77,7 @@ func (s *survey) explain(ctx context.Context, subject model.Subject) (document, 
 	plan := decide.Decide(snapshot)
 	i := slices.IndexFunc(plan.Decisions, func(d model.Decision) bool { return d.Patient.Subject == subject })
 	if i < 0 {
-		return nil, fmt.Errorf("namespace %s is being deleted, so Suture leaves it alone", subject.Namespace)
+		return nil, beingDeleted(subject.Namespace)
 	}
 	leader := report.Leader{Name: holder.Leader()}
 	if s.live != nil {
@@ -79,5 +87,10 @@ func (s *survey) explain(ctx context.Context, subject model.Subject) (document, 
 	if holder.Leader() != "" && !explanation.Unwatched && holder.Roll.Admission { // or nothing enforces them
 		explanation.Holds = report.HoldsOn(subject, plan)
 	}
+	explanation.Runs = report.RunsOn(subject, snapshot.Runbooks)
 	return explanation, nil
+}
+
+func beingDeleted(namespace string) error {
+	return fmt.Errorf("namespace %s is being deleted, so Suture leaves it alone", namespace)
 }

@@ -12,7 +12,7 @@ import (
 
 func oneSubject(cmd *cobra.Command, args []string) error {
 	if len(args) != 1 && len(args) != 2 {
-		return fmt.Errorf("name one workload, node or rack, as in: %[1]s -n shop deployment/web, or %[1]s node/worker-3", cmd.CommandPath())
+		return fmt.Errorf("name one workload, node, rack or Runbook, as in: %[1]s -n shop deployment/web, or %[1]s node/worker-3", cmd.CommandPath())
 	}
 	return nil
 }
@@ -63,7 +63,9 @@ func (q query) names(s model.Subject) bool {
 // choose narrows down what a query matches. Each test passes over some, unless that would leave none.
 func (q query) choose(found []model.Subject) []model.Subject {
 	for _, lesser := range []func(model.Subject) bool{
+		func(s model.Subject) bool { return s.Kind == model.KindRun },
 		func(s model.Subject) bool { return s.Kind.Infrastructure() },
+		func(s model.Subject) bool { return s.Kind == model.KindRunbook },
 		func(s model.Subject) bool { return s.Kind == model.KindService },                  // which is often named after its workload
 		func(s model.Subject) bool { return s.Kind == model.KindRack && s.Name != q.name }, // rack "rack-a", or the record of rack "a"
 	} {

@@ -35,7 +35,7 @@ func checkExist(ctx context.Context, cluster *kube.Cluster, namespaces ...string
 func (a *app) status() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
-		Short: "Show the ring and its leader, pauses, policies, pending approvals, hot keys, and what is recorded as in trouble",
+		Short: "Show the ring and its leader, pauses, policies, pending approvals, runs, hot keys, and what is recorded as in trouble",
 		Args:  cobra.NoArgs,
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, _ []string) (document, error) {
 			s, err := a.survey(ctx, cluster)

@@ -22,7 +22,7 @@ import (
 
 func (a *app) journal() *cobra.Command {
 	return &cobra.Command{
-		Use:     "journal (WORKLOAD | node/NAME | rack/NAME)",
+		Use:     "journal (WORKLOAD | node/NAME | rack/NAME | runbook/NAME)",
 		Short:   "Show what Suture has tried, the fault vector then, and what came of it",
 		Example: "  suture journal -n shop web\n  suture journal node/worker-3",
 		Args:    oneSubject,
@@ -38,14 +38,16 @@ func (a *app) journal() *cobra.Command {
 
 func (a *app) override() *cobra.Command {
 	return &cobra.Command{
-		Use:   "override (WORKLOAD | node/NAME | rack/NAME)",
-		Short: "End a Degraded-Stabilized: allow a workload one canary, or give a node a clean slate",
+		Use:   "override (WORKLOAD | node/NAME | rack/NAME | runbook/NAME)",
+		Short: "End a Degraded-Stabilized: allow a workload one canary, or give a node or a Runbook a clean slate",
 		Long: `End a workload's Degraded-Stabilized, and allow one canary. If the canary fails,
 the workload is latched again. Every other gate still applies.
 
 On a node, it ends the latch, the blame and the probation. Suture's taint is lifted
 unless the node is still bad. A rack is judged afresh, and is blamed again while the
-failures follow it; each of its nodes has an override of its own.`,
+failures follow it; each of its nodes has an override of its own.
+
+On a Runbook, it ends the latch, and the call for a person that follows a failed run.`,
 		Example: "  suture override -n shop web\n  suture override node/worker-3",
 		Args:    oneSubject,
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, args []string) (document, error) {
@@ -83,6 +85,8 @@ func overridden(r model.Record) string {
 		return fmt.Sprintf("Overrode %s: it is judged afresh, and is blamed again while the failures follow it. This is no approval, and each of its nodes has an override of its own.", r.Subject)
 	case r.Subject.Kind == model.KindOutage:
 		return fmt.Sprintf("The workloads of %s may have a canary now, unless they have had their %d this hour.", r.Subject, policy.MaxCanaries)
+	case r.Subject.Kind == model.KindRunbook:
+		return fmt.Sprintf("Overrode %s: any latch ends, and its failed runs no longer count or call for a person. This starts no run.", r.Subject)
 	case state.Latched && state.Incident:
 		return fmt.Sprintf("Overrode the latch on %s. It may have one canary, and is latched again if that fails.", r.Subject)
 	case state.Latched:
@@ -108,7 +112,7 @@ func (a *app) record(ctx context.Context, cluster *kube.Cluster, args []string) 
 func (s *survey) record(ctx context.Context, q query) (model.Record, error) {
 	const missing = "record of trouble with"
 	subject, err := s.find(q, missing)
-	if err == nil && subject.Kind.Infrastructure() && q.kind == "" { // a workload of that name comes first, though it has no record
+	if err == nil && (subject.Kind.Infrastructure() || subject.Kind == model.KindRunbook) && q.kind == "" { // a workload of that name comes first, though it has no record
 		if err = s.readAll(ctx); err == nil {
 			subject, err = s.find(q, missing)
 		}
@@ -116,13 +120,24 @@ func (s *survey) record(ctx context.Context, q query) (model.Record, error) {
 	if err != nil {
 		return model.Record{}, err
 	}
-	patients := s.view.Snapshot(subject).Patients
-	switch i := slices.IndexFunc(patients, func(p model.Patient) bool { return p.Subject == subject }); {
-	case i < 0 || patients[i].Record.Version == "":
+	switch r := recordOf(s.view.Snapshot(subject), subject); {
+	case subject.Kind == model.KindRun:
+		return model.Record{}, fmt.Errorf("a run has no record, so name its Runbook; see: suture explain %s", subject.Args())
+	case r.Version == "":
 		return model.Record{}, fmt.Errorf("there is no %s %s", missing, subject)
-	case patients[i].Record.Unreadable != "":
-		return model.Record{}, errors.New(gate.Latch(patients[i].Record, journal.State{}).Message)
+	case r.Unreadable != "":
+		return model.Record{}, errors.New(gate.Latch(r, journal.State{}).Message)
 	default:
-		return patients[i].Record, nil
+		return r, nil
 	}
+}
+
+func recordOf(s *model.Snapshot, subject model.Subject) model.Record {
+	if b := shelved(s, subject); b != nil {
+		return b.Record
+	}
+	if i := slices.IndexFunc(s.Patients, func(p model.Patient) bool { return p.Subject == subject }); i >= 0 {
+		return s.Patients[i].Record
+	}
+	return model.Record{}
 }

@@ -37,10 +37,7 @@ func (a *app) survey(ctx context.Context, cluster *kube.Cluster) (*survey, error
 	namespace, namespaces := metav1.NamespaceDefault, []string(nil)
 	if !a.allNamespaces {
 		var err error
-		if namespace, _, err = a.flags.ToRawKubeConfigLoader().Namespace(); err != nil {
-			return nil, fmt.Errorf("read the kubeconfig: %w", err)
-		}
-		if err := checkNamespaces(namespace); err != nil {
+		if namespace, err = a.namespace(); err != nil {
 			return nil, err
 		}
 		namespaces = []string{namespace}
@@ -50,6 +47,15 @@ func (a *app) survey(ctx context.Context, cluster *kube.Cluster) (*survey, error
 		cluster = cluster.Cached()
 	}
 	return newSurvey(cluster, namespaces, stalled), err
+}
+
+// namespace is the one that the flags name, or else the context's.
+func (a *app) namespace() (string, error) {
+	namespace, _, err := a.flags.ToRawKubeConfigLoader().Namespace()
+	if err != nil {
+		return "", fmt.Errorf("read the kubeconfig: %w", err)
+	}
+	return namespace, checkNamespaces(namespace)
 }
 
 func newSurvey(cluster *kube.Cluster, namespaces []string, stalled bool) *survey {

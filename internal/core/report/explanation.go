@@ -17,6 +17,8 @@ type Explanation struct {
 	Vector       Vector       `json:"vector,omitzero"`
 	// Holds are what other automation is kept from.
 	Holds []Hold `json:"holds,omitempty"`
+	// Runs are those of Runbooks that its finding called for, or that have a step on it; the newest first.
+	Runs []Run `json:"runs,omitempty"`
 	// DecidedBy is the replica whose decision this is. It is empty where the CLI has decided as a replica would.
 	DecidedBy string    `json:"decidedBy,omitempty"`
 	DecidedAt time.Time `json:"decidedAt"`
@@ -76,6 +78,14 @@ type Gate struct {
 	Until   time.Time `json:"until,omitzero"`
 }
 
+func gatesOf(verdicts []v1alpha1.GateVerdict) []Gate {
+	gates := []Gate{}
+	for _, v := range verdicts {
+		gates = append(gates, Gate{Name: v.Gate, Passed: v.Reason == "", Reason: v.Reason, Message: v.Message, Until: v.Until.UTC()})
+	}
+	return gates
+}
+
 // Leader is what is known of the replica that leads.
 type Leader struct {
 	// Name is empty if none does.
@@ -94,7 +104,7 @@ func (l Leader) ignores(s model.Subject) bool {
 // timers all along, and sees every namespace's budgets. With no leader, its last word may be stale.
 func NewExplanation(h Header, d model.Decision, leader Leader) Explanation {
 	status, stored := d.Status, d.Change.Record.Status
-	e := Explanation{Header: h, Gates: []Gate{}, Unwatched: leader.ignores(d.Patient.Subject)}
+	e := Explanation{Header: h, Unwatched: leader.ignores(d.Patient.Subject)}
 	if leader.Name != "" && !e.Unwatched && stored.Phase != "" && stored.Phase != v1alpha1.Healthy {
 		status, e.DecidedBy = stored, leader.Name
 	}
@@ -102,10 +112,7 @@ func NewExplanation(h Header, d model.Decision, leader Leader) Explanation {
 		e.Vector = vectorOf(stored.Vector)
 		e.Vector.Recorded = true
 	}
-	e.Finding, e.DecidedAt = findingOf(d.Patient.Subject, status), status.UpdatedAt.UTC()
-	for _, v := range status.Gates {
-		e.Gates = append(e.Gates, Gate{Name: v.Gate, Passed: v.Reason == "", Reason: v.Reason, Message: v.Message, Until: v.Until.UTC()})
-	}
+	e.Finding, e.DecidedAt, e.Gates = findingOf(d.Patient.Subject, status), status.UpdatedAt.UTC(), gatesOf(status.Gates)
 	for _, d := range status.Dependencies {
 		e.Dependencies = append(e.Dependencies, Dependency{ObjectOf(model.SubjectOf(d.Culprit)), string(d.Source), d.Via, d.Optional})
 	}
@@ -123,6 +130,7 @@ func (e Explanation) Text() string {
 	}
 	p.list(label, each(e.Affected, func(o Object) string { return o.subject().String() }))
 	p.list("Holds back", each(e.Holds, p.hold))
+	p.list("Runs", each(e.Runs, p.runLine))
 	if e.Policy.Name == "" {
 		p.row("", "Mode", e.Mode+", as no policy selects it")
 	} else {
@@ -137,11 +145,16 @@ func (e Explanation) Text() string {
 		p.row("", "Decided", p.when(e.DecidedAt)+", and upheld since by the leader, "+e.DecidedBy)
 	}
 	p.vector(e.Vector)
-	if len(e.Gates) > 0 {
+	p.gates(e.Gates)
+	return p.finish(e.Header)
+}
+
+func (p *page) gates(gates []Gate) {
+	if len(gates) > 0 {
 		p.row()
 		p.row("Gates")
 	}
-	for _, g := range e.Gates {
+	for _, g := range gates {
 		switch {
 		case g.Passed:
 			p.row("", g.Name, "pass")
@@ -151,5 +164,4 @@ func (e Explanation) Text() string {
 			p.row("", g.Name, "HOLD "+g.Reason+": "+g.Message+" Opens "+p.when(g.Until)+".")
 		}
 	}
-	return p.finish(e.Header)
 }

@@ -9,7 +9,7 @@ import (
 	"suture.dev/suture/internal/core/model"
 )
 
-// History is the journal of a workload, a node or a rack.
+// History is the journal of a workload, a node, a rack or a Runbook.
 type History struct {
 	Header
 	Object
@@ -29,6 +29,8 @@ func (h History) Text() string {
 		why := "none of its pods has been sick"
 		if h.infrastructure() {
 			why = "it has not been blamed"
+		} else if h.Kind == string(model.KindRunbook) {
+			why = "none of its runs has ended"
 		}
 		p.linef("The journal of %s is empty: %s.", h.subject(), why)
 		return p.finish(h.Header)
@@ -50,6 +52,8 @@ func (h History) Text() string {
 func details(e model.Entry) (lines []string) {
 	for _, t := range e.Targets {
 		switch {
+		case e.Action == model.StepRunRunbook:
+			lines = append(lines, "runbookrun/"+t.Name)
 		case t.Replacement != nil:
 			lines = append(lines, fmt.Sprintf("%s on %s -> %s on %s: %s", t.Name, t.Node, t.Replacement.Name, t.Replacement.Node, t.Outcome))
 		case e.Action == model.StepCordonRack || (e.Action == model.StepLiftTaint && len(e.Targets) > 1):

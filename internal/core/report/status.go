@@ -22,6 +22,8 @@ type Status struct {
 	// Modes are absent where the cluster's policy has no rules for nodes or racks, so that both are observed.
 	Modes     Modes      `json:"modes,omitzero"`
 	Approvals []Approval `json:"approvals,omitempty"`
+	// Runbooks are those that need a person, or have a run under way or a firing that waits.
+	Runbooks []Runbook `json:"runbooks,omitempty"`
 	// Hot is absent where nothing is, or where the leader could not be asked.
 	Hot []HotKey `json:"hot,omitempty"`
 	// Findings are the records that are not Healthy.
@@ -87,17 +89,14 @@ func NewStatus(h Header, s *model.Snapshot, namespaces []string, leader *string)
 		return f.Kind == string(model.KindOutage) && !concerns(f.Affected, namespaces)
 	})
 	slices.SortFunc(status.Findings, urgentFirst)
+	status.Runbooks = slices.DeleteFunc(runbooksOf(s), func(b Runbook) bool { return !b.busy() })
 	return status
 }
 
 // Text gives the summary, and then a table of what is in trouble.
 func (s Status) Text() string {
 	p := newPage(s.Header)
-	if len(s.Findings) == 0 {
-		p.row("No workload is recorded as in trouble.")
-	} else {
-		p.row(tally(s.Findings))
-	}
+	p.row(s.headline())
 	switch {
 	case s.Leader == nil:
 	case *s.Leader == "":
@@ -113,6 +112,7 @@ func (s Status) Text() string {
 		p.row("", "Racks", s.Modes.Racks)
 	}
 	p.list("Approval", each(s.Approvals, p.approval))
+	p.list("Runbooks", each(s.Runbooks, Runbook.line))
 	p.list("Hot", each(s.Hot, HotKey.line))
 	heading := "WORKLOAD"
 	if slices.ContainsFunc(s.Findings, Finding.infrastructure) {
@@ -135,6 +135,17 @@ func (s Status) Text() string {
 		p.row(cmp.Or(f.Namespace, "-"), f.subject().Short(), f.Phase, cmp.Or(f.Cause, "-"), f.Reason, next)
 	}
 	return p.finish(s.Header)
+}
+
+func (s Status) headline() string {
+	line := "No workload is recorded as in trouble."
+	if len(s.Findings) > 0 {
+		line = tally(s.Findings)
+	}
+	if urgent := slices.DeleteFunc(slices.Clone(s.Runbooks), func(b Runbook) bool { return !b.NeedsPerson }); len(urgent) > 0 {
+		line += " " + counted(len(urgent), "Runbook needs", "Runbooks need") + " a person."
+	}
+	return line
 }
 
 func (s Status) pauseLines(p *page) []string {

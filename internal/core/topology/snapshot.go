@@ -117,10 +117,16 @@ func (v *survey) questions(hosts []model.Host) (q model.Questions) {
 	return q
 }
 
-// Find gives the workloads, well or not, that match or have a pod that matches; the nodes and racks that match; and other subjects that are in trouble or have a record.
+// Find gives the workloads, well or not, that match or have a pod that matches; the nodes, racks, Runbooks and runs that match; and other subjects that are in trouble or have a record.
 func (g *Graph) Find(matches func(model.Subject) bool) []model.Subject {
 	found := slices.Concat(slices.Collect(maps.Keys(g.workloads)), slices.Collect(maps.Keys(g.records)), g.infrastructure())
-	found = slices.AppendSeq(found, maps.Keys(g.noticed))
+	found = slices.AppendSeq(slices.AppendSeq(found, maps.Keys(g.noticed)), maps.Keys(g.shelf.runbooks))
+	for book, runs := range g.shelf.runs {
+		found = append(found, book)
+		for name := range runs {
+			found = append(found, runs[name].Subject)
+		}
+	}
 	found = slices.DeleteFunc(found, func(s model.Subject) bool { return !matches(s) })
 	for _, p := range g.pods {
 		if w, linked := g.workloadOf(p); linked && (matches(w.Subject) || matches(p.Subject)) {

@@ -1,6 +1,8 @@
 package watch
 
 import (
+	"context"
+
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube"
@@ -21,4 +23,13 @@ func runbookEvents(o *v1alpha1.Runbook) (seen, gone topology.Event) {
 func runEvents(o *v1alpha1.RunbookRun) (seen, gone topology.Event) {
 	r := translate.Run(o)
 	return topology.RunSeen{Run: r}, topology.RunGone{Runbook: r.Runbook(), Run: r.Ref}
+}
+
+// ReadRunbooks lists Runbooks and their runs for those who cannot do without them, and the records if it may.
+func (w *Watcher) ReadRunbooks(ctx context.Context) (unseen []string, err error) {
+	needed := []source{runbooks, runs}
+	for i := range needed {
+		needed[i].need = essential
+	}
+	return w.read(ctx, w.feeds(append(needed, records)...), essential)
 }
