@@ -58,6 +58,12 @@ rbac:
   # Act as the account suture-runbook of a namespace that has one. Runbooks need it.
   runbooks: true
 
+alerts:
+  # A Secret in suture-system whose key token Alertmanager must send. With one, alerts are received at port 8090 of the Service.
+  tokenSecret: ""
+  # A Secret of type kubernetes.io/tls for suture.suture-system.svc. Without one, that port is plain HTTP.
+  tlsSecret: ""
+
 serviceMonitor:
   # Needs the Prometheus Operator. It comes with an account that may read metrics and nothing else.
   enabled: false
@@ -75,9 +81,10 @@ dashboards:
 networkPolicy:
   # Keeps all but the replicas off the ring's port.
   enabled: false
-  # NetworkPolicyPeers who may reach the webhooks (the API server) and the metrics. None means anyone.
+  # NetworkPolicyPeers who may reach the webhooks (the API server), the metrics and the receiver of alerts. None means anyone.
   webhooksFrom: []
   metricsFrom: []
+  alertsFrom: []
 
 uninstallHook:
   # After helm uninstall, a Job lifts Suture's taints and removes its Lease and Secrets.

@@ -45,8 +45,17 @@ Enforce, and observes everywhere else. Logs go to stderr, as JSON with -o json.`
 	cmd.Flags().StringVar(&options.AdmissionAddress, "admission-address", "127.0.0.1:0", "Where to serve the webhooks, for the API server")
 	cmd.Flags().StringVar(&options.StateDir, "state-dir", "", "A `directory` of its own for Raft's state, which may be lost (default a temporary one)")
 	cmd.Flags().TextVar(&level, "log-level", slog.LevelInfo, "Least `level` to log: debug, info, warn or error")
+	receiverFlags(cmd, &options.Alerts)
 	sourceFlags(cmd, &options.Sources)
 	return cmd
+}
+
+func receiverFlags(cmd *cobra.Command, r *operator.Receiver) {
+	flags := cmd.Flags()
+	flags.StringVar(&r.Address, "alerts-address", "", "Where to receive Alertmanager's webhook, at /alerts (default nowhere)")
+	flags.StringVar(&r.TokenFile, "alerts-token-file", "", "A `file` with the bearer tokens that may post alerts, one on each line")
+	flags.StringVar(&r.CertFile, "alerts-cert-file", "", "A `file` with a certificate, to receive alerts over HTTPS")
+	flags.StringVar(&r.KeyFile, "alerts-key-file", "", "A `file` with that certificate's key")
 }
 
 func sourceFlags(cmd *cobra.Command, s *operator.Sources) {

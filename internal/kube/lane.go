@@ -29,6 +29,8 @@ var (
 	RingLane = Lane{PerSecond: 50, Burst: 50, InFlight: 8}
 	// AdmissionLane has the reads that a review waits for. It is wider than RepairLane, each of whose repairs is reviewed.
 	AdmissionLane = Lane{PerSecond: 200, Burst: 400, InFlight: 64}
+	// AlertLane has the recording of alerts. It is narrow, as the posts that wait for it are written together.
+	AlertLane = Lane{PerSecond: 40, Burst: 80, InFlight: 4}
 	// GuardLane has the reviews of scrapers' tokens, which anyone who reaches the port can ask for.
 	GuardLane = Lane{PerSecond: 10, Burst: 20, InFlight: 4}
 )

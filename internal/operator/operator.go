@@ -40,6 +40,7 @@ type Options struct {
 	SecureMetricsAddress string
 	RingAddress          string
 	AdmissionAddress     string
+	Alerts               Receiver
 	// StateDir is a temporary one if it is empty.
 	StateDir string
 	Sources  Sources
@@ -76,6 +77,11 @@ func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 		return err
 	}
 	defer r.server.Close() //nolint:errcheck // the process is ending
+	stopReceiving, err := r.receive(ctx)
+	if err != nil {
+		return err
+	}
+	defer stopReceiving()
 
 	if err := prepare(ctx, r.watcher, o.Log); err != nil {
 		return err

@@ -67,7 +67,7 @@ func (r *replica) serve(listener net.Listener, handler http.Handler) *http.Serve
 	}
 	go func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			r.Log.Error("metrics are no longer served", "error", err)
+			r.Log.Error("an address is no longer served", "address", server.Addr, "error", err)
 		}
 	}()
 	return server

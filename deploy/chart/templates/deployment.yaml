@@ -1,4 +1,6 @@
 {{- $selector := include "suture.selector" . -}}
+{{- $alerts := .Values.alerts | default dict -}}
+{{- if and $alerts.tlsSecret (not $alerts.tokenSecret) }}{{ fail "alerts.tlsSecret needs alerts.tokenSecret" }}{{ end -}}
 apiVersion: apps/v1
 kind: Deployment
 {{ include "suture.metadata" (dict "name" "suture" "namespace" "suture-system" "labels" (dict "app.kubernetes.io/version" .Chart.AppVersion)) }}
@@ -45,6 +47,14 @@ spec:
             {{- with .Values.namespaces }}
             - --namespaces={{ join "," . }}
             {{- end }}
+            {{- if $alerts.tokenSecret }}
+            - --alerts-address=:8090
+            - --alerts-token-file=/alerts/token/token
+            {{- end }}
+            {{- if $alerts.tlsSecret }}
+            - --alerts-cert-file=/alerts/tls/tls.crt
+            - --alerts-key-file=/alerts/tls/tls.key
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ toJson . }}
             {{- end }}
@@ -58,6 +68,9 @@ spec:
             - {name: ring, containerPort: 7946}
             - {name: webhooks, containerPort: 9443}
             - {name: metrics, containerPort: 8443}
+            {{- if $alerts.tokenSecret }}
+            - {name: alerts, containerPort: 8090}
+            {{- end }}
           startupProbe:
             httpGet: {scheme: HTTPS, port: metrics, path: /healthz}
             periodSeconds: 2
@@ -73,11 +86,23 @@ spec:
             failureThreshold: 15
           volumeMounts:
             - {name: state, mountPath: /state}
+            {{- if $alerts.tokenSecret }}
+            - {name: alerts-token, mountPath: /alerts/token, readOnly: true}
+            {{- end }}
+            {{- if $alerts.tlsSecret }}
+            - {name: alerts-tls, mountPath: /alerts/tls, readOnly: true}
+            {{- end }}
             {{- range .Values.volumeMounts }}
             - {{ toJson . }}
             {{- end }}
       volumes:
         - {name: state, emptyDir: {}} # the API server holds the truth, so Raft's state may be lost
+        {{- with $alerts.tokenSecret }}
+        - {name: alerts-token, secret: {secretName: {{ toJson . }}}}
+        {{- end }}
+        {{- with $alerts.tlsSecret }}
+        - {name: alerts-tls, secret: {secretName: {{ toJson . }}}}
+        {{- end }}
         {{- range .Values.volumes }}
         - {{ toJson . }}
         {{- end }}
@@ -100,3 +125,6 @@ spec:
   ports:
     - {name: webhooks, port: 443, targetPort: webhooks}
     - {name: metrics, port: 8443, targetPort: metrics}
+    {{- if $alerts.tokenSecret }}
+    - {name: alerts, port: 8090, targetPort: alerts}
+    {{- end }}

@@ -20,4 +20,10 @@ spec:
       {{- with .Values.networkPolicy.metricsFrom }}
       from: {{ toJson . }}
       {{- end }}
+    {{- if (.Values.alerts | default dict).tokenSecret }}
+    - ports: [{port: 8090}]
+      {{- with .Values.networkPolicy.alertsFrom }}
+      from: {{ toJson . }}
+      {{- end }}
+    {{- end }}
 {{- end }}

@@ -13,6 +13,8 @@ import (
 type crew struct {
 	lines  lines
 	stores []cache.Store
+	// hasRunbooks is nil unless the crew follows Runbooks. It is true while it has them all.
+	hasRunbooks func() bool
 
 	running sync.WaitGroup
 	end     context.CancelCauseFunc
@@ -32,6 +34,9 @@ func (w *Watcher) start(ctx context.Context, feeds []feed, sink func(topology.Ev
 		line := &line{resource: f.Plural}
 		store, informer := f.informer(line, sink)
 		c.stores = append(c.stores, store)
+		if f.Resource == runbooks.Resource {
+			c.hasRunbooks = func() bool { return informer.HasSynced() && line.level() }
+		}
 		switch {
 		case err == nil:
 			c.running.Go(func() { informer.RunWithContext(ctx) })

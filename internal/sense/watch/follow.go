@@ -43,6 +43,7 @@ func (w *Watcher) Follow(ctx context.Context) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.Sink(topology.Synced{Sight: w.sight()})
+	w.common = c
 	return nil
 }
 

@@ -31,6 +31,8 @@ type Watcher struct {
 
 	lines lines
 	mu    sync.Mutex
+	// common is the crew of all that is in no listed namespace. It is nil until Follow has told of all that exists.
+	common *crew
 	// inside has a crew for each listed namespace that Follow has in sight. It is nil unless Follow was given a list.
 	inside map[string]*crew
 }

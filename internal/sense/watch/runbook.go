@@ -2,6 +2,9 @@ package watch
 
 import (
 	"context"
+	"errors"
+	"maps"
+	"slices"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/topology"
@@ -14,6 +17,23 @@ var (
 	runbooks = newSource(kube.Runbooks, addOn, &v1alpha1.Runbook{}, &v1alpha1.RunbookList{}, runbookEvents)
 	runs     = newSource(kube.Runs, addOn, &v1alpha1.RunbookRun{}, &v1alpha1.RunbookRunList{}, runEvents)
 )
+
+// MissingRunbooks says why Follow may not have told of every Runbook, if it may not have.
+func (w *Watcher) MissingRunbooks() error {
+	w.mu.Lock()
+	warm, crews := w.common != nil, []*crew{w.common}
+	if warm && w.inside != nil {
+		crews = slices.Collect(maps.Values(w.inside))
+	}
+	w.mu.Unlock()
+	switch {
+	case !warm:
+		return errors.New("this replica is still reading the cluster")
+	case len(crews) == 0 || slices.ContainsFunc(crews, func(c *crew) bool { return !c.hasRunbooks() }):
+		return errors.New("this replica cannot watch Runbooks; if that lasts, run suture doctor")
+	}
+	return nil
+}
 
 func runbookEvents(o *v1alpha1.Runbook) (seen, gone topology.Event) {
 	b := translate.Runbook(o)
