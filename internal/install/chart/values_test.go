@@ -56,6 +56,8 @@ func TestAMistypedValueIsRefusedByName(t *testing.T) {
 		"resources: {limits: {memory: 1GB}}":                       "/resources/limits/memory",
 		"resources: {limit: {memory: 1Gi}}":                        "limit",
 		"env: [{name: A, value: 1}]":                               "/env/0/value",
+		"alerts: {token: s3cret}":                                  "token",
+		"alerts: {tlsSecret: a}":                                   "needs alerts.tokenSecret",
 		"rbac: null":                                               "rbac",
 		"webhooks: {enabled: }":                                    "enabled",
 		"networkPolicy: {metricsFrom: [{pod: 1}]}":                 "pod",
@@ -79,6 +81,25 @@ func TestASettingReplacesAListAndNullTakesADefaultAway(t *testing.T) {
 	text := must(render(t, "namespaces: [a, b]", "namespaces={c}", "resources.limits=null", "podLabels=null", "nodeSelector=null"))
 	if !strings.Contains(text, "--namespaces=c\n") || strings.Contains(text, "1Gi") {
 		t.Error("the settings were not laid over the file")
+	}
+}
+
+func TestTheReceiverIsThereOnlyWithAToken(t *testing.T) {
+	const guarded = "networkPolicy: {enabled: true, alertsFrom: [{podSelector: {matchLabels: {app: alertmanager}}}]}"
+	for _, settings := range [][]string{nil, {"alerts=null"}} {
+		if text := must(render(t, guarded, settings...)); strings.Contains(text, "8090") || strings.Contains(text, "/alerts/") {
+			t.Errorf("with %v, there is a receiver", settings)
+		}
+	}
+	text := must(render(t, guarded, "alerts.tokenSecret=ours", "alerts.tlsSecret=ours-tls"))
+	for _, want := range []string{
+		"--alerts-address=:8090", "containerPort: 8090", "port: 8090, targetPort: alerts", "[{port: 8090}]", `"app":"alertmanager"`,
+		"--alerts-token-file=/alerts/token/token", "mountPath: /alerts/token", `secretName: "ours"`,
+		"--alerts-key-file=/alerts/tls/tls.key", "mountPath: /alerts/tls", `secretName: "ours-tls"`,
+	} {
+		if !strings.Contains(text, want) {
+			t.Errorf("the manifests lack %s", want)
+		}
 	}
 }
 
