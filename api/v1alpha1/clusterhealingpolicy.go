@@ -46,6 +46,10 @@ type ClusterHealingPolicySpec struct {
 	// +optional
 	Probes Probes `json:"probes,omitzero"`
 
+	// Escalation says where namespaces may have Suture send messages.
+	// +optional
+	Escalation Escalation `json:"escalation,omitzero"`
+
 	// Outages tune what counts as a shared outage.
 	// +optional
 	Outages Outages `json:"outages,omitzero"`

@@ -22,6 +22,7 @@ func AddToScheme(s *runtime.Scheme) error {
 		&GroupHealth{}, &GroupHealthList{},
 		&NodeHealth{}, &NodeHealthList{},
 		&Pause{}, &PauseList{},
+		&Destination{}, &DestinationList{},
 		&Runbook{}, &RunbookList{},
 		&RunbookRun{}, &RunbookRunList{},
 	)

@@ -141,8 +141,22 @@
       rule: {apiGroups: [suture.dev], resources: [runbooks/status, runbookruns/status], verbs: [patch]}
     - why: To act for a namespace's owners, with only what they have granted to this account
       watched: true
+      alsoIn: suture-system
       value: runbooks
       rule: {apiGroups: [""], resources: [serviceaccounts], resourceNames: [suture-runbook], verbs: [get, impersonate]}
+
+- name: suture-escalation
+  part: account
+  account: suture
+  rules:
+    - why: To follow Destinations. Those in suture-system hear of the whole cluster
+      watched: true
+      alsoIn: suture-system
+      rule: {apiGroups: [suture.dev], resources: [destinations], verbs: [get, list, watch]}
+    - why: To remember which messages have been sent
+      watched: true
+      alsoIn: suture-system
+      rule: {apiGroups: [suture.dev], resources: [destinations/status], verbs: [patch]}
 
 - name: suture-metrics-guard
   part: account

@@ -55,7 +55,7 @@ rbac:
   signals: true
   # Delete pods, which no PodDisruptionBudget stops. Only a policy's blockedByPDB: DeleteUnready needs it.
   deletePods: false
-  # Act as the account suture-runbook of a namespace that has one. Runbooks need it.
+  # Act as the account suture-runbook of a namespace that has one. Runbooks need it, and so do Destinations with a Secret.
   runbooks: true
 
 alerts:

@@ -111,6 +111,21 @@ spec:
                     minimum: 1
                     type: integer
                 type: object
+              escalation:
+                description: Escalation says where namespaces may have Suture send
+                  messages.
+                properties:
+                  allowedHosts:
+                    description: |-
+                      AllowedHosts are those that a Destination outside suture-system may lead to:
+                      names, *.example.test, IP addresses or CIDRs, each with a port if you like.
+                    items:
+                      maxLength: 261
+                      type: string
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               holds:
                 description: Holds say whom Suture never keeps waiting.
                 properties:

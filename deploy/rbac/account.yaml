@@ -348,6 +348,26 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: suture-escalation
+  labels: {"app.kubernetes.io/name":"suture","suture.dev/chart":"suture"}
+rules:
+  # To follow Destinations. Those in suture-system hear of the whole cluster.
+  - {"apiGroups":["suture.dev"],"resources":["destinations"],"verbs":["get","list","watch"]}
+  # To remember which messages have been sent.
+  - {"apiGroups":["suture.dev"],"resources":["destinations/status"],"verbs":["patch"]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: suture-escalation
+  labels: {"app.kubernetes.io/name":"suture","suture.dev/chart":"suture"}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: suture-escalation}
+subjects:
+  - {kind: ServiceAccount, namespace: suture-system, name: suture}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: suture-metrics-guard
   labels: {"app.kubernetes.io/name":"suture","suture.dev/chart":"suture"}
 rules:

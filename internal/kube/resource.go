@@ -52,6 +52,7 @@ var (
 	Policies        = resource(v1alpha1.GroupVersion.String(), "HealingPolicy", "healingpolicies", true)
 	ClusterPolicies = resource(v1alpha1.GroupVersion.String(), "ClusterHealingPolicy", "clusterhealingpolicies", false)
 	Pauses          = resource(v1alpha1.GroupVersion.String(), "Pause", "pauses", false)
+	Destinations    = resource(v1alpha1.GroupVersion.String(), "Destination", "destinations", true)
 	GroupRecords    = resource(v1alpha1.GroupVersion.String(), "GroupHealth", "grouphealths", false)
 	NodeRecords     = resource(v1alpha1.GroupVersion.String(), "NodeHealth", "nodehealths", false)
 	Runbooks        = resource(v1alpha1.GroupVersion.String(), "Runbook", "runbooks", true)

@@ -69,9 +69,11 @@ func TestEveryFieldOfASpecIsOnItsPage(t *testing.T) {
 	told := map[reflect.Type]bool{
 		reflect.TypeFor[metav1.Time](): true, reflect.TypeFor[metav1.Duration](): true,
 		reflect.TypeFor[v1alpha1.Selector](): true, reflect.TypeFor[v1alpha1.Reference](): true,
+		reflect.TypeFor[v1alpha1.SecretKey](): true,
 	}
 	for _, kind := range []reflect.Type{
 		reflect.TypeFor[v1alpha1.HealingPolicy](), reflect.TypeFor[v1alpha1.ClusterHealingPolicy](), reflect.TypeFor[v1alpha1.Pause](),
+		reflect.TypeFor[v1alpha1.Destination](),
 		reflect.TypeFor[v1alpha1.WorkloadHealth](), reflect.TypeFor[v1alpha1.NodeHealth](), reflect.TypeFor[v1alpha1.GroupHealth](),
 	} {
 		p, err := readPage(os.DirFS(checkout), "docs/resources/"+strings.ToLower(kind.Name())+".md")

@@ -34,7 +34,7 @@ func TestNoSecretReachesTheFileOrTheReport(t *testing.T) {
 		object(`{apiVersion: v1, kind: Secret, metadata: {name: keys, namespace: shop}, stringData: {key: `+secret+`}}`),
 		object(event("Unhealthy", "Readiness probe failed: "+secret)), object(event("FailedToRetrieveImagePullSecret", "cannot reach "+url)),
 		object(`{apiVersion: suture.dev/v1alpha1, kind: ClusterHealingPolicy, metadata: {name: cluster, `+applied+`},
-			spec: {probes: {allowedHosts: ["`+url+`"]}, workloads: {namespaceSelector: {}, dependsOn: ["`+url+`"]}}}`))
+			spec: {escalation: {allowedHosts: ["`+url+`"]}, probes: {allowedHosts: ["`+url+`"]}, workloads: {namespaceSelector: {}, dependsOn: ["`+url+`"]}}}`))
 	for _, o := range all {
 		objects{o}.set(o.GetKind(), secret, "metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration")
 	}

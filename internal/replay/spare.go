@@ -48,6 +48,7 @@ func spareDirective(d *model.Directive) {
 	if d.Cluster != nil {
 		d.Cluster = d.Cluster.DeepCopy()
 		d.Cluster.Probes.AllowedHosts = usableHosts(d.Cluster.Probes.AllowedHosts)
+		d.Cluster.Escalation = v1alpha1.Escalation{}
 		if w := d.Cluster.Workloads; w != nil {
 			w.DependsOn = plainEntries(w.DependsOn)
 		}

@@ -117,7 +117,7 @@ func TestAPolicyThatTheAPIServerWouldRefuseIsRefusedByName(t *testing.T) {
 		healing("name: all, namespcae: shop", "selector: {}"):                                  `unknown field "metadata.namespcae"`,
 		healing("", "selector: {}"):                                                            "metadata.name must be",
 		strings.Replace(clusterWide(""), "name: cluster", "name: mine", 1):                     "metadata.name must be cluster",
-		clusterWide(`probes: {allowedHosts: ["https://u:` + secret + `@example.test"]}`):       "probes.allowedHosts: cannot allow probes of \"https://***@",
+		clusterWide(`probes: {allowedHosts: ["https://u:` + secret + `@example.test"]}`):       "probes.allowedHosts: cannot allow \"https://***@",
 		strings.Replace(with(""), "v1alpha1", "v1", 1):                                         "a HealingPolicy of suture.dev/v1 cannot be tried",
 		strings.Replace(with(""), "HealingPolicy", "Healingpolicy", 1):                         "a Healingpolicy of",
 		"apiVersion: v1\nkind: Namespace":                                                      "it has no HealingPolicy",

@@ -4,5 +4,5 @@ kind: ClusterRole
 {{ include "suture.metadata" (dict "name" "suture-view" "labels" (dict "rbac.authorization.k8s.io/aggregate-to-view" "true")) }}
 rules:
   - apiGroups: [suture.dev]
-    resources: [healingpolicies, clusterhealingpolicies, pauses, workloadhealths, nodehealths, grouphealths, runbooks, runbookruns]
+    resources: [healingpolicies, clusterhealingpolicies, pauses, destinations, workloadhealths, nodehealths, grouphealths, runbooks, runbookruns]
     verbs: [get, list, watch]

@@ -10,7 +10,7 @@ import (
 	"suture.dev/suture/internal/core/model"
 )
 
-// Allowlist is the outside hosts that Suture may probe. The zero value permits nothing.
+// Allowlist is the outside hosts that Suture may connect to. The zero value permits nothing.
 type Allowlist struct{ rules []rule }
 
 // A rule has one of name, suffix and network. Port 0 is any port.
@@ -29,7 +29,7 @@ func Allow(patterns []string) (Allowlist, error) {
 		if rule, ok := readRule(strings.ToLower(strings.TrimSpace(pattern))); ok {
 			list.rules = append(list.rules, rule)
 		} else {
-			errs = append(errs, fmt.Errorf("cannot allow probes of %q: write HOST, *.DOMAIN, an IP or a CIDR, with :PORT if you like", quotable(pattern)))
+			errs = append(errs, fmt.Errorf("cannot allow %q: write HOST, *.DOMAIN, an IP or a CIDR, with :PORT if you like", quotable(pattern)))
 		}
 	}
 	return list, errors.Join(errs...)
@@ -70,7 +70,7 @@ func readNetwork(text string) (netip.Prefix, bool) {
 	return network, err == nil
 }
 
-// Permits reports whether an address may be probed. It judges the address as written, so a CIDR
+// Permits reports whether an address may be connected to. It judges the address as written, so a CIDR
 // permits no name, whatever that resolves to.
 func (a Allowlist) Permits(address model.Subject) bool {
 	host, portText := splitPort(strings.ToLower(address.Name))

@@ -66,6 +66,9 @@ func (b *Book) openCluster(source model.Subject, spec *v1alpha1.ClusterHealingPo
 	if b.Probes, err = depend.Allow(spec.Probes.AllowedHosts); err != nil { // nothing is probed, which holds no repair
 		b.invalid[source] = fmt.Errorf("%s: probes.allowedHosts: %w", source.Short(), err)
 	}
+	if _, err := depend.Allow(spec.Escalation.AllowedHosts); err != nil { // the others still hold
+		b.invalid[source] = cmp.Or(b.invalid[source], fmt.Errorf("%s: escalation.allowedHosts: %w", source.Short(), err))
+	}
 }
 
 // precedence puts the narrower selector first, so that an exception beats the rule. Between equals, restraint wins.
