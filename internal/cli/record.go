@@ -133,7 +133,7 @@ func (s *survey) record(ctx context.Context, q query) (model.Record, error) {
 }
 
 func recordOf(s *model.Snapshot, subject model.Subject) model.Record {
-	if b := shelved(s, subject); b != nil {
+	if b := s.Runbook(subject); b != nil {
 		return b.Record
 	}
 	if i := slices.IndexFunc(s.Patients, func(p model.Patient) bool { return p.Subject == subject }); i >= 0 {

@@ -62,7 +62,7 @@ func (a *app) listRunbooks() *cobra.Command {
 				return report.NewRunbooks(s.header(snapshot), snapshot), nil
 			}
 			subject := model.Subject{Kind: model.KindRunbook, Namespace: s.Namespaces[0], Name: queryOf(args).name}
-			if b := shelved(snapshot, subject); b != nil {
+			if b := snapshot.Runbook(subject); b != nil {
 				return report.NewRuns(s.header(snapshot), b), nil
 			}
 			return nil, s.qualify(noRunbook(subject.Namespace, subject.Name))
@@ -87,18 +87,11 @@ func (a *app) readRunbooks(ctx context.Context, cluster *kube.Cluster) (*survey,
 	return s, checkExist(ctx, s.Cluster, s.Namespaces...)
 }
 
-func shelved(s *model.Snapshot, subject model.Subject) *model.Runbook {
-	if i := slices.IndexFunc(s.Runbooks, func(b model.Runbook) bool { return b.Subject == subject }); i >= 0 {
-		return &s.Runbooks[i]
-	}
-	return nil
-}
-
 // explainRunbook is for a Runbook or a run. It shows what is stored, as only a replica has the answers that it decides on.
 func (s *survey) explainRunbook(subject model.Subject) (document, error) {
 	if subject.Kind == model.KindRunbook {
-		if snapshot := s.view.Snapshot(subject); shelved(snapshot, subject) != nil {
-			return report.NewRunbookExplanation(s.header(snapshot), shelved(snapshot, subject)), nil
+		if snapshot := s.view.Snapshot(subject); snapshot.Runbook(subject) != nil {
+			return report.NewRunbookExplanation(s.header(snapshot), snapshot.Runbook(subject)), nil
 		}
 	}
 	snapshot := s.view.Snapshot()

@@ -20,7 +20,8 @@ func (a *app) uninstall() *cobra.Command {
 		Short: "Remove Suture, and lift its taints",
 		Long: `Stop the replicas, remove the webhooks, the permissions and all else that was installed, and
 lift Suture's taint from every node. The policies and journals stay, with their CRDs, for a
-later install; they block nobody. What Helm installed, Helm must remove: --purge works after that.`,
+later install; they block nobody. What Helm installed, Helm must remove: --purge works after that.
+A run that is under way stops where it is, and undoes nothing: see first, with: suture runbook list -A`,
 		Example: "  suture uninstall\n  suture uninstall --purge",
 		Args:    cobra.NoArgs, PreRunE: a.checkOwnNamespace,
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, _ []string) (document, error) {
@@ -36,7 +37,7 @@ later install; they block nobody. What Helm installed, Helm must remove: --purge
 			return removalReceipt(removal, "Nothing of Suture's is left but its Events, which expire by themselves."), err
 		}),
 	}
-	cmd.Flags().BoolVar(&purge, "purge", false, "Also delete the CRDs, with every policy and journal, and the namespace suture-system, with all that is in it")
+	cmd.Flags().BoolVar(&purge, "purge", false, "Also delete the CRDs, with every policy, Runbook and journal, and the namespace suture-system, with all that is in it")
 	cmd.Flags().BoolVar(&leftovers, "leftovers", false, "Only lift the taints and delete the Lease and the two Secrets, once another tool has removed the rest")
 	cmd.MarkFlagsMutuallyExclusive("purge", "leftovers")
 	return cmd

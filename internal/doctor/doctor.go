@@ -35,6 +35,7 @@ var checks = []check{
 	{"webhooks", webhooks},
 	{"webhook-call", webhookCall},
 	{"policies", policies},
+	{"runbooks", runbooks},
 	{"pauses", pauses},
 	{"taints", taints},
 	{"signals", signalsHeard},

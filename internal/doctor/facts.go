@@ -57,6 +57,7 @@ type facts struct {
 	policies        fact[v1alpha1.HealingPolicyList]
 	clusterPolicies fact[v1alpha1.ClusterHealingPolicyList]
 	pauses          fact[v1alpha1.PauseList]
+	runbooks        fact[v1alpha1.RunbookList]
 
 	holder fact[lease.Holder]
 	// answer is the leader's. It is not asked for unless there is one.

@@ -77,6 +77,7 @@ func (f *facts) read(ctx context.Context, c *kube.Cluster) {
 		func() { f.policies = list[v1alpha1.HealingPolicyList](ctx, c) },
 		func() { f.clusterPolicies = list[v1alpha1.ClusterHealingPolicyList](ctx, c) },
 		func() { f.pauses = list[v1alpha1.PauseList](ctx, c) },
+		func() { f.runbooks = list[v1alpha1.RunbookList](ctx, c) },
 		func() { f.holder.value, f.holder.err = lease.Read(ctx, c) },
 	)
 }

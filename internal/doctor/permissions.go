@@ -94,6 +94,9 @@ func (f *facts) uses(g grant) bool {
 	if g.URL != nil {
 		return true
 	}
+	if g.Role.Name == runbookRole {
+		return f.hasRunbook(g.Resource.Namespace)
+	}
 	switch g.Resource.Resource {
 	case kube.Webhooks.Plural:
 		return f.webhooks.found()

@@ -21,8 +21,10 @@ type Detail struct {
 	Subject report.Object `json:"subject,omitzero"`
 	// Explanation is absent for a dependency with no fault of its own, and for what a stale picture lacks.
 	Explanation *report.Explanation `json:"explanation,omitempty"`
-	History     report.History      `json:"history,omitzero"`
-	Spells      []report.Spell      `json:"spells,omitempty"`
+	// Runbook is present for one, in place of an Explanation.
+	Runbook *report.RunbookExplanation `json:"runbook,omitempty"`
+	History report.History             `json:"history,omitzero"`
+	Spells  []report.Spell             `json:"spells,omitempty"`
 	// Needs are its own edges, and Links those with the edges that lead to it.
 	Needs []report.Edge `json:"needs,omitempty"`
 	Links []report.Link `json:"links,omitempty"`
@@ -46,6 +48,10 @@ func (b *Board) Detail(id report.ID) Detail {
 	subject, known := b.picture.find(id)
 	if !known {
 		return Detail{}
+	}
+	if p := b.picture; subject.Kind == model.KindRunbook {
+		book := p.snapshot.Runbook(subject)
+		return Detail{Subject: report.ObjectOf(subject), Runbook: new(report.NewRunbookExplanation(p.Header, book)), History: report.NewHistory(p.Header, book.Record)}
 	}
 	if subject.Kind != model.KindAddress && subject.Kind != model.KindService {
 		if b.selected[subject] = time.Now(); b.picture.patient(subject) == nil {
@@ -88,6 +94,9 @@ func (p picture) find(id report.ID) (model.Subject, bool) {
 	for _, e := range p.Ended {
 		objects = append(objects, e.Object)
 	}
+	for _, b := range p.Runbooks {
+		objects = append(objects, b.Object)
+	}
 	for _, l := range p.Links {
 		objects = append(objects, l.Object)
 	}
@@ -119,6 +128,7 @@ func (p picture) explain(subject model.Subject) *report.Explanation {
 	if p.word.Admission {
 		e.Holds = report.HoldsOn(subject, p.plan)
 	}
+	e.Runs = report.RunsOn(subject, p.snapshot.Runbooks)
 	return &e
 }
 

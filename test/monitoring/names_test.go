@@ -26,6 +26,7 @@ func exposition(t *testing.T) string {
 			Patient: model.Ref{Subject: subject}, Status: v1alpha1.HealthStatus{Phase: v1alpha1.DegradedStabilized, Cause: v1alpha1.CausePod, Reason: string(model.ReasonLatched)},
 		})
 	}
+	e.Plan.Runbooks = []model.RunbookDecision{{Runbook: &model.Runbook{}, Health: e.Plan.Decisions[0]}}
 	m.Evaluated(e)
 	page := httptest.NewRecorder()
 	m.Handler().ServeHTTP(page, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))

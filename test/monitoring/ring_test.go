@@ -49,7 +49,7 @@ func TestAStuckPodIsCountedOnceThroughAChangeOfLeader(t *testing.T) {
 	}
 	p.Await(t, `job:suture_ring_leader_changes:increase1h >= 1`, `job:suture_ring_leader:sum == 1`, `sum(suture_ring_leader_changes_total) >= 1`,
 		`sum(suture_pods_stuck_on_finalizers) == 1`, `job:suture_workloads_in_trouble:sum == 1`)
-	p.Never(t, `changes(` + stuck + `[1h]) > 0`) // its value is when its wait began
+	p.Never(t, `changes(`+stuck+`[1h]) > 0`) // its value is when its wait began
 	p.Never(t, `job:suture_workloads_in_trouble:sum > 1`)
 	checkRules(t, p)
 

@@ -163,6 +163,14 @@ groups:
           summary: Something is failing that Suture cannot or may not mend.
           description: '{{ $value }} {{ $labels.record }} records wait for a person, with the reason {{ $labels.reason }}.'
           runbook: docs/alerts.md#sutureneedsperson
+      - alert: SutureRunbookNeedsPerson
+        expr: max by (job, reason) (max_over_time(suture_runbook_escalations{job="suture"}[2m])) > 0
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: A Runbook has failed, waits for approval, or cannot run.
+          description: '{{ $value }} Runbooks wait for a person, with the reason {{ $labels.reason }}.'
+          runbook: docs/alerts.md#suturerunbookneedsperson
       - alert: SutureNodesTainted
         expr: max by (job) (max_over_time(suture_nodes_tainted{job="suture"}[2m])) > 0
         for: 1h

@@ -25,6 +25,8 @@ type Map struct {
 	// Incidents have the most urgent first, and then the widest.
 	Incidents []Incident `json:"incidents"`
 	Ended     []Ended    `json:"ended"`
+	// Runbooks have first those that need a person, and then the other busy ones.
+	Runbooks []RunbookTile `json:"runbooks,omitempty"`
 	// Tiles are every rack, node and workload, and whatever else is in trouble.
 	Tiles []Tile `json:"tiles"`
 	// Links are the dependencies that bear on the trouble.
@@ -62,7 +64,7 @@ func NewMap(h Header, atlas model.Atlas, s *model.Snapshot, plan model.Plan, fin
 	status := NewStatus(h, s, s.Namespaces, nil)
 	m := Map{
 		Header: h, Namespaces: s.Namespaces, Pauses: status.Pauses, Approvals: status.Approvals,
-		Incidents: []Incident{}, Ended: []Ended{}, Tiles: tilesOf(atlas),
+		Incidents: []Incident{}, Ended: []Ended{}, Runbooks: runbookTiles(s), Tiles: tilesOf(atlas),
 	}
 	places := map[Object]int{}
 	for i, t := range m.Tiles {

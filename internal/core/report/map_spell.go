@@ -105,7 +105,7 @@ func (s Spells) Ended(journals map[model.Subject]model.Journal, open []Incident,
 func (s Spells) endings(journals map[model.Subject]model.Journal) map[model.Subject]Ended {
 	endings := map[model.Subject]Ended{}
 	for subject, j := range journals {
-		if len(j) == 0 {
+		if len(j) == 0 || subject.Kind == model.KindRunbook { // a Runbook has runs, and no incidents
 			continue
 		}
 		// A healthy node that was tainted with its rack has only the lifting in its journal, and had no incident of its own.

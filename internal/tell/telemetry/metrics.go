@@ -45,7 +45,7 @@ func NewMetrics() *Metrics {
 		evaluations: newEvaluationMetrics(add),
 		workloads:   newWorkloadMetrics(registry),
 		nodes:       newNodeMetrics(registry),
-		runs:        newRunbookMetrics(add),
+		runs:        newRunbookMetrics(registry),
 		upkeep:      newUpkeepMetrics(registry),
 		calls:       newCallMetrics(add),
 	}

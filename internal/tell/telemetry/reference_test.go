@@ -50,6 +50,7 @@ func families(t *testing.T) []*dto.MetricFamily {
 	for _, kind := range []model.Kind{model.KindDeployment, model.KindNode, model.KindRack} {
 		e.Plan.Decisions = append(e.Plan.Decisions, troubled(kind, v1alpha1.DegradedStabilized, model.ReasonLatched))
 	}
+	e.Plan.Runbooks = []model.RunbookDecision{{Runbook: &model.Runbook{}, Health: troubled(model.KindRunbook, v1alpha1.DegradedStabilized, model.ReasonLatched)}}
 	m.Evaluated(e)
 	all, err := m.registry.Gather()
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
@@ -28,9 +29,12 @@ type runbookMetrics struct {
 	duration     *prometheus.HistogramVec
 	open, books  *prometheus.GaugeVec
 	waiting      prometheus.Gauge
+	// escalated is apart from suture_escalations, whose rules would take a run that awaits approval for a rack.
+	escalated *census
 }
 
-func newRunbookMetrics(add promauto.Factory) *runbookMetrics {
+func newRunbookMetrics(registry *prometheus.Registry) *runbookMetrics {
+	add := promauto.With(registry)
 	m := &runbookMetrics{
 		ended: add.NewCounterVec(prometheus.CounterOpts{Name: "suture_runs_total", Help: "Runs of Runbooks that have ended."}, []string{"trigger", "outcome"}),
 		steps: add.NewCounterVec(prometheus.CounterOpts{
@@ -44,7 +48,8 @@ func newRunbookMetrics(add promauto.Factory) *runbookMetrics {
 		books: add.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "suture_runbooks", Help: "Runbooks, on the leader. One is not ready if it is invalid, or its account lacks something.",
 		}, []string{"state"}),
-		waiting: add.NewGauge(prometheus.GaugeOpts{Name: "suture_runbook_firings_waiting", Help: "Firings of triggers that wait for their run, on the leader."}),
+		waiting:   add.NewGauge(prometheus.GaugeOpts{Name: "suture_runbook_firings_waiting", Help: "Firings of triggers that wait for their run, on the leader."}),
+		escalated: newCensus(registry, "suture_runbook_escalations", "Runbooks that need a person, those that are not ready included, on the leader.", "reason"),
 	}
 	begin(m.ended, triggers, endings)
 	begin(m.steps.MustCurryWith(prometheus.Labels{"undo": "true"}), deeds, stepsEnds)
@@ -59,7 +64,7 @@ func newRunbookMetrics(add promauto.Factory) *runbookMetrics {
 }
 
 func (m *runbookMetrics) gauge(plan model.Plan) {
-	open := map[v1alpha1.RunPhase]int{}
+	open, escalated := map[v1alpha1.RunPhase]int{}, map[key]int{}
 	var ready, unready, waiting int
 	for _, d := range plan.Runbooks {
 		for i := range d.Runbook.Runs {
@@ -72,6 +77,9 @@ func (m *runbookMetrics) gauge(plan model.Plan) {
 		} else if meta.IsStatusConditionFalse(status.Conditions, v1alpha1.ConditionReady) {
 			unready++
 		}
+		if reason := callForPerson(d.Health.Status, *status); reason != "" {
+			escalated[key{reason}]++
+		}
 	}
 	for _, phase := range openings {
 		m.open.WithLabelValues(string(phase)).Set(float64(open[phase]))
@@ -79,6 +87,17 @@ func (m *runbookMetrics) gauge(plan model.Plan) {
 	m.books.WithLabelValues("ready").Set(float64(ready))
 	m.books.WithLabelValues("not_ready").Set(float64(unready))
 	m.waiting.Set(float64(waiting))
+	m.escalated.replace(escalated)
+}
+
+func callForPerson(health v1alpha1.HealthStatus, own v1alpha1.RunbookStatus) (reason string) {
+	if model.Reason(health.Reason).NeedsPerson() {
+		return health.Reason
+	}
+	if ready := meta.FindStatusCondition(own.Conditions, v1alpha1.ConditionReady); ready != nil && ready.Status == metav1.ConditionFalse {
+		return ready.Reason
+	}
+	return ""
 }
 
 func (m *runbookMetrics) countStep(s v1alpha1.StepStatus) {

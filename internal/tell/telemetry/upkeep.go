@@ -45,7 +45,7 @@ func (m *upkeepMetrics) gauge(e model.Evaluation) {
 	for _, k := range s.Upkeep.Hot {
 		hot[key{string(k.Kind), k.Namespace, k.Name}] = k.Changes
 	}
-	for d := range e.Plan.Records() {
+	for _, d := range e.Plan.Decisions {
 		if model.Reason(d.Status.Reason).NeedsPerson() {
 			escalated[key{string(d.Patient.RecordSubject().Kind), d.Status.Reason}]++
 		}

@@ -1,6 +1,7 @@
 // The list of incidents, each a root cause with what it brought down, and then those that are over.
 
 import {h} from './dom.js';
+import {runbookCards} from './runbooks.js';
 import {chip} from './tile.js';
 import {causeClass, counted, hrefOf, idOf, isAhead, kindOf, mark, personBadge, phaseBadge, relative, some, spaced} from './words.js';
 
@@ -14,8 +15,10 @@ export function incidents(scene) {
     h('h2', null, 'Incidents', h('small', null, 'root cause first')),
     open.length === 0 && h('p.empty', null, map.incidents.length ? 'None matches the filter.' : 'Nothing is failing.'),
     some(open, mostIncidents, incident => card(scene, incident)),
+    runbookCards(scene, true),
     ended.length > 0 && h('h2', null, 'Ended', h('small', null, 'in the last day')),
     ended.map(e => past(scene, e)),
+    runbookCards(scene, false),
   ];
 }
 

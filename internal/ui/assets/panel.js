@@ -1,6 +1,7 @@
 // All that is known of the selection.
 
 import {h} from './dom.js';
+import {runs, standingOf} from './runbooks.js';
 import {chip} from './tile.js';
 import {timeline} from './timeline.js';
 import {vector} from './vector.js';
@@ -18,10 +19,12 @@ export function panel(scene) {
         h('h2', null, subject?.name ?? selected)),
       h('button', {type: 'button', 'data-close': '', 'aria-label': 'Close', title: 'Close (Esc)'}, '✕')),
     !subject && h('p.empty', null, 'There is nothing of that name on the map.'),
-    subject && detail?.subject && [
+    subject && detail?.runbook && [standingOf(detail.runbook), section('Runs', runs(scene, detail.runbook.runs)), section('Journal', timeline(detail))],
+    subject && detail?.subject && !detail.runbook && [
       e ? [finding(scene, subject, e), whyNot(e, scene.map.leader)] : unjudged(scene),
       section('Evidence', lines([...e?.evidence ?? [], ...e?.warnings ?? []])),
       section('Timeline', timeline(detail)),
+      section('Runs of Runbooks', runs(scene, e?.runs)),
       section('Brought down', chips(scene, scene.map.incidents.find(incident => idOf(incident) === selected)?.victims)),
       section('Needs', needs(scene, detail.needs)),
       section('Needed by', chips(scene, [...new Set(detail.links?.filter(l => !l.clients.includes(selected)).flatMap(l => l.clients))])),

@@ -12,7 +12,7 @@ export function sceneOf({map, detail, selected, query, cause, unreachable}) {
     return terms.every(term => text.includes(term));
   };
   const roots = new Set(map.incidents.map(idOf));
-  const others = new Map([...map.incidents, ...map.ended, ...map.links].map(o => [idOf(o), o]));
+  const others = new Map([...map.incidents, ...map.ended, ...map.links, ...map.runbooks ?? []].map(o => [idOf(o), o]));
   return {
     map, detail, selected, cause, unreachable, tiles, roots, matches,
     filtering: terms.length > 0 || Boolean(cause),

@@ -46,9 +46,11 @@ export function summary(scene) {
     return all.length > 0 && h('span.share', {key: noun}, sick > 0 && [h('strong', null, sick.toLocaleString('en')), ' of '], counted(all.length, noun), sick > 0 && ' in trouble');
   };
   const urgent = incidents.filter(incident => incident.needsPerson).length;
+  const calling = scene.map.runbooks?.filter(b => b.needsPerson).length;
   return [
     h('h2.verdict', {class: [!incidents.length && 'well'], role: 'status'}, incidents.length ? counted(incidents.length, 'incident') : 'No trouble found'),
     urgent > 0 && h('span.badge.urgent', null, `${counted(urgent, 'needs', 'need')} a person`),
+    calling > 0 && h('span.badge.urgent', {key: 'runbooks'}, `${counted(calling, 'Runbook needs', 'Runbooks need')} a person`),
     share(tiles.filter(isWorkload), 'workload'), share(tiles.filter(t => t.kind === 'Node'), 'node'), share(tiles.filter(t => t.kind === 'Rack'), 'rack'),
     h('span.causes', {role: 'group', 'aria-label': 'Filter by cause'}, causes(scene)),
   ];

@@ -45,6 +45,7 @@ function ofEntry(e) {
   if (e.action === 'RESOLVE') return [{...point, title: spaced(e.outcome), ends: true}];
   if (e.outcome === 'Deferred') return [{...point, title: `Held: ${spaced(e.reason ?? '')}`, note: repeats}];
   if (e.outcome === 'Noted' && e.reason) return [{...point, title: spaced(e.reason), note: e.grounds && `grounds: ${e.grounds.join(', ')}`}];
+  if (e.action === 'RUN_RUNBOOK') return [{...point, title: `Run: ${spaced(e.outcome).toLowerCase()}`, note: e.targets?.[0]?.name}];
   if (!e.targets?.length) return [{...point, title: step, note: repeats}];
   const attempt = {
     ...point, tone: 'healing', title: `${step} ${counted(e.targets.length, e.action === 'RESTART_POD' ? 'pod' : 'node')}`,

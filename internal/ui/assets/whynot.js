@@ -26,7 +26,7 @@ export function whyNot(e, leader) {
 
 const when = time => [relative(time), ', at ', clock(time)];
 
-const hold = gate => h('li', {key: gate.name},
+export const hold = gate => h('li', {key: gate.name},
   h('p', null, h('strong', null, '✕ ', spaced(gate.reason)), h('code', null, gate.name)),
   h('p.message', null, gate.message),
   isAhead(gate.until) && h('p.opens', null, 'Opens ', when(gate.until)));

@@ -7,7 +7,7 @@ export const idOf = o => `${o.namespace ? o.namespace + '/' : ''}${o.kind.toLowe
 export const hrefOf = id => '#' + encodeURI(id);
 export const nameOf = id => id.slice(id.lastIndexOf('/') + 1);
 
-const notWorkloads = new Set(['Node', 'Rack', 'Service', 'Address', 'SharedOutage']);
+const notWorkloads = new Set(['Node', 'Rack', 'Service', 'Address', 'SharedOutage', 'Runbook']);
 export const isWorkload = o => !notWorkloads.has(o.kind);
 export const kindOf = o => (o.kind === 'SharedOutage' ? 'Shared outage' : o.kind.split('.')[0]);
 

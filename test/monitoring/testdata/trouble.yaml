@@ -124,3 +124,16 @@ tests:
       - {series: 'suture_admission_reviews_total{job="suture", instance="a", rule="window", verdict="no_window"}', values: 0+1x65}
     promql_expr_test:
       - {eval_time: 65m, expr: 'max_over_time(ALERTS[1h])', exp_samples: []}
+
+  - name: a run that waits for approval is a ticket through a change of leader, and no rack's page
+    interval: 1m
+    input_series:
+      - {series: 'up{job="suture", instance="a"}', values: 1x20}
+      - {series: 'suture_ring_leader{job="suture", instance="a"}', values: 1x3 0x16}
+      - {series: 'suture_ring_leader{job="suture", instance="b"}', values: 0x4 1x15}
+      - {series: 'suture_runbook_escalations{job="suture", instance="a", reason="AwaitingApproval"}', values: 1x3 stale}
+      - {series: 'suture_runbook_escalations{job="suture", instance="b", reason="AwaitingApproval"}', values: _ _ _ _ _ 1x7 stale}
+    promql_expr_test:
+      - {eval_time: 9m, expr: *firing, exp_samples: []}
+      - {eval_time: 10m, expr: *firing, exp_samples: [{labels: '{alertname="SutureRunbookNeedsPerson"}', value: 1}]}
+      - {eval_time: 15m, expr: *firing, exp_samples: []}
