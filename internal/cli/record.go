@@ -47,7 +47,7 @@ On a node, it ends the latch, the blame and the probation. Suture's taint is lif
 unless the node is still bad. A rack is judged afresh, and is blamed again while the
 failures follow it; each of its nodes has an override of its own.
 
-On a Runbook, it ends the latch, and the call for a person that follows a failed run.`,
+On a Runbook, it ends the latch, the cooldown, and the call for a person that follows a failed run.`,
 		Example: "  suture override -n shop web\n  suture override node/worker-3",
 		Args:    oneSubject,
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, args []string) (document, error) {
@@ -86,7 +86,7 @@ func overridden(r model.Record) string {
 	case r.Subject.Kind == model.KindOutage:
 		return fmt.Sprintf("The workloads of %s may have a canary now, unless they have had their %d this hour.", r.Subject, policy.MaxCanaries)
 	case r.Subject.Kind == model.KindRunbook:
-		return fmt.Sprintf("Overrode %s: any latch ends, and its failed runs no longer count or call for a person. This starts no run.", r.Subject)
+		return fmt.Sprintf("Overrode %s: any latch or cooldown ends, and its failed runs no longer count or call for a person. A firing that waits may now have its run.", r.Subject)
 	case state.Latched && state.Incident:
 		return fmt.Sprintf("Overrode the latch on %s. It may have one canary, and is latched again if that fails.", r.Subject)
 	case state.Latched:

@@ -35,7 +35,7 @@ func (a *app) runRunbook() *cobra.Command {
 		Short: "Start a run of a Runbook, whatever its trigger and its cooldown",
 		Long: `Start a run of a Runbook, whatever its trigger and its cooldown. Every other gate still applies.
 A Runbook that is invalid or latched is refused. With --wait, the exit code is 1 if the run
-fails or is cancelled; Ctrl-C ends the wait, and not the run.`,
+fails, is cancelled or may not start; Ctrl-C ends the wait, and not the run.`,
 		Example: "  suture runbook run -n shop backlog --observe --wait\n  suture runbook run -n shop drain --set queue=orders",
 		Args:    oneRunbook,
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
@@ -167,10 +167,11 @@ func (a *app) follow(cmd *cobra.Command, cluster *kube.Cluster, run *model.Run, 
 			return err
 		}
 	}
-	if phase := run.Status.Phase; phase == v1alpha1.RunFailed || phase == v1alpha1.RunCancelled {
-		return fmt.Errorf("the run has ended as %s; see: suture explain %s", phase, run.Args())
+	s := run.Status
+	if s.Phase == v1alpha1.RunSucceeded || s.Phase == v1alpha1.RunObserved || model.Reason(s.Reason) == model.ReasonNoCall {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("the run has ended as %s; see: suture explain %s", s.Phase, run.Args())
 }
 
 // reread waits a moment first. It outlasts a restart of the API server, as the run does.

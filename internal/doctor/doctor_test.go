@@ -26,6 +26,9 @@ func runbookIn(namespace string, ready metav1.ConditionStatus, message string) [
 	b := v1alpha1.Runbook{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "drain"}}
 	b.Spec.Steps = []v1alpha1.Step{{Name: "ask", Approval: &v1alpha1.Approval{}}}
 	b.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: ready, Message: message}}
+	if ready == metav1.ConditionFalse {
+		b.Status.Conditions = append(b.Status.Conditions, metav1.Condition{Type: v1alpha1.ConditionStalled, Status: metav1.ConditionTrue})
+	}
 	return []v1alpha1.Runbook{b}
 }
 

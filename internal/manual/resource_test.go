@@ -69,12 +69,13 @@ func TestEveryFieldOfASpecIsOnItsPage(t *testing.T) {
 	told := map[reflect.Type]bool{
 		reflect.TypeFor[metav1.Time](): true, reflect.TypeFor[metav1.Duration](): true,
 		reflect.TypeFor[v1alpha1.Selector](): true, reflect.TypeFor[v1alpha1.Reference](): true,
-		reflect.TypeFor[v1alpha1.SecretKey](): true,
+		reflect.TypeFor[v1alpha1.SecretKey](): true, reflect.TypeFor[runtime.RawExtension](): true,
 	}
 	for _, kind := range []reflect.Type{
 		reflect.TypeFor[v1alpha1.HealingPolicy](), reflect.TypeFor[v1alpha1.ClusterHealingPolicy](), reflect.TypeFor[v1alpha1.Pause](),
 		reflect.TypeFor[v1alpha1.Destination](),
 		reflect.TypeFor[v1alpha1.WorkloadHealth](), reflect.TypeFor[v1alpha1.NodeHealth](), reflect.TypeFor[v1alpha1.GroupHealth](),
+		reflect.TypeFor[v1alpha1.Runbook](), reflect.TypeFor[v1alpha1.RunbookRun](),
 	} {
 		p, err := readPage(os.DirFS(checkout), "docs/resources/"+strings.ToLower(kind.Name())+".md")
 		if err != nil {
@@ -102,7 +103,7 @@ func fields(of reflect.Type, prefix string, told map[reflect.Type]bool) []string
 		for inner.Kind() == reflect.Pointer || inner.Kind() == reflect.Slice {
 			inner = inner.Elem()
 		}
-		switch untold := inner.Kind() == reflect.Struct && !told[inner]; {
+		switch untold := inner.Kind() == reflect.Struct && inner.NumField() > 0 && !told[inner]; {
 		case untold && field.Anonymous:
 			paths = append(paths, fields(inner, prefix, told)...)
 		case untold:

@@ -19,6 +19,9 @@ func ago(seconds time.Duration) metav1.Time {
 
 func readiness(status metav1.ConditionStatus, message string) (s v1alpha1.RunbookStatus) {
 	s.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: status, Message: message}}
+	if status == metav1.ConditionFalse {
+		s.Conditions = append(s.Conditions, metav1.Condition{Type: v1alpha1.ConditionStalled, Status: metav1.ConditionTrue})
+	}
 	return s
 }
 
@@ -51,7 +54,8 @@ func withRunbooks(c uitest.Cluster) (v1alpha1.RunbookRunSpec, v1alpha1.RunStatus
 		},
 	})
 	waiting := v1alpha1.RunStatus{
-		Phase: v1alpha1.RunAwaitingApproval, Message: "It waits for: suture runbook approve -n shop pressure-new", StartedAt: ago(90), Procedure: &spec.Procedure,
+		Phase: v1alpha1.RunAwaitingApproval, Reason: "AwaitingApproval",
+		Message: "It waits for: suture runbook approve -n shop pressure-new", StartedAt: ago(90), Procedure: &spec.Procedure,
 		Steps: []v1alpha1.StepStatus{
 			scaled("add-replicas", 90, nil, "Scaled to 4."),
 			{Name: "ask", Kind: v1alpha1.StepApprove, State: v1alpha1.StepRunning, Message: "May the cache be restarted?", StartedAt: ago(89), Deadline: ago(-3500)},

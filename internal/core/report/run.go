@@ -99,7 +99,7 @@ func stepOf(namespace string, s v1alpha1.StepStatus) Step {
 		Name: s.Name, Kind: string(s.Kind), Undo: s.Undoes != nil, State: string(s.State), Message: s.Message, Changed: s.Changed,
 		StartedAt: s.StartedAt.UTC(), EndedAt: s.EndedAt.UTC(), Paths: each(s.Changes, func(c v1alpha1.Change) string { return c.Path }),
 	}
-	if s.State == v1alpha1.StepRunning {
+	if s.EndedAt.IsZero() {
 		step.Deadline = s.Deadline.UTC()
 	}
 	if s.Target != nil {

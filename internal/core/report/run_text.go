@@ -126,11 +126,11 @@ type RunReceipt struct {
 	Run Run `json:"run"`
 }
 
-// Progress gives a line for each thing that has happened to a run since an earlier look. Times that count down are no news.
+// Progress gives a line for each thing that has happened to a run since an earlier look.
 func Progress(before, after Run) string {
 	p := newPage(Header{})
 	for i, s := range after.Steps {
-		if i >= len(before.Steps) || before.Steps[i].State != s.State {
+		if i >= len(before.Steps) || before.Steps[i].State != s.State || before.Steps[i].Message != s.Message {
 			p.linef("%s (%s): %s. %s", s.title(), s.deed(), s.State, s.Message)
 		}
 	}

@@ -61,18 +61,18 @@ func RunbookOf(b *model.Runbook) Runbook {
 		book.Run = new(RunOf(cmp.Or(b.Current(), &b.Runs[len(b.Runs)-1])))
 	}
 	book.NeedsPerson = book.Unready != "" || meta.IsStatusConditionTrue(health.Conditions, v1alpha1.ConditionStalled) ||
-		(book.Run != nil && book.Run.Phase == string(v1alpha1.RunAwaitingApproval))
+		(book.Run != nil && book.Run.Reason == string(model.ReasonAwaitingApproval))
 	return book
 }
 
 // noteReadiness takes a replica's word where that is on the present spec. Until then it knows only what any reader can check.
 func (r *Runbook) noteReadiness(b *model.Runbook) {
 	ready := meta.FindStatusCondition(b.Status.Conditions, v1alpha1.ConditionReady)
-	checked := ready != nil && ready.Status != metav1.ConditionUnknown && b.Status.ObservedGeneration == b.Generation
+	checked := ready != nil && ready.ObservedGeneration == b.Generation
 	switch {
 	case checked && ready.Status == metav1.ConditionTrue:
 		r.Ready = new(true)
-	case checked:
+	case checked && meta.IsStatusConditionTrue(b.Status.Conditions, v1alpha1.ConditionStalled):
 		r.Ready, r.UnreadyReason, r.Unready = new(false), ready.Reason, ready.Message
 	case b.Invalid != "":
 		r.Ready, r.UnreadyReason, r.Unready = new(false), string(model.ReasonInvalidRunbook), b.Invalid
@@ -83,7 +83,7 @@ func triggerOf(t *v1alpha1.Trigger) (kind, fires string) {
 	switch {
 	case t == nil:
 	case t.Alert != nil:
-		return string(v1alpha1.ByAlert), "on an alert with " + pairs(t.Alert.MatchLabels)
+		return string(v1alpha1.ByAlert), "with " + pairs(t.Alert.MatchLabels)
 	case t.Finding != nil:
 		sought := map[string]string{}
 		for name, value := range map[string]string{"cause": string(t.Finding.Cause), "reason": t.Finding.Reason, "exit": t.Finding.Exit} {
@@ -91,7 +91,7 @@ func triggerOf(t *v1alpha1.Trigger) (kind, fires string) {
 				sought[name] = value
 			}
 		}
-		return string(v1alpha1.ByFinding), "on a sick " + cmp.Or(t.Finding.Kind, string(model.KindDeployment)) + " with " + pairs(sought)
+		return string(v1alpha1.ByFinding), "of a sick " + cmp.Or(t.Finding.Kind, string(model.KindDeployment)) + " with " + pairs(sought)
 	case t.Schedule != nil:
 		return string(v1alpha1.BySchedule), "at " + t.Schedule.Cron + ", " + cmp.Or(t.Schedule.TimeZone, "UTC")
 	case t.PromQL != nil:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 )
 
@@ -60,8 +61,10 @@ func (r Runbook) line() string {
 		return fmt.Sprintf("%s: %s is %s. %s", r.subject(), r.Run.Name, r.Run.Phase, r.Run.Message)
 	case r.Unready != "":
 		return fmt.Sprintf("%s: not ready (%s). %s", r.subject(), r.UnreadyReason, r.Unready)
+	case r.Phase == "" || r.Phase == string(v1alpha1.Healthy):
+		return fmt.Sprintf("%s: its trigger fires, and no run is due yet.", r.subject())
 	default:
-		return fmt.Sprintf("%s: %s. %s", r.subject(), standing(cmp.Or(r.Phase, "Waiting"), r.Reason), r.Message)
+		return fmt.Sprintf("%s: %s. %s", r.subject(), standing(r.Phase, r.Reason), r.Message)
 	}
 }
 

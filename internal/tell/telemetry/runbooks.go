@@ -48,7 +48,7 @@ func newRunbookMetrics(registry *prometheus.Registry) *runbookMetrics {
 		books: add.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "suture_runbooks", Help: "Runbooks, on the leader. One is not ready if it is invalid, or its account lacks something.",
 		}, []string{"state"}),
-		waiting:   add.NewGauge(prometheus.GaugeOpts{Name: "suture_runbook_firings_waiting", Help: "Firings of triggers that wait for their run, on the leader."}),
+		waiting:   add.NewGauge(prometheus.GaugeOpts{Name: "suture_runbook_firings_waiting", Help: "Firings that wait for their run, for a gate or for their query to have held, on the leader."}),
 		escalated: newCensus(registry, "suture_runbook_escalations", "Runbooks that need a person, those that are not ready included, on the leader.", "reason"),
 	}
 	begin(m.ended, triggers, endings)
@@ -74,7 +74,7 @@ func (m *runbookMetrics) gauge(plan model.Plan) {
 		waiting += len(model.WaitingFirings(*status))
 		if meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionReady) {
 			ready++
-		} else if meta.IsStatusConditionFalse(status.Conditions, v1alpha1.ConditionReady) {
+		} else if meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled) {
 			unready++
 		}
 		if reason := callForPerson(d.Health.Status, *status); reason != "" {
@@ -94,8 +94,8 @@ func callForPerson(health v1alpha1.HealthStatus, own v1alpha1.RunbookStatus) (re
 	if model.Reason(health.Reason).NeedsPerson() {
 		return health.Reason
 	}
-	if ready := meta.FindStatusCondition(own.Conditions, v1alpha1.ConditionReady); ready != nil && ready.Status == metav1.ConditionFalse {
-		return ready.Reason
+	if stalled := meta.FindStatusCondition(own.Conditions, v1alpha1.ConditionStalled); stalled != nil && stalled.Status == metav1.ConditionTrue {
+		return stalled.Reason
 	}
 	return ""
 }

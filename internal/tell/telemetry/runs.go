@@ -14,21 +14,22 @@ func (t *Teller) Ran(turn model.RunTurn) {
 	if turn.Before.Status.Phase.Ended() {
 		return
 	}
-	run := &turn.After
+	run, before := &turn.After, turn.Before.Status
 	announce := func(outcome model.Outcome, reason model.Reason, message string) {
 		t.announce(model.Notice{About: run.Ref, Step: model.StepRunRunbook, Outcome: outcome, Reason: reason, Message: model.Line(message), Incident: turn.Incident})
 	}
 	for i := turn.Before.StepsEnded(); i < len(run.Status.Steps); i++ {
 		step := run.Status.Steps[i]
 		switch {
-		case step.State != v1alpha1.StepRunning:
+		case i < run.StepsEnded():
 			t.runs.countStep(step)
-			announce(model.Outcome(step.State), model.Reason("Step"+step.State), stepNews(step))
-		case run.Status.Phase == v1alpha1.RunAwaitingApproval && (i >= len(turn.Before.Status.Steps) || turn.Before.Status.Phase != run.Status.Phase):
-			announce(model.Noted, model.ReasonAwaitingApproval, run.Status.Message)
-		case i >= len(turn.Before.Status.Steps):
-			announce(model.Noted, "StepBegun", stepNews(step))
+			announce(model.Outcome(step.State), model.Reason("Step"+step.State), stepEnd(step))
+		case step.State == v1alpha1.StepRunning && (i >= len(before.Steps) || before.Steps[i].State != step.State):
+			announce(model.Noted, "StepBegun", fmt.Sprintf("The %s (%s) has begun.", model.StepTitle(step), step.Kind))
 		}
+	}
+	if reason := model.Reason(run.Status.Reason); reason == model.ReasonAwaitingApproval && before.Reason != run.Status.Reason {
+		announce(model.Noted, reason, run.Status.Message)
 	}
 	if turn.Ends() {
 		t.runs.countEnd(run)
@@ -37,12 +38,9 @@ func (t *Teller) Ran(turn model.RunTurn) {
 	t.Traces.Ran(turn)
 }
 
-func stepNews(s v1alpha1.StepStatus) string {
+func stepEnd(s v1alpha1.StepStatus) string {
 	verb := "is " + strings.ToLower(string(s.State))
-	switch s.State {
-	case v1alpha1.StepRunning:
-		verb = "has begun"
-	case v1alpha1.StepFailed:
+	if s.State == v1alpha1.StepFailed {
 		verb = "has failed"
 	}
 	return fmt.Sprintf("The %s (%s) %s. %s", model.StepTitle(s), s.Kind, verb, s.Message)

@@ -55,7 +55,7 @@ func (t *Tracer) Tell(n model.Notice) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	s, now := t.story(n.Incident.Subject), time.Now()
-	if n.Step == model.StepResolve || n.Step == model.StepRunRunbook {
+	if n.Step == model.StepResolve {
 		s.resolution = n
 	}
 	if changed(n.Outcome) || s.affords(now, 1) {
