@@ -21,11 +21,13 @@ const (
 
 // StepState is where a step stands.
 //
-// +kubebuilder:validation:Enum=Running;Done;Skipped;Observed;Failed
+// +kubebuilder:validation:Enum=Starting;Running;Done;Skipped;Observed;Failed
 type StepState string
 
 // The states of a step.
 const (
+	// StepStarting means that its when is yet to be judged.
+	StepStarting StepState = "Starting"
 	StepRunning  StepState = "Running"
 	StepDone     StepState = "Done"
 	StepSkipped  StepState = "Skipped"
@@ -86,11 +88,18 @@ type StepStatus struct {
 	// +optional
 	Changed bool `json:"changed,omitempty"`
 
-	// Changes are the fields that it sets. They are worked out once.
+	// Changes are the fields that it sets.
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=atomic
 	// +optional
 	Changes []Change `json:"changes,omitempty"`
+
+	// Left are the paths that an undo leaves as they are, as someone else has changed them.
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MaxLength=512
+	// +listType=atomic
+	// +optional
+	Left []string `json:"left,omitempty"`
 
 	// Revisions are those between which it moves a Deployment.
 	// +optional
@@ -162,11 +171,10 @@ type Eviction struct {
 	// +optional
 	Spared []string `json:"spared,omitempty"`
 
-	// Leaving are those that the latest call was for, or has evicted.
-	// +kubebuilder:validation:MaxItems=64
-	// +listType=atomic
+	// Leaving is the one that the latest call was for.
+	// +kubebuilder:validation:MaxLength=64
 	// +optional
-	Leaving []string `json:"leaving,omitempty"`
+	Leaving string `json:"leaving,omitempty"`
 }
 
 // CallOutcome is what came of a call.

@@ -118,7 +118,7 @@ type Occasion struct {
 	// +optional
 	Type TriggerType `json:"type,omitempty"`
 
-	// ID tells it from the Runbook's others, and is the end of its run's name.
+	// ID tells it from the Runbook's others.
 	// +kubebuilder:validation:MaxLength=10
 	// +optional
 	ID string `json:"id,omitempty"`

@@ -111,8 +111,7 @@ spec:
                 description: Trigger is what called for it.
                 properties:
                   id:
-                    description: ID tells it from the Runbook's others, and is the
-                      end of its run's name.
+                    description: ID tells it from the Runbook's others.
                     maxLength: 10
                     type: string
                   labels:
@@ -850,8 +849,7 @@ spec:
                       description: Changed is true once it has changed anything.
                       type: boolean
                     changes:
-                      description: Changes are the fields that it sets. They are worked
-                        out once.
+                      description: Changes are the fields that it sets.
                       items:
                         description: Change is one field's two values, each as JSON.
                           A value that is left out means that the field is not there.
@@ -886,13 +884,10 @@ spec:
                         pods. It is dropped when the step ends.
                       properties:
                         leaving:
-                          description: Leaving are those that the latest call was
-                            for, or has evicted.
-                          items:
-                            type: string
-                          maxItems: 64
-                          type: array
-                          x-kubernetes-list-type: atomic
+                          description: Leaving is the one that the latest call was
+                            for.
+                          maxLength: 64
+                          type: string
                         pods:
                           description: Pods are those that are to go.
                           items:
@@ -934,6 +929,15 @@ spec:
                         Approval or Verify.
                       maxLength: 32
                       type: string
+                    left:
+                      description: Left are the paths that an undo leaves as they
+                        are, as someone else has changed them.
+                      items:
+                        maxLength: 512
+                        type: string
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
                     message:
                       description: Message says what it does, or what came of it.
                       maxLength: 1024
@@ -968,6 +972,7 @@ spec:
                     state:
                       description: State is where it stands.
                       enum:
+                      - Starting
                       - Running
                       - Done
                       - Skipped

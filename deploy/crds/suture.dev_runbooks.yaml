@@ -843,8 +843,7 @@ spec:
                       format: date-time
                       type: string
                     id:
-                      description: ID tells it from the Runbook's others, and is the
-                        end of its run's name.
+                      description: ID tells it from the Runbook's others.
                       maxLength: 10
                       type: string
                     labels:

@@ -126,7 +126,7 @@ func (s *survey) record(ctx context.Context, q query) (model.Record, error) {
 	case r.Version == "":
 		return model.Record{}, fmt.Errorf("there is no %s %s", missing, subject)
 	case r.Unreadable != "":
-		return model.Record{}, errors.New(gate.Latch(r, journal.State{}).Message)
+		return model.Record{}, errors.New(journal.Latch(r, journal.State{}).Message)
 	default:
 		return r, nil
 	}

@@ -39,6 +39,7 @@ func Decide(s *model.Snapshot) model.Plan {
 		h.enter(ledger)
 		hearings = append(hearings, h)
 	}
+	enterRunbooks(s, ledger)
 	// Whoever has waited longest is heard first, so that a shared canary and a tight budget go round.
 	for _, h := range slices.SortedStableFunc(slices.Values(hearings), func(a, b *hearing) int {
 		return cmp.Or(a.state.LastRemoval.Compare(b.state.LastRemoval), a.Since.Compare(b.Since))
@@ -65,6 +66,7 @@ func Decide(s *model.Snapshot) model.Plan {
 		plan.Next = model.Sooner(s.Time, plan.Next, hold.Until)
 	}
 	rootMoved(plan.Decisions)
+	hearRunbooks(s, book, ledger, &plan)
 	return plan
 }
 
@@ -138,7 +140,7 @@ func (h *hearing) conclude() model.Decision {
 
 // standing gives the subject's phase, and the one reason that is shown for it everywhere.
 func (h *hearing) standing() (v1alpha1.Phase, model.Verdict) {
-	latch, attempt, held := gate.Latch(h.Patient.Record, h.state), gate.AttemptOpen(&h.Proposal, h.state, h.settings), gate.FirstHold(h.verdicts)
+	latch, attempt, held := journal.Latch(h.Patient.Record, h.state), gate.AttemptOpen(&h.Proposal, h.state, h.settings), gate.FirstHold(h.verdicts)
 	// A pod that rallies between crashes is still the same incident.
 	sick := h.Finding != nil && (h.Finding.Sick || h.state.Incident)
 	switch {

@@ -63,19 +63,22 @@ func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.Heal
 		s.Cause, s.Summary = v1alpha1.CauseControlPlane, "No repair begins while the control plane is sick."
 		s.Culprit = model.Subject{Kind: model.KindControlPlane, Name: v1alpha1.ClusterPolicyName}.Stored()
 	}
-	for _, v := range h.verdicts {
-		s.Gates = append(s.Gates, v1alpha1.GateVerdict{Gate: v.Gate, Reason: string(v.Reason), Message: model.Line(v.Message), Until: model.Second(v.Until)})
-	}
-	stalled := word.Reason.NeedsPerson()
-	s.Conditions = conditions(stored.Conditions, s.ObservedGeneration, word, h.now,
-		condition{v1alpha1.ConditionReady, phase == v1alpha1.Healthy},
-		condition{v1alpha1.ConditionReconciling, phase != v1alpha1.Healthy && !stalled},
-		condition{v1alpha1.ConditionStalled, stalled})
-	// An incident is named by when it began, so a status that follows the first entry keeps that entry's time.
-	if incident := h.Patient.Record.Incident(); phase != v1alpha1.Healthy && !incident.IsZero() {
-		meta.FindStatusCondition(s.Conditions, v1alpha1.ConditionReady).LastTransitionTime = model.Second(incident.Began)
-	}
+	s.Gates = model.StoredVerdicts(h.verdicts)
+	s.Conditions = recordConditions(h.Patient.Record, phase, word, h.now)
 	return s
+}
+
+func recordConditions(r model.Record, phase v1alpha1.Phase, word model.Verdict, now time.Time) []metav1.Condition {
+	stalled := word.Reason.NeedsPerson()
+	conditions := model.Conditions(r.Status.Conditions, max(1, r.Generation), word, now,
+		model.Flag{Type: v1alpha1.ConditionReady, Holds: phase == v1alpha1.Healthy},
+		model.Flag{Type: v1alpha1.ConditionReconciling, Holds: phase != v1alpha1.Healthy && !stalled},
+		model.Flag{Type: v1alpha1.ConditionStalled, Holds: stalled})
+	// An incident is named by when it began, so a status that follows the first entry keeps that entry's time.
+	if incident := r.Incident(); phase != v1alpha1.Healthy && !incident.IsZero() {
+		meta.FindStatusCondition(conditions, v1alpha1.ConditionReady).LastTransitionTime = model.Second(incident.Began)
+	}
+	return conditions
 }
 
 // nameNodeLeft is for a pod that was moved as soon as its node was blamed, before any status had said so.
@@ -100,35 +103,14 @@ func acknowledge(directives []model.Directive, book *policy.Book, now time.Time)
 		} else if d.Pause != nil && policy.Expired(d.Pause, now) {
 			word = model.Verdict{Reason: "Expired", Message: "The pause has ended, and can be deleted."}
 		}
-		updated := conditions(d.Status.Conditions, d.Generation, word, now,
-			condition{v1alpha1.ConditionReady, invalid == nil}, condition{v1alpha1.ConditionStalled, invalid != nil})
+		updated := model.Conditions(d.Status.Conditions, d.Generation, word, now,
+			model.Flag{Type: v1alpha1.ConditionReady, Holds: invalid == nil}, model.Flag{Type: v1alpha1.ConditionStalled, Holds: invalid != nil})
 		if !slices.Equal(updated, d.Status.Conditions) {
 			d.Status = v1alpha1.DirectiveStatus{ObservedGeneration: d.Generation, Conditions: updated}
 			due = append(due, d)
 		}
 	}
 	return due
-}
-
-type condition struct {
-	name  string
-	holds bool
-}
-
-// conditions keeps the transition time of each condition that has not changed.
-func conditions(stored []metav1.Condition, generation int64, word model.Verdict, now time.Time, wanted ...condition) []metav1.Condition {
-	updated := slices.Clone(stored)
-	for _, c := range wanted {
-		status := metav1.ConditionFalse
-		if c.holds {
-			status = metav1.ConditionTrue
-		}
-		meta.SetStatusCondition(&updated, metav1.Condition{
-			Type: c.name, Status: status, Reason: string(word.Reason), Message: model.Line(word.Message),
-			ObservedGeneration: generation, LastTransitionTime: model.Second(now),
-		})
-	}
-	return updated
 }
 
 func abridge(evidence []string) []string {

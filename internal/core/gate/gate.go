@@ -26,6 +26,8 @@ type Case struct {
 	// Taken are the targets of the subject's actions that have already passed in this evaluation.
 	Taken []model.Ref
 	Now   time.Time
+	// Request is set where a Runbook asks.
+	Request *model.RunRequest
 }
 
 // Gate is one named guard.
@@ -74,8 +76,12 @@ var gates = []Gate{
 
 // Run puts a case to every gate that covers it, and keeps every verdict.
 func Run(c *Case) []model.Verdict {
-	verdicts := make([]model.Verdict, 0, len(gates))
-	for _, g := range gates {
+	list := gates
+	if c.Request != nil {
+		list = runGates
+	}
+	verdicts := make([]model.Verdict, 0, len(list))
+	for _, g := range list {
 		if g.Covers(c) {
 			v := g.Check(c)
 			v.Gate = g.Name

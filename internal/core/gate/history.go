@@ -19,23 +19,7 @@ func latch(c *Case) model.Verdict {
 	if (reprieved || moves(c) || taints(c)) && c.Patient.Record.Unreadable == "" {
 		return pass
 	}
-	return Latch(c.Patient.Record, c.State)
-}
-
-// Latch holds for a subject that Suture has given up on. It is shown whether or not a repair is proposed.
-func Latch(r model.Record, s journal.State) model.Verdict {
-	switch {
-	case r.Unreadable != "":
-		return hold(model.ReasonJournalUnreadable,
-			"The journal cannot be read, so Suture keeps it as it is and repairs nothing here: %s. Mend it, or start afresh: kubectl annotate %s %s-",
-			r.Unreadable, r.Subject.RecordSubject().Args(), v1alpha1.JournalAnnotation)
-	case s.Latched && r.Subject.Kind == model.KindNode:
-		return hold(model.ReasonLatched, "It has failed each time that its taint was lifted. %s", journal.LatchAdvice(r.Subject))
-	case s.Latched:
-		return hold(model.ReasonLatched, "Replacing its pods has not helped. %s", journal.LatchAdvice(r.Subject))
-	default:
-		return pass
-	}
+	return journal.Latch(c.Patient.Record, c.State)
 }
 
 func attemptOpen(c *Case) model.Verdict { return AttemptOpen(c.Proposal, c.State, c.Settings) }

@@ -18,6 +18,9 @@ type Ledger struct {
 	// sites counts, by node, the removals that have passed in this evaluation.
 	sites map[string]int
 
+	// started counts the runs that are under way, and made those too that a trigger has made. The cluster's count has no name.
+	started, made map[string]int
+
 	fleet model.Fleet
 	// tainted counts the nodes, and racks names the racks, that count against their budgets.
 	tainted int
@@ -37,7 +40,7 @@ type share struct {
 func NewLedger(workloads int, fleet model.Fleet) *Ledger {
 	return &Ledger{
 		Workloads: workloads, namespaces: map[string]int{}, subjects: map[model.Subject]int{}, shares: map[share]int{}, sites: map[string]int{},
-		fleet: fleet, usable: maps.Clone(fleet.Usable), leaving: map[string]bool{},
+		started: map[string]int{}, made: map[string]int{}, fleet: fleet, usable: maps.Clone(fleet.Usable), leaving: map[string]bool{},
 	}
 }
 

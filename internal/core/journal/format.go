@@ -26,6 +26,7 @@ var outcomesOf = map[model.Step][]model.Outcome{
 	model.StepCordonNode:  append([]model.Outcome{model.Deferred, model.Noted}, byWeight...),
 	model.StepCordonRack:  append([]model.Outcome{model.Deferred, model.Noted}, byWeight...),
 	model.StepLiftTaint:   byWeight,
+	model.StepRunRunbook:  {model.Deferred, model.Succeeded, model.Failed, model.Observed, model.Superseded, model.NotDone},
 	model.StepApprove:     {model.Noted},
 	model.StepLatch:       {model.Latched},
 	model.StepOverride:    {model.Reset},

@@ -30,10 +30,31 @@ func AtRest(r model.Record, now time.Time) bool {
 		!s.Incident && !s.Latched && s.Open == 0 && len(r.Status.Warnings) == 0
 }
 
+// Latch holds for a subject that Suture has given up on. It is shown whether or not a repair is proposed.
+func Latch(r model.Record, s State) model.Verdict {
+	why := "Replacing its pods has not helped. "
+	switch {
+	case r.Unreadable != "":
+		return model.Verdict{Reason: model.ReasonJournalUnreadable, Message: fmt.Sprintf(
+			"The journal cannot be read, so Suture keeps it as it is and repairs nothing here: %s. Mend it, or start afresh: kubectl annotate %s %s-",
+			r.Unreadable, r.Subject.RecordSubject().Args(), v1alpha1.JournalAnnotation)}
+	case !s.Latched:
+		return model.Verdict{}
+	case r.Subject.Kind == model.KindNode:
+		why = "It has failed each time that its taint was lifted. "
+	case r.Subject.Kind == model.KindRunbook:
+		why = "Its runs have failed. "
+	}
+	return model.Verdict{Reason: model.ReasonLatched, Message: why + LatchAdvice(r.Subject)}
+}
+
 // LatchAdvice tells a person how a subject's latch ends.
 func LatchAdvice(s model.Subject) string {
 	if s.Kind == model.KindNode {
 		return "It stays blamed until it is replaced, or you mend it and run: suture override " + s.Args()
+	}
+	if s.Kind == model.KindRunbook {
+		return "Suture starts no more, until the Runbook is changed or you run: suture override " + s.Args()
 	}
 	return fmt.Sprintf("Suture has stopped trying, until there is a new revision or you run: suture override %s", s.Args())
 }

@@ -50,6 +50,12 @@ type State struct {
 
 	Cordon Cordon
 
+	// FailedRuns counts a Runbook's in a row, however far apart. FailedRun is the latest, until its incident ends.
+	FailedRuns int
+	FailedRun  model.Entry
+	// LastRun is when the latest that was not skipped ended.
+	LastRun time.Time
+
 	fruitless    []time.Time
 	replacements map[string]time.Time // by UID, when the pod that it replaced was evicted
 }
@@ -84,6 +90,9 @@ func (s *State) step(e model.Entry) {
 		if isAttempt(e) {
 			s.attempt(e)
 		}
+	case model.StepRunRunbook:
+		s.Incident = true
+		s.run(e)
 	case model.StepLatch:
 		s.reset()
 		s.Latched = true
@@ -95,11 +104,24 @@ func (s *State) step(e model.Entry) {
 		s.reset()
 	case model.StepResolve:
 		s.Incident, s.RepairedCause, s.OnTrial, s.Pace = false, "", false, 1
-		s.Rebuff, s.Rebuffs = model.Entry{}, 0
+		s.Rebuff, s.Rebuffs, s.FailedRun = model.Entry{}, 0, model.Entry{}
 	}
 }
 
+func (s *State) run(e model.Entry) {
+	switch e.Outcome {
+	case model.Deferred, model.NotDone:
+		return
+	case model.Failed:
+		s.FailedRuns, s.FailedRun = s.FailedRuns+1, e
+	case model.Succeeded:
+		s.FailedRuns, s.FailedRun = 0, model.Entry{}
+	}
+	s.LastRun = e.Ended
+}
+
 func (s *State) reset() {
+	s.FailedRuns, s.FailedRun, s.LastRun = 0, model.Entry{}, time.Time{}
 	s.Latched, s.OnTrial, s.TrialFailed, s.RepairedCause = false, false, false, ""
 	s.Failures, s.Premature, s.Pace = nil, time.Time{}, 1
 	s.Rebuff, s.Rebuffs = model.Entry{}, 0

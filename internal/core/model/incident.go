@@ -41,7 +41,7 @@ func (j Journal) opened() (first time.Time) {
 		switch e.Action {
 		case StepResolve:
 			first = time.Time{}
-		case StepNone, StepRestartPod, StepCordonNode, StepCordonRack:
+		case StepNone, StepRestartPod, StepCordonNode, StepCordonRack, StepRunRunbook:
 			if first.IsZero() || e.Time.Before(first) {
 				first = e.Time
 			}

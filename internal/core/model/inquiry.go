@@ -8,13 +8,16 @@ type Inquiry struct {
 	Runbook Subject
 	Topic   Topic
 	// Of is the version of whatever asks. An answer is good for that alone, so none is older than Suture's last write.
-	Of    string
+	Of string
+	// Every is zero if one whole answer is enough.
 	Every time.Duration
 
 	// Needs are checked first. If the account lacks one, nothing else is asked.
 	Needs []Permission
 	// Rehearsals are objects, as JSON, whose creation is tried as a dry run.
 	Rehearsals []string
+	// Trials are queries that Prometheus must be able to parse.
+	Trials []string
 	// Target is zero if no object is to be read. The next three say what to read with it.
 	Target                   Ref
 	Scale, Pods, ReplicaSets bool

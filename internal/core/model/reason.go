@@ -104,7 +104,7 @@ const (
 	ReasonRunbookGone       Reason = "RunbookGone"
 	ReasonCoolingDown       Reason = "CoolingDown"
 	ReasonRunBudget         Reason = "RunBudget"
-	ReasonRunDue            Reason = "RunDue"
+	ReasonUnchecked         Reason = "NotCheckedYet"
 	ReasonRunning           Reason = "RunUnderWay"
 	ReasonUndoing           Reason = "Undoing"
 	ReasonStepFailed        Reason = "StepFailed"
@@ -124,7 +124,8 @@ func (r Reason) NeedsPerson() bool {
 		ReasonJournalUnreadable, ReasonLatched, ReasonLocalData, ReasonManualUpdate, ReasonMassStop,
 		ReasonBlockedByPDB, ReasonMultiplePDBs, ReasonFruitless, ReasonReplacementRefused, ReasonRefused, ReasonCannotAct,
 		ReasonCannotMove, ReasonWidespread, ReasonFollowsWorkload, ReasonNoRoom, ReasonMoveReturned, ReasonLastNode,
-		ReasonNodeBudget, ReasonRackBudget, ReasonAwaitingApproval, ReasonRunFailed:
+		ReasonNodeBudget, ReasonRackBudget, ReasonAwaitingApproval, ReasonRunFailed,
+		ReasonInvalidRunbook, ReasonMissingPermission:
 		return true
 	default:
 		return false

@@ -67,11 +67,35 @@ func (r *Run) Runbook() Subject {
 
 // Step gives the step that is under way, or nil.
 func (r *Run) Step() *v1alpha1.StepStatus {
-	if n := len(r.Status.Steps); n > 0 && r.Status.Steps[n-1].State == v1alpha1.StepRunning {
+	if n := len(r.Status.Steps); n > 0 && r.Status.Steps[n-1].EndedAt.IsZero() {
 		return &r.Status.Steps[n-1]
 	}
 	return nil
 }
+
+// RunRequest is something that a Runbook asks of the gates.
+type RunRequest struct {
+	Stage    RunStage
+	Runbook  *Runbook
+	Journal  Journal
+	Occasion v1alpha1.Occasion
+	// Action is set for Acting. Patient is its target or, for an eviction, the pod's workload; it is nil for a Job.
+	Action  Action
+	Patient *Patient
+}
+
+// RunStage is a point at which a run needs the gates' leave.
+type RunStage int
+
+// The stages.
+const (
+	// Making is the creation of a run for a firing.
+	Making RunStage = iota
+	Starting
+	// Resuming follows an approval.
+	Resuming
+	Acting
+)
 
 // RunbookDecision is the part of a Plan for one Runbook. Whatever is nil or empty stays as it is.
 type RunbookDecision struct {
@@ -82,7 +106,9 @@ type RunbookDecision struct {
 	Status *v1alpha1.RunbookStatus
 	// Start is a run that is to be made.
 	Start *Run
-	Runs  []RunChange
+	// Starts is true if the decision takes a place in the budgets for runs.
+	Starts bool
+	Runs   []RunChange
 	// Actions have passed every gate, and are those of the first of Runs, whose status ends in their intent.
 	Actions []Action
 }

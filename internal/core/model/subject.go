@@ -6,7 +6,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"suture.dev/suture/api/v1alpha1"
 )
@@ -46,6 +49,14 @@ const (
 	KindRunbook       Kind = "Runbook"
 	KindRun           Kind = "RunbookRun"
 )
+
+// KindOf names an object's kind.
+func KindOf(gvk schema.GroupVersionKind) Kind {
+	if slices.Contains([]string{"", "apps", "batch", v1alpha1.GroupVersion.Group}, gvk.Group) {
+		return Kind(gvk.Kind)
+	}
+	return Kind(gvk.GroupKind().String())
+}
 
 // Bare is the kind without its group.
 func (k Kind) Bare() string {

@@ -108,7 +108,7 @@ func (b *Book) compile(source model.Subject, selector *v1alpha1.Selector, rules 
 		p.terms = len(selector.MatchLabels) + len(selector.MatchExpressions)
 	}
 	var err error
-	if p.selector, err = metav1.LabelSelectorAsSelector(labelSelector(selector)); err != nil {
+	if p.selector, err = Selector(selector); err != nil {
 		// Nobody can tell what it was meant to select, so it holds all that it might.
 		p.selector, p.invalid = labels.Everything(), fmt.Errorf("%s: selector: %w", source.Short(), err)
 	}
@@ -122,6 +122,11 @@ func (b *Book) compile(source model.Subject, selector *v1alpha1.Selector, rules 
 	}
 	b.invalid[source] = cmp.Or(b.invalid[source], p.invalid)
 	return p
+}
+
+// Selector compiles one.
+func Selector(s *v1alpha1.Selector) (labels.Selector, error) {
+	return metav1.LabelSelectorAsSelector(labelSelector(s))
 }
 
 // labelSelector keeps nil, which selects nothing, apart from {}, which selects everything.

@@ -23,7 +23,7 @@ func Defaults() Settings {
 
 // DefaultBudgets apply where the cluster's policy sets none.
 func DefaultBudgets() Budgets {
-	return Budgets{WorkloadPercent: 50, Namespace: 100, Cluster: 200, NodePercent: 10, MassStopPercent: 30}
+	return Budgets{WorkloadPercent: 50, Namespace: 100, Cluster: 200, NodePercent: 10, MassStopPercent: 30, NamespaceRuns: 3, ClusterRuns: 10}
 }
 
 // DefaultNodes apply where the cluster's policy says nothing of nodes and racks.

@@ -45,6 +45,8 @@ type Budgets struct {
 	Cluster         int
 	NodePercent     int
 	MassStopPercent int
+	NamespaceRuns   int
+	ClusterRuns     int
 }
 
 // Workload is how many pods of a workload may be replaced at one time.
@@ -91,6 +93,8 @@ func (b Budgets) under(set v1alpha1.Budgets) Budgets {
 		Cluster:         countOr(set.Cluster, b.Cluster),
 		NodePercent:     countOr(set.NodePercent, b.NodePercent),
 		MassStopPercent: countOr(set.MassStopPercent, b.MassStopPercent),
+		NamespaceRuns:   countOr(set.NamespaceRuns, b.NamespaceRuns),
+		ClusterRuns:     countOr(set.ClusterRuns, b.ClusterRuns),
 	}
 }
 

@@ -18,17 +18,10 @@ import (
 
 func ref(gvk schema.GroupVersionKind, o metav1.Object) model.Ref {
 	return model.Ref{
-		Subject:    model.Subject{Kind: kind(gvk), Namespace: o.GetNamespace(), Name: o.GetName()},
+		Subject:    model.Subject{Kind: model.KindOf(gvk), Namespace: o.GetNamespace(), Name: o.GetName()},
 		APIVersion: gvk.GroupVersion().String(),
 		UID:        string(o.GetUID()),
 	}
-}
-
-func kind(gvk schema.GroupVersionKind) model.Kind {
-	if slices.Contains([]string{"", "apps", "batch", v1alpha1.GroupVersion.Group}, gvk.Group) {
-		return model.Kind(gvk.Kind)
-	}
-	return model.Kind(gvk.GroupKind().String())
 }
 
 // controller gives the object that controls another, if one does.

@@ -3,6 +3,7 @@ package translate
 import (
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/runbook"
 	"suture.dev/suture/internal/kube"
 )
 
@@ -10,6 +11,9 @@ import (
 func Runbook(b *v1alpha1.Runbook) model.Runbook {
 	book := model.Runbook{
 		Ref: ref(kube.Runbooks.GroupVersionKind, b), Version: b.ResourceVersion, Generation: b.Generation, Labels: b.Labels, Spec: new(b.Spec), Status: b.Status,
+	}
+	if err := runbook.Check(book.Spec); err != nil {
+		book.Invalid = model.Line(err.Error())
 	}
 	return book
 }

@@ -1,0 +1,41 @@
+package model
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"suture.dev/suture/api/v1alpha1"
+)
+
+// Flag is one condition of a status, as it should be.
+type Flag struct {
+	Type  string
+	Holds bool
+}
+
+// Conditions keeps the transition time of each condition that has not changed.
+func Conditions(stored []metav1.Condition, generation int64, word Verdict, now time.Time, wanted ...Flag) []metav1.Condition {
+	updated := slices.Clone(stored)
+	for _, c := range wanted {
+		status := metav1.ConditionFalse
+		if c.Holds {
+			status = metav1.ConditionTrue
+		}
+		meta.SetStatusCondition(&updated, metav1.Condition{
+			Type: c.Type, Status: status, Reason: string(word.Reason), Message: Line(word.Message),
+			ObservedGeneration: generation, LastTransitionTime: Second(now),
+		})
+	}
+	return updated
+}
+
+// StoredVerdicts gives the gates' verdicts as a status has them.
+func StoredVerdicts(verdicts []Verdict) (stored []v1alpha1.GateVerdict) {
+	for _, v := range verdicts {
+		stored = append(stored, v1alpha1.GateVerdict{Gate: v.Gate, Reason: string(v.Reason), Message: Line(v.Message), Until: Second(v.Until)})
+	}
+	return stored
+}
