@@ -46,6 +46,8 @@ Enforce, and observes everywhere else. Logs go to stderr, as JSON with -o json.`
 	cmd.Flags().StringVar(&options.StateDir, "state-dir", "", "A `directory` of its own for Raft's state, which may be lost (default a temporary one)")
 	cmd.Flags().TextVar(&level, "log-level", slog.LevelInfo, "Least `level` to log: debug, info, warn or error")
 	receiverFlags(cmd, &options.Alerts)
+	cmd.Flags().StringVar(&options.RunbookPrometheusURL, "runbook-prometheus-url", "", "The `URL` of the Prometheus that any Runbook may query (default none)")
+	cmd.Flags().StringVar(&options.RunbookPrometheusTokenFile, "runbook-prometheus-token-file", "", "A `file` with a bearer token for that Prometheus")
 	sourceFlags(cmd, &options.Sources)
 	return cmd
 }

@@ -12,7 +12,6 @@ import (
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/act/record"
-	"suture.dev/suture/internal/core/gate"
 	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"

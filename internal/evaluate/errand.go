@@ -32,12 +32,13 @@ type errands struct {
 }
 
 // start hands a subject's work to a crew. If none is free, the next evaluation decides on it again.
-func (e *errands) start(crew Crew, subject model.Subject, pods int, work func()) {
+func (e *errands) start(crew Crew, subject model.Subject, errand model.Errand, work func()) {
 	e.mu.Lock()
 	if e.running == nil {
 		e.running = map[model.Subject]model.Errand{}
 	}
-	e.running[subject] = model.Errand{Running: true, Pods: pods}
+	errand.Running = true
+	e.running[subject] = errand
 	e.mu.Unlock()
 	e.done.Add(1)
 	end := func() {

@@ -24,6 +24,9 @@ func (l *Loop) Evaluate(term context.Context) time.Time {
 	for i := range snapshot.Patients {
 		snapshot.Patients[i].Errand = running[snapshot.Patients[i].Subject]
 	}
+	for i := range snapshot.Runbooks {
+		snapshot.Runbooks[i].Errand = running[snapshot.Runbooks[i].Subject]
+	}
 	plan := decide.Decide(snapshot)
 
 	w, result := l.grant(term, plan)
@@ -32,6 +35,10 @@ func (l *Loop) Evaluate(term context.Context) time.Time {
 			l.repair(term, d, w)
 		}
 	}
+	for _, d := range plan.Runbooks {
+		l.run(term, d, w)
+	}
+	l.ask(term, plan.Inquiries)
 	if len(plan.Holds) > 0 { // a hold lasts only as long as the window that lists it
 		plan.Next = model.Sooner(began, plan.Next, began.Add(policy.Interval))
 	}
@@ -83,6 +90,9 @@ func (l *Loop) grant(term context.Context, plan model.Plan) (window.Window, mode
 	for _, d := range plan.Decisions {
 		actions = append(actions, d.Actions...)
 	}
+	for _, d := range plan.Runbooks {
+		actions = append(actions, d.Actions...)
+	}
 	actions = slices.DeleteFunc(actions, func(a model.Action) bool { return a.Undo })
 	ctx, cancel := context.WithTimeout(term, policy.WindowLength)
 	defer cancel()
@@ -98,7 +108,7 @@ func (l *Loop) repair(term context.Context, d model.Decision, w window.Window) {
 	if d.Actions[0].DryRun || d.Actions[0].Undo {
 		pods = 0
 	}
-	l.errands.start(l.Repairs, d.Patient.Subject, pods, func() {
+	l.errands.start(l.Repairs, d.Patient.Subject, model.Errand{Pods: pods}, func() {
 		stored, err := l.Repairer.Repair(term, d, w)
 		l.tell(d, stored, err)
 		l.settle(d.Patient.Subject, err)
@@ -106,7 +116,7 @@ func (l *Loop) repair(term context.Context, d model.Decision, w window.Window) {
 }
 
 func (l *Loop) write(term context.Context, subject model.Subject, work func(context.Context) error) {
-	l.errands.start(l.Writes, subject, 0, func() {
+	l.errands.start(l.Writes, subject, model.Errand{}, func() {
 		ctx, cancel := context.WithTimeout(term, policy.WindowLength)
 		defer cancel()
 		l.settle(subject, work(ctx))

@@ -55,6 +55,7 @@ type Loop struct {
 	Teller    Teller
 	// Repairs and Writes are apart, so that no flood of status writes keeps a repair waiting.
 	Repairs, Writes Crew
+	Runbooks        Runbooks
 	// Interval is the longest time between evaluations.
 	Interval time.Duration
 
@@ -95,6 +96,7 @@ func (l *Loop) serve(term context.Context) {
 	l.Teller.Leading(true)
 	defer l.news.forget()
 	defer l.View.dropQuestions()
+	defer l.ask(term, nil)
 	defer l.errands.wait()
 	defer l.Teller.Leading(false)
 	for {

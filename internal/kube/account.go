@@ -17,7 +17,15 @@ import (
 )
 
 // Unfit is an error that it takes a person to mend.
-type Unfit struct{ error }
+type Unfit struct{ Err error }
+
+func (u Unfit) Error() string { return u.Err.Error() }
+
+// IsUnfit is true of an Unfit.
+func IsUnfit(err error) bool {
+	_, is := errors.AsType[Unfit](err)
+	return is
+}
 
 // As gives a connection that acts as a namespace's suture-runbook account, in the same Lane. The API server would let
 // Suture act as one that has been deleted, so that is checked each time.

@@ -23,8 +23,9 @@ var (
 	// RecordLane has statuses, and the journal entries that go with no repair.
 	RecordLane = Lane{PerSecond: 75, Burst: 150, InFlight: 8}
 	EventLane  = Lane{PerSecond: 25, Burst: 100, InFlight: 4}
-	// RunLane has all of Runbooks: what they read, what they record and what they change.
-	RunLane = Lane{PerSecond: 75, Burst: 150, InFlight: 16}
+	// RunLane has what Runbooks record and change, and InquiryLane what they read.
+	RunLane     = Lane{PerSecond: 50, Burst: 100, InFlight: 16}
+	InquiryLane = Lane{PerSecond: 75, Burst: 150, InFlight: 16}
 	// RingLane has the Lease, the fence, the certificates and the webhooks' address. It is wider than they can fill.
 	RingLane = Lane{PerSecond: 50, Burst: 50, InFlight: 8}
 	// AdmissionLane has the reads that a review waits for. It is wider than RepairLane, each of whose repairs is reviewed.

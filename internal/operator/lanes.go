@@ -13,7 +13,7 @@ import (
 )
 
 // lanes are the replica's connections, one for each share of the budget.
-type lanes struct{ repairs, records, events, ring, admission *kube.Cluster }
+type lanes struct{ repairs, records, events, ring, admission, runs, inquiries *kube.Cluster }
 
 func openLanes(cluster *kube.Cluster, monitor *strain.Monitor, metrics *telemetry.Metrics) (l lanes, err error) {
 	open := func(name string, lane kube.Lane) *kube.Cluster {
@@ -23,8 +23,15 @@ func openLanes(cluster *kube.Cluster, monitor *strain.Monitor, metrics *telemetr
 		err = cmp.Or(err, failure)
 		return c
 	}
+	unwatched := func(name string, lane kube.Lane) *kube.Cluster {
+		c, failure := cluster.In(lane, func(next http.RoundTripper) http.RoundTripper { return metrics.MeterCalls(name, strain.Particular, next) })
+		err = cmp.Or(err, failure)
+		return c
+	}
 	l = lanes{
 		repairs: open("repairs", kube.RepairLane), records: open("records", kube.RecordLane), events: open("events", kube.EventLane),
+		// A Runbook may call any API, such as an aggregated one that is down, and that must not stop all healing.
+		runs: unwatched("runs", kube.RunLane), inquiries: unwatched("inquiries", kube.InquiryLane),
 		ring: open("ring", kube.RingLane), admission: open("admission", kube.AdmissionLane),
 	}
 	return l, err

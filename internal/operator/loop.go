@@ -44,6 +44,7 @@ func (r *replica) loop() *evaluate.Loop {
 	return &evaluate.Loop{
 		View: r.view, Watcher: r.watcher, Authority: r.pulse, Teller: r.teller, Interval: r.Interval,
 		Repairer: tracedRepairer{r.lanes.repairer(r.view), r.teller.Traces}, Repairs: evaluate.NewCrew(kube.RepairLane.InFlight),
+		Runbooks: r.runbooks(),
 		Recorder: &record.Store{Cluster: r.lanes.records, Sink: r.view.Apply}, Writes: evaluate.NewCrew(kube.RecordLane.InFlight),
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"suture.dev/suture/internal/install"
 	"suture.dev/suture/internal/kube"
 	"suture.dev/suture/internal/pulse/lease"
+	"suture.dev/suture/internal/sense/scrape"
 	"suture.dev/suture/internal/sense/strain"
 	"suture.dev/suture/internal/sense/watch"
 	"suture.dev/suture/internal/tell/signals"
@@ -44,7 +45,9 @@ type Options struct {
 	// StateDir is a temporary one if it is empty.
 	StateDir string
 	Sources  Sources
-	Log      *slog.Logger
+	// RunbookPrometheusURL is empty if Runbooks may ask none.
+	RunbookPrometheusURL, RunbookPrometheusTokenFile string
+	Log                                              *slog.Logger
 }
 
 // Run runs a replica until the context ends. It fails only at the start: later, it waits for the cluster to come back.
@@ -56,6 +59,9 @@ func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 		return err
 	}
 	r := &replica{Options: o, view: evaluate.NewView()}
+	if r.number, err = scrape.NewNumber(o.RunbookPrometheusURL, o.RunbookPrometheusTokenFile); err != nil {
+		return err
+	}
 	r.watcher = &watch.Watcher{Cluster: cluster, Namespaces: o.Namespaces, Sink: r.view.Apply, Log: o.Log}
 	r.monitor = &strain.Monitor{State: r.view.ControlPlane, Sink: r.view.Apply}
 	metrics := telemetry.NewMetrics()
@@ -96,6 +102,7 @@ type replica struct {
 	watcher *watch.Watcher
 	monitor *strain.Monitor
 	lanes   lanes
+	number  scrape.Number
 	pulse   *pulse
 	teller  *telemetry.Teller
 	meter   *telemetry.RingMeter

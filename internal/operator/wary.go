@@ -30,6 +30,16 @@ func (w wary) Taint(ctx context.Context, a model.Action) error {
 	return w.whileWell(ctx, func(ctx context.Context) error { return w.Cluster.Taint(ctx, a) })
 }
 
+// waryEditor is the same for objects of any kind.
+type waryEditor struct {
+	repair.Editor
+	wary wary
+}
+
+func (w waryEditor) Edit(ctx context.Context, a model.Action) error {
+	return w.wary.whileWell(ctx, func(ctx context.Context) error { return w.Editor.Edit(ctx, a) })
+}
+
 // whileWell also calls off a call that is under way. That is no refusal, since it may have landed.
 func (w wary) whileWell(ctx context.Context, call func(context.Context) error) error {
 	if why := w.state().Sick; why != "" {

@@ -78,11 +78,15 @@ func (api API) livePod(ctx context.Context, ref model.Ref) (*corev1.Pod, error) 
 
 // Remove evicts or deletes the one pod that has the target's UID.
 func (api API) Remove(ctx context.Context, a model.Action, leave Leave) error {
+	cluster, err := api.as(ctx, a)
+	if err != nil {
+		return err
+	}
 	options := metav1.NewPreconditionDeleteOptions(a.Target.UID)
 	var request *rest.Request
 	switch a.Op {
 	case model.Evict:
-		request = api.Cluster.Core.Post().SubResource("eviction").Body(&policyv1.Eviction{
+		request = cluster.Core.Post().SubResource("eviction").Body(&policyv1.Eviction{
 			TypeMeta:      metav1.TypeMeta{APIVersion: policyv1.SchemeGroupVersion.String(), Kind: "Eviction"},
 			ObjectMeta:    metav1.ObjectMeta{Namespace: a.Target.Namespace, Name: a.Target.Name, Annotations: map[string]string{v1alpha1.WindowAnnotation: leave.Pass}},
 			DeleteOptions: options,
@@ -96,7 +100,7 @@ func (api API) Remove(ctx context.Context, a model.Action, leave Leave) error {
 		if a.DryRun { // a delete with a body reads no option from the query
 			options.DryRun = []string{metav1.DryRunAll}
 		}
-		request = api.Cluster.Core.Delete().Body(options)
+		request = cluster.Core.Delete().Body(options)
 	}
 	return classify(once(ctx, request.Namespace(a.Target.Namespace).Resource("pods").Name(a.Target.Name)).Error())
 }
@@ -127,7 +131,7 @@ func classify(err error) error {
 	case apierrors.IsTooManyRequests(err):
 		return &Refusal{model.ReasonThrottled, obstacle.Quote("", status.Message)}
 	case apierrors.IsConflict(err):
-		return &Refusal{model.ReasonNotDone, "it changed at the last moment"}
+		return errChanged
 	case strings.Contains(status.Message, "more than one PodDisruptionBudget"):
 		return &Refusal{model.ReasonMultiplePDBs, status.Message}
 	case status.Code < http.StatusInternalServerError, strings.Contains(status.Message, "failed calling webhook"):

@@ -25,13 +25,7 @@ var (
 
 // remove takes one pod away, and notes on its target what came of it.
 func (s *surgery) remove(ctx context.Context, a model.Action, t *model.Target) {
-	err := s.rehearse(ctx, a.Target, t.Revision)
-	ctx, cancel := context.WithDeadline(ctx, s.window.Expires)
-	defer cancel()
-	var called bool
-	if err == nil {
-		called, err = s.insist(ctx, func() (bool, error) { return s.tryRemove(ctx, a) })
-	}
+	called, err := s.takeAway(ctx, a, t.Revision)
 	verb := map[model.Op]string{model.Evict: "evicted", model.Delete: "deleted"}[a.Op]
 	var refusal *Refusal
 	switch {
@@ -49,6 +43,15 @@ func (s *surgery) remove(ctx context.Context, a model.Action, t *model.Target) {
 	default:
 		t.Conclude(model.NotDone, model.ReasonNotDone, fmt.Sprintf("Pod %s was not %s: %v.", t.Name, verb, err))
 	}
+}
+
+func (s *surgery) takeAway(ctx context.Context, a model.Action, revision string) (called bool, err error) {
+	if err := s.rehearse(ctx, a.Target, revision); err != nil {
+		return false, err
+	}
+	ctx, cancel := context.WithDeadline(ctx, s.window.Expires)
+	defer cancel()
+	return s.insist(ctx, func() (bool, error) { return s.tryRemove(ctx, a) })
 }
 
 func (s *surgery) tryRemove(ctx context.Context, a model.Action) (called bool, err error) {
@@ -77,7 +80,7 @@ func (s *surgery) lookAgain(ctx context.Context, a model.Action) (version string
 	switch {
 	case err != nil:
 		return "", err
-	case pod.Ready && !lost:
+	case pod.Ready && !lost && a.For.Kind != model.KindRun: // a run has its owner's word for what helps
 		return "", errRecovered
 	case paused:
 		return "", errPaused

@@ -1,6 +1,9 @@
 package model
 
-import "time"
+import (
+	"errors"
+	"time"
+)
 
 // Inquiry is what a Runbook needs to know beyond the graph. Objects are read as its namespace's account.
 // It is asked again and again for as long as Plans list it.
@@ -63,3 +66,6 @@ type Answer struct {
 	Pods, ReplicaSets []Document
 	Value             float64
 }
+
+// ErrNoNumber is from a query that is sound, and has no one value for now.
+var ErrNoNumber = errors.New("the query gives no one number")

@@ -27,7 +27,7 @@ func Autoscaler(h *autoscalingv2.HorizontalPodAutoscaler) topology.AutoscalerSee
 	target := h.Spec.ScaleTargetRef
 	return topology.AutoscalerSeen{
 		Autoscaler: a,
-		Target:     model.Subject{Kind: kind(schema.FromAPIVersionAndKind(target.APIVersion, target.Kind)), Namespace: h.Namespace, Name: target.Name},
+		Target:     model.Subject{Kind: model.KindOf(schema.FromAPIVersionAndKind(target.APIVersion, target.Kind)), Namespace: h.Namespace, Name: target.Name},
 	}
 }
 

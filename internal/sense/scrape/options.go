@@ -95,22 +95,29 @@ func (o Options) prometheus() (prometheus, error) {
 	if err != nil || len(queries) == 0 && o.PrometheusURL+o.PrometheusTokenFile == "" {
 		return prometheus{}, err
 	}
-	address, err := parseURL("--prometheus-url", o.PrometheusURL)
+	p, err := openPrometheus("--prometheus", o.PrometheusURL, o.PrometheusTokenFile)
+	if p.queries = queries; err == nil && len(queries) == 0 {
+		return prometheus{}, errors.New("--prometheus-url is of no use without a --promql DIMENSION=QUERY")
+	}
+	return p, err
+}
+
+// openPrometheus is given how the names of its two flags begin.
+func openPrometheus(flag, text, tokenFile string) (prometheus, error) {
+	address, err := parseURL(flag+"-url", text)
 	switch {
 	case err != nil:
 		return prometheus{}, err
-	case len(queries) == 0:
-		return prometheus{}, errors.New("--prometheus-url is of no use without a --promql DIMENSION=QUERY")
-	case address.User != nil && o.PrometheusTokenFile != "":
-		return prometheus{}, errors.New("give either a user in --prometheus-url or --prometheus-token-file, and not both")
+	case address.User != nil && tokenFile != "":
+		return prometheus{}, fmt.Errorf("give either a user in %[1]s-url or %[1]s-token-file, and not both", flag)
 	}
 	var via http.RoundTripper = direct(nil)
-	if o.PrometheusTokenFile != "" {
-		if via, err = transport.NewBearerAuthWithRefreshRoundTripper("", o.PrometheusTokenFile, via); err != nil {
-			return prometheus{}, fmt.Errorf("--prometheus-token-file: %w", err)
+	if tokenFile != "" {
+		if via, err = transport.NewBearerAuthWithRefreshRoundTripper("", tokenFile, via); err != nil {
+			return prometheus{}, fmt.Errorf("%s-token-file: %w", flag, err)
 		}
 	}
-	return newPrometheus(address, via, queries), nil
+	return newPrometheus(address, via, nil), nil
 }
 
 // parseURL never repeats the text, which may hold a password.

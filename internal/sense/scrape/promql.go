@@ -59,12 +59,16 @@ type series struct {
 	figure
 }
 
-func (p prometheus) ask(ctx context.Context, dimension model.Dimension) answer {
+func (p prometheus) asking(query string) (address string) {
 	parameters := p.url.Query()
-	parameters.Set("query", p.queries[dimension])
+	parameters.Set("query", query)
 	p.url.RawQuery = parameters.Encode()
+	return p.url.String()
+}
+
+func (p prometheus) ask(ctx context.Context, dimension model.Dimension) answer {
 	a := answer{dimension: dimension, hosts: map[string][]series{}}
-	if err := p.get(ctx, p.url.String(), a.read); err != nil {
+	if err := p.get(ctx, p.asking(p.queries[dimension]), a.read); err != nil {
 		return answer{dimension: dimension, err: err}
 	}
 	return a
