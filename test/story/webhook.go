@@ -16,7 +16,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/lab/app"
+	"suture.dev/suture/internal/lab/audit"
 	"suture.dev/suture/internal/lab/stage"
 )
 
@@ -32,6 +34,8 @@ const (
 	Journals Written = "workloadhealths"
 	// Events are those that Suture tells people by.
 	Events Written = "events"
+	// Anything is each object that Suture creates or updates, as itself or for a Runbook.
+	Anything Written = "*/*"
 )
 
 // Judge gives a refusal, or nil. Its context ends when the API server gives up on the call.
@@ -54,7 +58,7 @@ webhooks:
     clientConfig: {url: %q, caBundle: %s}
     rules:
       - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}
-      - {apiGroups: ["*"], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [%s]}
+      - {apiGroups: ["*"], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [%q]}
     namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NAMESPACE}}
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -82,11 +86,18 @@ func (h *webhook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	h.heard.Store(true)
 	review.Response = &admissionv1.AdmissionResponse{UID: review.Request.UID}
-	if call := review.Request; call.UserInfo.Username == stage.User && Written(path.Join(call.Resource.Resource, call.SubResource)) == h.kind {
-		review.Response.Result = h.judge(r.Context(), call)
+	if h.covers(review.Request) {
+		review.Response.Result = h.judge(r.Context(), review.Request)
 	}
 	review.Response.Allowed = review.Response.Result == nil
 	_ = json.NewEncoder(w).Encode(review) // the caller may have been killed by now
+}
+
+func (h *webhook) covers(call *admissionv1.AdmissionRequest) bool {
+	if user := call.UserInfo.Username; h.kind == Anything {
+		return user == stage.User || user == audit.ServiceAccount(call.Namespace, v1alpha1.RunbookAccount)
+	}
+	return call.UserInfo.Username == stage.User && Written(path.Join(call.Resource.Resource, call.SubResource)) == h.kind
 }
 
 // Await waits for a value, or for the channel to be closed.
