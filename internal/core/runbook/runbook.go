@@ -56,7 +56,7 @@ type turn struct {
 // Propose takes a Runbook's next turn.
 func Propose(w *World, b *model.Runbook) Proposal {
 	t := &turn{World: w, book: b, now: w.Time, status: *b.Status.DeepCopy()}
-	t.Runbook, t.Journal = b, b.Record.Journal
+	t.RunbookDecision.Runbook, t.Journal = b, b.Record.Journal
 	if b.Spec != nil {
 		t.examine()
 		t.followTrigger()
