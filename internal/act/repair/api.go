@@ -117,7 +117,7 @@ func once(ctx context.Context, request *rest.Request) rest.Result {
 // classify tells the answers that leave the target as it was from those that leave it unknown.
 func classify(err error) error {
 	var answer apierrors.APIStatus
-	if !errors.As(err, &answer) {
+	if err = obstacle.Objection(err); !errors.As(err, &answer) {
 		return err
 	}
 	if refusal := unchecked(err); refusal != nil {

@@ -52,7 +52,7 @@ func (api API) Rehearse(ctx context.Context, ref model.Ref) error {
 	case err == nil:
 		return nil
 	case errors.As(err, &answer) && !kube.Busy(err):
-		return &Refusal{model.ReasonReplacementRefused, "a dry run of its replacement did not pass: " + obstacle.Quote("", err.Error())}
+		return &Refusal{model.ReasonReplacementRefused, "a dry run of its replacement did not pass: " + obstacle.Quote("", obstacle.Objection(err).Error())}
 	default:
 		return fmt.Errorf("rehearse its replacement: %w", err)
 	}

@@ -72,7 +72,8 @@ func compile(e v1alpha1.Expression) *compiled {
 	tree, issues := language.Compile(string(e))
 	if issues.Err() != nil {
 		first := issues.Errors()[0]
-		c.err = fmt.Errorf("at column %d: %s", first.Location.Column()+1, strings.TrimSuffix(first.Message, " (in container '')"))
+		words, _, _ := strings.Cut(strings.TrimSuffix(first.Message, " (in container '')"), " expecting {")
+		c.err = fmt.Errorf("at column %d: %s", first.Location.Column()+1, words)
 		return c
 	}
 	for _, reference := range tree.NativeRep().ReferenceMap() {

@@ -49,7 +49,7 @@ func function(name string, takes, gives *cel.Type, call func(value) value) cel.E
 // checkLoops closes the other way to such a value, which is to bind a variable to one that is made of many of the last.
 func checkLoops(tree *ast.AST) error {
 	for _, loop := range ast.MatchDescendants(ast.NavigateAST(tree), ast.KindMatcher(ast.ComprehensionKind)) {
-		if built(loop) {
+		if built(loop) || loop.AsComprehension().IterRange().Kind() == ast.ListKind { // as optMap has, which binds a variable too
 			return errors.New("all, exists and filter go over what an object has, and not over a list that is written out; use in")
 		}
 	}
@@ -65,7 +65,7 @@ func built(e ast.Expr) bool {
 	case ast.CallKind:
 		return built(e.AsCall().Target()) || slices.ContainsFunc(e.AsCall().Args(), built)
 	case ast.ListKind:
-		return e.AsList().Size() > 0 || len(e.AsList().OptionalIndices()) > 0
+		return e.AsList().Size() > 0
 	case ast.MapKind:
 		return e.AsMap().Size() > 0
 	default:

@@ -146,7 +146,9 @@ func (s *step) stop(reason model.Reason, why string) {
 	s.Run.Status.Setback = &v1alpha1.Setback{Reason: string(reason), Message: model.Line(why)}
 }
 
+// fail counts a call in doubt as made. Its undo takes back only what it finds.
 func (s *step) fail(reason model.Reason, format string, args ...any) {
+	s.Changed = s.Changed || (inDoubt(s.StepStatus) && !s.observed())
 	s.conclude(v1alpha1.StepFailed, "%s.", strings.TrimSuffix(fmt.Sprintf(format, args...), "."))
 	setback := v1alpha1.Setback{Reason: string(reason), Message: "Step " + s.StepStatus.Name + " failed: " + s.StepStatus.Message}
 	if s.Kind == v1alpha1.StepVerify {

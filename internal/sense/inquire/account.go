@@ -20,6 +20,7 @@ import (
 	"suture.dev/suture/internal/core/field"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/kube"
+	"suture.dev/suture/internal/kube/obstacle"
 )
 
 // account is a namespace's suture-runbook.
@@ -68,7 +69,7 @@ func (c account) rehearse(ctx context.Context, job string) error {
 	err := c.About(http.MethodPost, kube.Jobs.GroupVersion().String(), c.namespace, kube.Jobs.Plural).
 		Param("dryRun", metav1.DryRunAll).Param("fieldValidation", metav1.FieldValidationStrict).Body([]byte(job)).Do(ctx).Error()
 	if apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsForbidden(err) {
-		return invalid{fmt.Errorf("a dry run of its Job did not pass: %w", err)}
+		return invalid{fmt.Errorf("a dry run of its Job did not pass: %w", obstacle.Objection(err))}
 	}
 	return err
 }
