@@ -4,6 +4,7 @@ package evaluate
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"suture.dev/suture/internal/core/model"
@@ -59,6 +60,9 @@ type Loop struct {
 	// Interval is the longest time between evaluations.
 	Interval time.Duration
 
+	// Escalate, if it is set, runs beside the evaluations for each term, once the records have been read.
+	Escalate func(term context.Context)
+
 	errands errands
 	news    news
 	// yielded is since when each evaluation has found a taint under way.
@@ -92,6 +96,11 @@ func (l *Loop) serve(term context.Context) {
 		if l.fail(model.Subject{}, err); !sleep(term, l.Interval, nil) {
 			return
 		}
+	}
+	if l.Escalate != nil {
+		var escalating sync.WaitGroup
+		escalating.Go(func() { l.Escalate(term) })
+		defer escalating.Wait()
 	}
 	l.Teller.Leading(true)
 	defer l.news.forget()

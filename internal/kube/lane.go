@@ -32,6 +32,8 @@ var (
 	AdmissionLane = Lane{PerSecond: 200, Burst: 400, InFlight: 64}
 	// AlertLane has the recording of alerts. It is narrow, as the posts that wait for it are written together.
 	AlertLane = Lane{PerSecond: 40, Burst: 80, InFlight: 4}
+	// MessageLane has the statuses of Destinations, and the reads of their Secrets.
+	MessageLane = Lane{PerSecond: 50, Burst: 100, InFlight: 8}
 	// GuardLane has the reviews of scrapers' tokens, which anyone who reaches the port can ask for.
 	GuardLane = Lane{PerSecond: 10, Burst: 20, InFlight: 4}
 )

@@ -13,7 +13,7 @@ import (
 )
 
 // lanes are the replica's connections, one for each share of the budget.
-type lanes struct{ repairs, records, events, ring, admission, runs, inquiries *kube.Cluster }
+type lanes struct{ repairs, records, events, ring, admission, runs, inquiries, messages *kube.Cluster }
 
 func openLanes(cluster *kube.Cluster, monitor *strain.Monitor, metrics *telemetry.Metrics) (l lanes, err error) {
 	open := func(name string, lane kube.Lane) *kube.Cluster {
@@ -33,6 +33,7 @@ func openLanes(cluster *kube.Cluster, monitor *strain.Monitor, metrics *telemetr
 		// A Runbook may call any API, such as an aggregated one that is down, and that must not stop all healing.
 		runs: unwatched("runs", kube.RunLane), inquiries: unwatched("inquiries", kube.InquiryLane),
 		ring: open("ring", kube.RingLane), admission: open("admission", kube.AdmissionLane),
+		messages: open("messages", kube.MessageLane),
 	}
 	return l, err
 }

@@ -46,6 +46,7 @@ func (r *replica) loop() *evaluate.Loop {
 		Repairer: tracedRepairer{r.lanes.repairer(r.view), r.teller.Traces}, Repairs: evaluate.NewCrew(kube.RepairLane.InFlight),
 		Runbooks: r.runbooks(),
 		Recorder: &record.Store{Cluster: r.lanes.records, Sink: r.view.Apply}, Writes: evaluate.NewCrew(kube.RecordLane.InFlight),
+		Escalate: r.notifier().Serve,
 	}
 }
 

@@ -1,5 +1,5 @@
 {{- if .Values.networkPolicy.enabled -}}
-# It leaves egress alone: Suture calls the API server, every kubelet, and the hosts that a policy lets it probe.
+# It leaves egress alone: Suture calls the API server, every kubelet, Destinations, and the hosts that a policy lets it probe.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 {{ include "suture.own" "suture" }}

@@ -136,7 +136,7 @@ func (s *Store) Acknowledge(ctx context.Context, d model.Directive) error {
 }
 
 // replaceStatus replaces the whole status, if the object still has the version that it carries.
-func replaceStatus[Status v1alpha1.HealthStatus | v1alpha1.DirectiveStatus | v1alpha1.RunbookStatus | v1alpha1.RunStatus](ctx context.Context, c client.Client, o client.Object, status *Status) error {
+func replaceStatus[Status any](ctx context.Context, c client.Client, o client.Object, status *Status) error {
 	patch, err := json.Marshal([]map[string]any{
 		{"op": "replace", "path": "/metadata/resourceVersion", "value": o.GetResourceVersion()},
 		{"op": "add", "path": "/status", "value": status},

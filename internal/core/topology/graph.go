@@ -44,6 +44,8 @@ type Graph struct {
 	autoscalers autoscalers
 	shelf       shelf
 
+	destinations map[model.Subject]*model.Destination
+
 	nodes map[string]*node
 	// silent are the nodes whose kubelets missed their latest check.
 	silent    map[string]struct{}
@@ -81,6 +83,7 @@ func New() *Graph {
 		namespaces:    map[string]NamespaceSeen{},
 		directives:    map[model.Subject]model.Directive{},
 		records:       map[model.Subject]filed{},
+		destinations:  map[model.Subject]*model.Destination{},
 		templates:     nested[string, model.Subject, *Template]{},
 		declaring:     map[model.Subject]*Template{},
 		services:      newServices(),
@@ -180,6 +183,10 @@ func (g *Graph) applyToRules(event Event, now time.Time) (urgent bool) {
 	case DirectiveGone:
 		delete(g.directives, e.Subject)
 		return true
+	case DestinationSeen:
+		g.seeDestination(e)
+	case DestinationGone:
+		g.dropDestination(e.Destination)
 	case RecordSeen:
 		return g.seeRecord(e, now)
 	case RecordGone:

@@ -59,4 +59,5 @@ func (g *Graph) enter(e Entered, now time.Time) {
 func (g *Graph) look(s Sight) {
 	g.sight = s
 	maps.DeleteFunc(g.records, func(subject model.Subject, _ filed) bool { return !s.covers(subject) })
+	maps.DeleteFunc(g.destinations, func(subject model.Subject, d *model.Destination) bool { return !d.ClusterWide() && !s.covers(subject) })
 }

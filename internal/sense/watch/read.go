@@ -66,6 +66,10 @@ func (w *Watcher) feeds(sources ...source) []feed {
 		for _, namespace := range w.Namespaces {
 			feeds = append(feeds, feed{source: s, cluster: w.Cluster, namespace: namespace})
 		}
+		if s.alsoIn != "" && !slices.Contains(w.Namespaces, s.alsoIn) {
+			s.home = s.alsoIn
+			feeds = append(feeds, feed{source: s, cluster: w.Cluster, namespace: s.home})
+		}
 	}
 	return feeds
 }
@@ -119,7 +123,7 @@ func (w *Watcher) ReadOwn(ctx context.Context) (unseen []string, err error) {
 
 // ReadRecords lists all that Suture writes and decides on.
 func (w *Watcher) ReadRecords(ctx context.Context) error {
-	_, err := w.read(ctx, w.stillFollowed(w.feeds(records, nodeRecords, groupRecords, runbooks, runs)), helpful)
+	_, err := w.read(ctx, w.stillFollowed(w.feeds(records, nodeRecords, groupRecords, runbooks, runs, destinations)), helpful)
 	return err
 }
 

@@ -36,6 +36,8 @@ type source struct {
 	list   client.ObjectList
 	// home is the one namespace that it is read in, if it has one.
 	home string
+	// alsoIn is a namespace that it is read in, listed or not.
+	alsoIn string
 	// fields is a field selector, for a source that needs only some of the objects.
 	fields string
 	// events gives what to tell while the object exists, and what to tell once it does not.
@@ -70,6 +72,7 @@ var own = []source{
 	newSource(kube.Pauses, helpful, &v1alpha1.Pause{}, &v1alpha1.PauseList{}, directiveEvents(translate.Pause)),
 	runbooks,
 	runs,
+	destinations,
 }
 
 // sources are all but services.

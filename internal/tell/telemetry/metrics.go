@@ -20,6 +20,7 @@ type Metrics struct {
 	sick        prometheus.Gauge
 	reviews     *prometheus.CounterVec
 	leadership  *leadership
+	escalations escalationMetrics
 	evaluations *evaluationMetrics
 	workloads   *workloadMetrics
 	nodes       *nodeMetrics
@@ -42,6 +43,7 @@ func NewMetrics() *Metrics {
 		errors:      add.NewCounter(prometheus.CounterOpts{Name: "suture_errors_total", Help: "Calls that failed, and evaluations that were skipped as a watch was down."}),
 		reviews:     newReviews(add),
 		leadership:  newLeadership(add),
+		escalations: newEscalationMetrics(add),
 		evaluations: newEvaluationMetrics(add),
 		workloads:   newWorkloadMetrics(registry),
 		nodes:       newNodeMetrics(registry),
