@@ -59,6 +59,10 @@ type NodeRules struct {
 	// +listType=atomic
 	// +optional
 	MaintenanceWindows []MaintenanceWindow `json:"maintenanceWindows,omitempty"`
+
+	// HandOff gives a node that stays at fault to a medik8s remediator. Left out, none is.
+	// +optional
+	HandOff *HandOff `json:"handOff,omitempty"`
 }
 
 // RackRules say how racks are healed. Without them, the mode is Approve where nodes are in Enforce, and Observe otherwise.

@@ -150,7 +150,7 @@ type HealthStatus struct {
 	// +optional
 	Blame *Blame `json:"blame,omitempty"`
 
-	// Action is the repair that Suture makes once the gates allow: RESTART_POD, CORDON_NODE, CORDON_RACK, RUN_RUNBOOK, or NONE.
+	// Action is the repair that Suture makes once the gates allow: RESTART_POD, CORDON_NODE, CORDON_RACK, HAND_OFF, RUN_RUNBOOK, or NONE.
 	// +kubebuilder:validation:MaxLength=32
 	// +optional
 	Action string `json:"action,omitempty"`

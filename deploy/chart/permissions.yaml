@@ -205,6 +205,8 @@
   rules:
     - why: To lift Suture's taints
       rule: {apiGroups: [""], resources: [nodes], verbs: [get, list, patch]}
+    - why: To name the nodes that a remediator still has
+      rule: {apiGroups: [suture.dev], resources: [nodehealths], verbs: [list]}
 
 - name: suture-uninstall
   namespace: suture-system

@@ -170,6 +170,72 @@ spec:
                     maxItems: 64
                     type: array
                     x-kubernetes-list-type: set
+                  handOff:
+                    description: HandOff gives a node that stays at fault to a medik8s
+                      remediator. Left out, none is.
+                    properties:
+                      after:
+                        description: After is how long a node that still shows its
+                          fault must have been tainted. The default is 5m.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration from 1s to 24h, such as 5m
+                          rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                            && duration(self) >= duration('1s') && duration(self)
+                            <= duration('24h')
+                      mode:
+                        default: Observe
+                        description: Mode is Observe, in which every gate runs and
+                          the remediation is a server-side dry run, or Enforce.
+                        enum:
+                        - Observe
+                        - Enforce
+                        type: string
+                      template:
+                        description: Template is the remediator's. Suture acts as
+                          the service account suture-runbook of its namespace.
+                        properties:
+                          apiVersion:
+                            description: APIVersion is the template's, and its remediations'.
+                            maxLength: 317
+                            pattern: ^[a-z0-9][-a-z0-9.]*/[a-z][a-z0-9]*$
+                            type: string
+                          kind:
+                            description: Kind is that of its remediations, with Template
+                              after it.
+                            maxLength: 63
+                            pattern: ^[A-Z][A-Za-z0-9]*Template$
+                            type: string
+                          name:
+                            description: Name is the template's.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          namespace:
+                            description: Namespace is the template's, and its remediations'.
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - apiVersion
+                        - kind
+                        - name
+                        - namespace
+                        type: object
+                      timeout:
+                        description: Timeout is how long the remediator has to make
+                          the node well. The default is 20m.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration from 1m to 24h, such as 20m
+                          rule: self.matches('^([0-9]+([.][0-9]+)?(ms|s|m|h))+$')
+                            && duration(self) >= duration('1m') && duration(self)
+                            <= duration('24h')
+                    required:
+                    - template
+                    type: object
                   ignoredConditions:
                     description: IgnoredConditions are the types of node condition
                       that are never a fault.

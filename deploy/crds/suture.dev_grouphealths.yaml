@@ -92,7 +92,8 @@ spec:
             properties:
               action:
                 description: 'Action is the repair that Suture makes once the gates
-                  allow: RESTART_POD, CORDON_NODE, CORDON_RACK, RUN_RUNBOOK, or NONE.'
+                  allow: RESTART_POD, CORDON_NODE, CORDON_RACK, HAND_OFF, RUN_RUNBOOK,
+                  or NONE.'
                 maxLength: 32
                 type: string
               affected:

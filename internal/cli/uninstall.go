@@ -59,5 +59,8 @@ func removalReceipt(r install.Removal, more ...string) report.Receipt {
 	if len(r.Freed) > 0 {
 		taints = "Lifted the taint from: " + strings.Join(r.Freed, ", ") + "."
 	}
+	for _, left := range r.Remediations {
+		more = append(more, fmt.Sprintf("Node %s was still handed to a remediator. To end that: kubectl delete --ignore-not-found %s", left.Name, left.Args()))
+	}
 	return receipt(objects, append([]string{fmt.Sprintf("Objects removed: %d.", len(r.Objects)), taints}, more...)...)
 }

@@ -28,6 +28,7 @@ func (l *Loop) Evaluate(term context.Context) time.Time {
 		snapshot.Runbooks[i].Errand = running[snapshot.Runbooks[i].Subject]
 	}
 	plan := decide.Decide(snapshot)
+	l.View.askOfHandOffs(plan.HandOffs)
 
 	w, result := l.grant(term, plan)
 	for _, d := range plan.Decisions {

@@ -15,6 +15,7 @@ type View struct {
 	urgent chan struct{}
 	// questions are the latest Snapshot's.
 	questions model.Questions
+	handOffs  []model.HandOffQuestion
 	setup     func([]model.Kubelet) model.Setup
 }
 
@@ -68,7 +69,7 @@ func (v *View) Addresses() []string {
 func (v *View) dropQuestions() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.questions = model.Questions{}
+	v.questions, v.handOffs = model.Questions{}, nil
 }
 
 // Find gives the workloads that match, or have a pod that does.

@@ -40,7 +40,8 @@ func clearLeftovers(ctx context.Context, cluster *kube.Cluster) (Removal, error)
 	removed, err := removeAll(ctx, cluster, []Object{
 		named(kube.Leases, home, name), named(kube.Secrets, home, certs.SecretName), named(kube.Secrets, home, fence.SecretName),
 	})
-	return Removal{Objects: removed, Freed: freed}, errors.Join(unlifted, err)
+	left, unread := remediations(ctx, cluster)
+	return Removal{Objects: removed, Freed: freed, Remediations: left}, errors.Join(unlifted, err, unread)
 }
 
 // liftTaints goes on past a node that it cannot free.

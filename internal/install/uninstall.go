@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/kube"
 	"suture.dev/suture/internal/pulse/lease"
 	"suture.dev/suture/internal/tell/signals"
@@ -27,6 +28,8 @@ type Removal struct {
 	Objects []Object
 	// Freed are the nodes whose taint was lifted.
 	Freed []string
+	// Remediations are those of nodes that are still handed off.
+	Remediations []model.Ref
 }
 
 // Uninstall removes all of Suture but its CRDs and its namespace. It can be run again after an error.

@@ -24,7 +24,9 @@ func openLanes(cluster *kube.Cluster, monitor *strain.Monitor, metrics *telemetr
 		return c
 	}
 	unwatched := func(name string, lane kube.Lane) *kube.Cluster {
-		c, failure := cluster.In(lane, func(next http.RoundTripper) http.RoundTripper { return metrics.MeterCalls(name, strain.Particular, next) })
+		c, failure := cluster.In(lane, func(next http.RoundTripper) http.RoundTripper {
+			return metrics.MeterCalls(name, strain.Particular, next)
+		})
 		err = cmp.Or(err, failure)
 		return c
 	}
@@ -43,5 +45,6 @@ func (l lanes) repairer(view *evaluate.View) *repair.Repairer {
 	return &repair.Repairer{
 		Cluster: wary{repair.API{Cluster: l.repairs, Sink: view.Apply}, view.ControlPlane},
 		Records: &record.Store{Cluster: l.repairs, Sink: view.Apply},
+		Editor:  waryEditor{repair.API{Cluster: l.runs}, wary{state: view.ControlPlane}},
 	}
 }

@@ -129,6 +129,7 @@ func (r *replica) work(ctx context.Context, measure measurer) error {
 		"ring", r.pulse.Port.At.String(), "admission", r.pulse.webhookAddress().String(), "metrics", "http://"+r.server.Addr+"/metrics")
 
 	answer(ctx, r.view, r.watcher, r.Log)
+	go r.followHandOffs(ctx)
 	measure(ctx, r.view, r.pulse.webhookAddress())
 	meeting := lease.Lease{Client: r.lanes.ring, Replica: r.teller.Replica, SignalsAddress: signals.Address(r.server.Addr)}
 	go r.monitor.Run(ctx, meeting.DryRun, r.teller.ControlPlaneTurned)

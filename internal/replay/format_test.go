@@ -34,7 +34,9 @@ func fill(t *testing.T, v reflect.Value, path string, count *int) {
 			if !field.IsExported() {
 				t.Fatalf("%s.%s is not exported", path, field.Name)
 			}
-			fill(t, inner, path+"."+field.Name, count)
+			if field.Tag.Get("json") != "-" { // which is never saved, on purpose
+				fill(t, inner, path+"."+field.Name, count)
+			}
 		}
 	case v.Kind() == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))

@@ -58,7 +58,7 @@ func inline(work func()) bool {
 // startSuture is a cold start: the replica knows only what the API server holds.
 func (w *world) startSuture() {
 	r := &replica{world: w, view: evaluate.NewView()}
-	r.loop = &evaluate.Loop{View: r.view, Authority: r, Recorder: r, Teller: r, Repairer: &repair.Repairer{Cluster: r, Records: r}, Repairs: inline, Writes: inline}
+	r.loop = &evaluate.Loop{View: r.view, Authority: r, Recorder: r, Teller: r, Repairer: &repair.Repairer{Cluster: r, Records: r, Editor: handOffEditor{r}}, Repairs: inline, Writes: inline}
 	w.suture, w.due = r, time.Time{}
 	r.startTracing()
 	w.send(w.workloadEvents()...)

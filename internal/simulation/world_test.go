@@ -51,6 +51,7 @@ type world struct {
 	backend *tracetest.InMemoryExporter
 
 	ring
+	remediator
 	witness
 	story []string
 }
@@ -63,7 +64,7 @@ func simulate(t *testing.T, story func(*world)) {
 			t: t, began: time.Now(), records: map[model.Subject]client.Object{}, directives: map[string]model.Directive{},
 			crash: func() crashPoint { return survives }, downtime: func() time.Duration { return time.Second },
 			configMaps: map[string]map[string]string{}, outside: &outside{},
-			witness: newWitness(),
+			witness: newWitness(), remediator: newRemediator(),
 		}
 		t.Cleanup(func() {
 			for _, line := range w.story {
@@ -136,6 +137,7 @@ func (w *world) pass(d time.Duration) {
 		}
 		if w.suture != nil {
 			w.answer()
+			w.answerHandOffs()
 			w.testify()
 		}
 		if now := time.Now(); w.suture != nil && !now.Before(w.due) {

@@ -2,6 +2,7 @@ package repair
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -65,7 +66,7 @@ func (api API) Foresee(ctx context.Context, a model.Action) ([]v1alpha1.Change, 
 	return changes, err
 }
 
-// Edit carries out a Patch or a Create.
+// Edit carries out a Patch, a Create or a Delete.
 func (api API) Edit(ctx context.Context, a model.Action) error {
 	if a.Op == model.Patch {
 		_, err := api.patch(ctx, a)
@@ -75,8 +76,24 @@ func (api API) Edit(ctx context.Context, a model.Action) error {
 	if err != nil {
 		return err
 	}
+	if a.Op == model.Delete {
+		return classify(remove(ctx, cluster, a))
+	}
 	request := cluster.About(http.MethodPost, a.Target.APIVersion, a.Target.Namespace, a.Edit.Resource).Body([]byte(a.Edit.Object))
 	return classify(client.IgnoreAlreadyExists(once(ctx, strictly(request, a)).Error()))
+}
+
+// remove deletes the one object that has the target's UID.
+func remove(ctx context.Context, cluster *kube.Cluster, a model.Action) error {
+	options := metav1.NewPreconditionDeleteOptions(a.Target.UID)
+	if a.DryRun {
+		options.DryRun = []string{metav1.DryRunAll}
+	}
+	body, err := json.Marshal(options)
+	if err != nil {
+		return err
+	}
+	return once(ctx, cluster.About(http.MethodDelete, a.Target.APIVersion, a.Target.Namespace, a.Edit.Resource).Name(a.Target.Name).Body(body)).Error()
 }
 
 // patch writes over the version just read, so that it changes a field only from the value that the decision saw.

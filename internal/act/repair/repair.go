@@ -59,6 +59,7 @@ func (r *Refusal) Error() string { return r.Message }
 type Repairer struct {
 	Cluster Cluster
 	Records Records
+	Editor  Editor
 
 	// slow holds the rehearsals that passed only after their window had closed, by target UID, for a short while.
 	slow sync.Map
@@ -83,9 +84,12 @@ func (r *Repairer) Repair(ctx context.Context, d model.Decision, w window.Window
 
 	s := surgery{Repairer: r, window: w, rehearsed: map[string]error{}}
 	for i, action := range d.Actions {
-		if action.Op == model.SetTaint {
+		switch {
+		case action.Op == model.SetTaint:
 			s.taint(inWindow, action, &attempt.Targets[i])
-		} else {
+		case action.Edit != nil:
+			s.handOver(inWindow, action, &attempt.Targets[i])
+		default:
 			s.remove(ctx, action, &attempt.Targets[i])
 		}
 	}

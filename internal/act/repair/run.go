@@ -20,8 +20,7 @@ type Runs interface {
 // Runner carries out the actions of runs. Their intent and outcome go in the run's status.
 type Runner struct {
 	*Repairer
-	Editor Editor
-	Runs   Runs
+	Runs Runs
 }
 
 // Act carries out the action whose intent a change ends in, and gives the run as it was last stored.

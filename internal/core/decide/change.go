@@ -27,6 +27,7 @@ func (h *hearing) change(status v1alpha1.HealthStatus, word model.Verdict) model
 	switch {
 	case len(h.passed) > 0:
 		// Nothing delays a repair. The next evaluation writes the status, from what came of it.
+	case change.Journal == nil && h.awaitsLook():
 	case change.Journal == nil && len(status.Warnings) == 0 && h.expired(status.Phase):
 		change.Remove = true
 	case h.statusDue(status, change.Journal != nil):
@@ -41,7 +42,7 @@ func (h *hearing) journalled(phase v1alpha1.Phase, word model.Verdict) model.Jou
 		return journal.Append(h.Journal, h.intent(), h.now)
 	}
 	held := phase == v1alpha1.Deferred || word.Reason == model.ReasonLatched
-	brief := slices.Contains([]model.Reason{model.ReasonNotSickYet, model.ReasonAboutToRetry, model.ReasonPace}, word.Reason)
+	brief := slices.Contains([]model.Reason{model.ReasonNotSickYet, model.ReasonAboutToRetry, model.ReasonPace, model.ReasonNotLookedYet}, word.Reason) || h.awaitsLook()
 	if !held || brief || h.Finding == nil || !h.Finding.Sick || h.Patient.Kind == model.KindOutage { // which writes its own
 		return h.Journal
 	}
@@ -54,6 +55,9 @@ func (h *hearing) journalled(phase v1alpha1.Phase, word model.Verdict) model.Jou
 }
 
 func (h *hearing) intent() model.Entry {
+	if h.passed[0].HandsOver() {
+		return h.handOffIntent(h.passed[0])
+	}
 	e := model.Entry{Action: h.passed[0].Step(), Outcome: model.Intended, Cause: v1alpha1.CauseNode, Revision: h.Patient.Latest}
 	if h.Finding != nil {
 		e.Cause = h.Finding.Cause

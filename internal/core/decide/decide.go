@@ -48,7 +48,7 @@ func Decide(s *model.Snapshot) model.Plan {
 			h.runGates(ledger)
 		}
 	}
-	plan := model.Plan{ControlPlane: s.ControlPlane}
+	plan := model.Plan{ControlPlane: s.ControlPlane, HandOffs: handOffQuestions(hearings)}
 	for _, h := range s.Hosts {
 		if h.Tainted {
 			plan.Tainted++
@@ -94,6 +94,7 @@ func (h *hearing) enter(ledger *gate.Ledger) {
 		if h.Charged {
 			ledger.Charge(h.Patient.Subject)
 		}
+		h.enterHandOff(ledger)
 		return
 	}
 	ledger.Spend(h.Patient.Subject, h.state.InFlight+max(0, h.Patient.Errand.Pods-h.state.Intended))
@@ -141,6 +142,7 @@ func (h *hearing) conclude() model.Decision {
 // standing gives the subject's phase, and the one reason that is shown for it everywhere.
 func (h *hearing) standing() (v1alpha1.Phase, model.Verdict) {
 	latch, attempt, held := journal.Latch(h.Patient.Record, h.state), gate.AttemptOpen(&h.Proposal, h.state, h.settings), gate.FirstHold(h.verdicts)
+	stored := h.Patient.Record.Status
 	// A pod that rallies between crashes is still the same incident.
 	sick := h.Finding != nil && (h.Finding.Sick || h.state.Incident)
 	switch {
@@ -156,9 +158,11 @@ func (h *hearing) standing() (v1alpha1.Phase, model.Verdict) {
 		return v1alpha1.Healing, model.Verdict{Reason: model.ReasonRepairDue, Message: "Every gate passes: Suture is to " + deed(h.passed[0]) + " now."}
 	case h.Standing.Reason == model.ReasonReleasing:
 		return v1alpha1.Healing, h.Standing
-	case held.Holds() && (sick || h.Actions[0].Undo):
+	case h.awaitsLook() && stored.Action == string(model.StepHandOff):
+		return stored.Phase, model.Verdict{Reason: model.Reason(stored.Reason), Message: stored.Message, Until: stored.NextAt.Time}
+	case held.Holds() && (sick || h.Actions[0].Undo || h.heard.HandsOver()):
 		return v1alpha1.Deferred, held
-	case h.Standing.Reason == model.ReasonTainted:
+	case h.Standing.Reason == model.ReasonTainted, h.Standing.Reason == model.ReasonHandedOff:
 		return v1alpha1.Healing, h.Standing
 	case sick:
 		return v1alpha1.Deferred, h.Standing
@@ -173,6 +177,10 @@ func deed(a model.Action) string {
 	switch {
 	case a.Undo:
 		return "lift the taint of node " + a.Target.Name
+	case a.Step() == model.StepHandOff:
+		return "hand node " + a.For.Name + " to a remediator"
+	case a.Step() == model.StepTakeBack:
+		return "delete " + a.Target.String()
 	case a.Op == model.SetTaint:
 		return "taint node " + a.Target.Name
 	default:

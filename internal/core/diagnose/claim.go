@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -14,7 +15,7 @@ import (
 
 // closeIntents settles the intents whose outcome was never written, from what is found once their calls can no longer land.
 func (d *dossier) closeIntents() {
-	for _, attempt := range journal.OpenAttempts(d.journal) {
+	for _, attempt := range slices.DeleteFunc(journal.OpenAttempts(d.journal), journal.IsHandOffCall) {
 		expiry := attempt.WindowEnd.Add(policy.WindowSlack)
 		if d.wakeAt(expiry); d.ward.now.Before(expiry) {
 			continue

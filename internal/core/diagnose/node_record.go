@@ -28,6 +28,7 @@ func (h *host) chronicle() {
 		h.note(model.Entry{Action: model.StepLatch, Outcome: model.Latched, Cause: v1alpha1.CauseNode, Reason: model.ReasonLatched,
 			Message: fmt.Sprintf("It has failed on probation %d times. %s", policy.RelapsesToLatch, journal.LatchAdvice(h.Subject))})
 	}
+	h.followHandOff()
 }
 
 // propose is false for a node of which there is nothing to say.
@@ -45,6 +46,7 @@ func (h *host) propose() (model.Proposal, bool) {
 	case h.blamed && h.lacksTaint(h) && (h.claims(h) || h.goodSince.IsZero()): // one that has recovered is not tainted after the fact
 		p.Actions = []model.Action{h.taint(h)}
 	}
+	h.proposeHandOff(&p)
 	stored := h.storedBlame()
 	p.Charged, p.Undoing = h.charged(), h.Tainted && (h.acquittal.Holds() || h.goodSince.IsZero() != stored.GoodSince.IsZero())
 	if h.underWay() {

@@ -79,6 +79,8 @@ func Run(c *Case) []model.Verdict {
 	list := gates
 	if c.Request != nil {
 		list = runGates
+	} else if c.Action.HandsOver() {
+		list = handOffGates
 	}
 	verdicts := make([]model.Verdict, 0, len(list))
 	for _, g := range list {

@@ -62,7 +62,11 @@ func backOff(c *Case) model.Verdict {
 	if until := c.setbackEnds(); c.Now.Before(until) {
 		return holdUntil(until, model.ReasonBackOff, "The last attempt failed, and nothing has changed since. Suture waits before it tries again.")
 	}
-	last, n := c.State.Rebuff, c.State.Rebuffs
+	return c.rebuffed(c.State.Rebuff, c.State.Rebuffs)
+}
+
+// rebuffed holds for a while after the last of n attempts in a row that changed nothing.
+func (c *Case) rebuffed(last model.Entry, n int) model.Verdict {
 	switch {
 	case last.Outcome == model.Observed && !c.Action.DryRun:
 		n = 0 // the mode has changed to Enforce

@@ -10,6 +10,9 @@ import (
 type Ledger struct {
 	// Workloads counts all workloads, and Unexplained those whose cause is Unknown.
 	Workloads, Unexplained int
+	// Blamed counts the nodes that are, and HandedOff are those that a remediator has, or is about to.
+	Blamed    int
+	HandedOff []model.Subject
 
 	cluster    int
 	namespaces map[string]int
@@ -78,6 +81,8 @@ func (l *Ledger) Take(a model.Action, cohort *model.Cohort) {
 	}
 	switch {
 	case a.DryRun || a.Undo:
+	case a.HandsOver():
+		l.HandedOff = append(l.HandedOff, a.For)
 	case a.Op != model.SetTaint:
 		if l.Spend(a.For, 1); a.Site != nil {
 			l.sites[a.Site.Name]++

@@ -27,6 +27,8 @@ var outcomesOf = map[model.Step][]model.Outcome{
 	model.StepCordonRack:  append([]model.Outcome{model.Deferred, model.Noted}, byWeight...),
 	model.StepLiftTaint:   byWeight,
 	model.StepRunRunbook:  {model.Deferred, model.Succeeded, model.Failed, model.Observed, model.Superseded, model.NotDone},
+	model.StepHandOff:     append([]model.Outcome{model.Deferred}, byWeight...),
+	model.StepTakeBack:    append([]model.Outcome{model.Noted}, byWeight...),
 	model.StepApprove:     {model.Noted},
 	model.StepLatch:       {model.Latched},
 	model.StepOverride:    {model.Reset},

@@ -48,7 +48,8 @@ type State struct {
 	OnTrial     bool
 	TrialFailed bool
 
-	Cordon Cordon
+	Cordon  Cordon
+	HandOff HandOff
 
 	// FailedRuns counts a Runbook's in a row, however far apart. FailedRun is the latest, until its incident ends.
 	FailedRuns int
@@ -82,6 +83,7 @@ func (s *State) step(e model.Entry) {
 		s.Revision = e.Revision
 	}
 	s.Cordon.step(e)
+	s.HandOff.step(e)
 	switch e.Action {
 	case model.StepLiftTaint:
 		s.attempt(e)

@@ -61,6 +61,10 @@ func (a Action) Step() Step {
 	switch {
 	case a.Undo:
 		return StepLiftTaint
+	case a.HandsOver() && a.Op == Delete:
+		return StepTakeBack
+	case a.HandsOver():
+		return StepHandOff
 	case a.For.Kind == KindRack:
 		return StepCordonRack
 	case a.For.Kind == KindNode:
@@ -118,6 +122,7 @@ type Proposal struct {
 	Undoing bool
 	// Leaving are the nodes that are being tainted, though the Snapshot may not show it yet.
 	Leaving []*Host
+	HandOff HandOff
 	// JudgedBy is when the open attempts will be judged, if nothing changes.
 	JudgedBy time.Time
 }
@@ -142,6 +147,7 @@ type Plan struct {
 	// Directives are those whose status is to be written, as they should be.
 	Directives []Directive
 	Holds      []Hold
+	HandOffs   []HandOffQuestion
 	// Next is the earliest time at which a wait ends, if any does.
 	Next time.Time
 	// Tainted counts the nodes that have Suture's taint.

@@ -32,6 +32,17 @@ const (
 	ReasonNodeGone        Reason = "NodeGone"
 )
 
+// Where the hand-off of a node stands.
+const (
+	ReasonNotLookedYet    Reason = "NotLookedYet"
+	ReasonOthersRemediate Reason = "RemediatedByOthers"
+	ReasonHandOffBudget   Reason = "HandOffBudget"
+	ReasonLeaseTaken      Reason = "LeaseTaken"
+	ReasonHandedOff       Reason = "HandedOff"
+	ReasonHandOffFailed   Reason = "HandOffFailed"
+	ReasonTakenBack       Reason = "TakenBack"
+)
+
 // Why a gate holds a repair.
 const (
 	ReasonProtected         Reason = "Protected"
@@ -123,7 +134,7 @@ func (r Reason) NeedsPerson() bool {
 	case ReasonBadRelease, ReasonNoCure, ReasonSharedOutage, ReasonProtected, ReasonKindNotOptedIn, ReasonInvalidPolicy,
 		ReasonJournalUnreadable, ReasonLatched, ReasonLocalData, ReasonManualUpdate, ReasonMassStop,
 		ReasonBlockedByPDB, ReasonMultiplePDBs, ReasonFruitless, ReasonReplacementRefused, ReasonRefused, ReasonCannotAct,
-		ReasonCannotMove, ReasonWidespread, ReasonFollowsWorkload, ReasonNoRoom, ReasonMoveReturned, ReasonLastNode,
+		ReasonCannotMove, ReasonWidespread, ReasonFollowsWorkload, ReasonNoRoom, ReasonMoveReturned, ReasonLastNode, ReasonHandOffFailed,
 		ReasonNodeBudget, ReasonRackBudget, ReasonAwaitingApproval, ReasonRunFailed,
 		ReasonInvalidRunbook, ReasonMissingPermission:
 		return true

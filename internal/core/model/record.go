@@ -64,6 +64,8 @@ type Entry struct {
 	// Grounds are what a node was blamed on.
 	Grounds  []Ground  `json:"grounds,omitempty"`
 	Approval *Approval `json:"approval,omitempty"`
+	// Template is that of a hand-off, which is taken back whatever the policy says by then.
+	Template *v1alpha1.RemediationTemplate `json:"template,omitempty"`
 
 	// WindowEnd is the time after which none of an attempt's calls may be made.
 	WindowEnd time.Time `json:"windowEnd,omitzero"`
@@ -117,6 +119,8 @@ const (
 	StepCordonNode  Step = "CORDON_NODE"
 	StepCordonRack  Step = "CORDON_RACK"
 	StepLiftTaint   Step = "LIFT_TAINT"
+	StepHandOff     Step = "HAND_OFF"
+	StepTakeBack    Step = "TAKE_BACK"
 	StepRunRunbook  Step = "RUN_RUNBOOK"
 	StepApprove     Step = "APPROVE"
 	StepLatch       Step = "LATCH"

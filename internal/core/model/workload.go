@@ -116,6 +116,8 @@ type Patient struct {
 	// Record has no Version until the workload's first trouble is written down.
 	Record Record `json:"record,omitzero"`
 	Errand Errand `json:"errand,omitzero"`
+	// HandOff is a node's. It is never saved, as a template may hold a password.
+	HandOff *HandOffAnswer `json:"-"`
 }
 
 // Errand is the carrying out of an earlier decision, which the record may not show yet.

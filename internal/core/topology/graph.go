@@ -55,6 +55,7 @@ type Graph struct {
 	stays        []stay
 	staysSwept   time.Time
 	controlPlane controlPlane
+	handOffs     HandOffsAnswered
 	heat         map[model.Subject]heat
 }
 

@@ -91,6 +91,9 @@ func tolerates(fit model.Fit, n *model.Node) bool {
 
 // infrastructurePatient describes a node or a rack. A node's revision is its UID, so that a new one of the same name starts afresh.
 func (c *census) infrastructurePatient(p *model.Patient) {
+	if p.Kind == model.KindNode {
+		p.HandOff = c.handOffs[p.Name]
+	}
 	switch {
 	case c.sight.NoNodes:
 		p.Presence = model.Inferred

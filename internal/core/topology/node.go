@@ -74,6 +74,9 @@ func (g *Graph) applyToNodes(event Event, now time.Time) (urgent bool) {
 		return g.nodes[e.Node] != nil && g.nodes[e.Node].measure(e.Signals, now)
 	case KubeletChecked:
 		return g.nodes[e.Node] != nil && g.check(g.nodes[e.Node], e, now)
+	case HandOffsAnswered:
+		g.handOffs = e
+		return true
 	case Witnessed:
 		return g.hear(e, now)
 	}

@@ -5,6 +5,7 @@ import {clock, counted, some, spaced, span} from './words.js';
 
 const steps = new Map(Object.entries({
   RESTART_POD: 'Replace', CORDON_NODE: 'Taint', CORDON_RACK: 'Taint', LIFT_TAINT: 'Lift the taint of',
+  HAND_OFF: 'Hand off', TAKE_BACK: 'Take back',
   APPROVE: 'Approved', LATCH: 'Latched', OVERRIDE: 'Overridden', NEW_REVISION: 'New revision',
 }));
 const tones = new Map(Object.entries({
@@ -40,7 +41,7 @@ function ofSpell({since, until, cause, summary}, entries) {
 }
 
 function ofEntry(e) {
-  const point = {key: e.id, time: e.time, tone: tones.get(e.outcome), words: e.message, tidies: e.action === 'LIFT_TAINT'};
+  const point = {key: e.id, time: e.time, tone: tones.get(e.outcome), words: e.message, tidies: ['LIFT_TAINT', 'TAKE_BACK'].includes(e.action)};
   const repeats = e.repeats && `${e.repeats + 1} times`, step = steps.get(e.action) ?? e.action;
   if (e.action === 'RESOLVE') return [{...point, title: spaced(e.outcome), ends: true}];
   if (e.outcome === 'Deferred') return [{...point, title: `Held: ${spaced(e.reason ?? '')}`, note: repeats}];

@@ -5,6 +5,7 @@ import {clock, counted, isAhead, relative, spaced} from './words.js';
 
 const questions = new Map(Object.entries({
   RESTART_POD: 'Why not replace the pod?', CORDON_NODE: 'Why not taint the node?', CORDON_RACK: 'Why not taint the rack?',
+  HAND_OFF: 'Why not hand the node to a remediator?',
 }));
 
 export function whyNot(e, leader) {
