@@ -86,24 +86,25 @@ func Hear(b *model.Runbook, alerts []Alert, now time.Time) Hearing {
 	at := metav1.NewTime(now).Rfc3339Copy()
 	alerts = slices.DeleteFunc(slices.Clone(alerts), func(a Alert) bool { return !a.Reaches(b) })
 	// Resolves go first, as they make room.
-	resolved := map[string]bool{}
+	resolved, spared := map[string]bool{}, map[string]bool{}
 	for _, a := range alerts {
 		if a.Resolved() {
 			resolved[a.ID] = true
 			h.end(a, at)
+		} else {
+			spared[a.ID] = true // without its tombstone, a late copy would be revived by the next retry
 		}
 	}
-	// An ended firing may be dropped for room below, so all that are known are settled before any is added.
-	fresh := slices.DeleteFunc(slices.Clone(alerts), func(a Alert) bool { return resolved[a.ID] || h.repeat(a, at) })
-	for _, a := range fresh {
-		if h.find(a.ID) == nil && !h.add(a, at, nil) {
+	for _, a := range alerts {
+		if !resolved[a.ID] && !h.repeat(a, at) && !h.add(a, at, spared) {
 			h.NoRoom[a.ID] = true
 		}
 	}
 	// A resolve that has overtaken its alert leaves a tombstone where there is room. Those of one post do not push each other out.
+	maps.Copy(spared, resolved)
 	for _, a := range alerts {
 		if a.Resolved() && h.find(a.ID) == nil {
-			h.add(a, at, resolved)
+			h.add(a, at, spared)
 		}
 	}
 	return h
