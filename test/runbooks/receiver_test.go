@@ -103,13 +103,16 @@ func (r *receiver) answers(s *story.Story, want int, saying string, alerts ...po
 	})
 }
 
-// listenFor gives a Runbook for the alert of its name, once the receivers know of it. Its runs are skipped.
+// listenFor gives a Runbook for the alert of its name, once the receivers know of it. It has one short run an hour.
 func listenFor(s *story.Story, name string, receivers ...*receiver) {
 	s.T.Helper()
 	s.Given(`{apiVersion: suture.dev/v1alpha1, kind: Runbook, metadata: {name: ` + name + `, namespace: NAMESPACE},
-  spec: {trigger: {alert: {matchLabels: {alertname: ` + name + `}}}, cooldown: 1h, when: "false", steps: [{name: idle, wait: {for: 1s}}]}}`)
+  spec: {trigger: {alert: {matchLabels: {alertname: ` + name + `}}}, cooldown: 1h, steps: [{name: idle, wait: {for: 1s}}]}}`)
 	for _, r := range receivers {
-		r.answers(s, http.StatusRequestEntityTooLarge, "1 of the alerts were refused", firingAlert(s.Namespace, name, strings.Repeat("x", v1alpha1.MaxLabelBytes)))
+		s.Until("the receiver to know of it", func() bool { // only an alert that reaches a Runbook is refused for its size
+			code, _ := r.post(s, firingAlert(s.Namespace, name, strings.Repeat("x", v1alpha1.MaxLabelBytes)))
+			return code == http.StatusRequestEntityTooLarge
+		})
 	}
 }
 

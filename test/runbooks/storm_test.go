@@ -11,16 +11,20 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/kube"
 	"suture.dev/suture/internal/lab/app"
+	"suture.dev/suture/internal/lab/audit"
+	"suture.dev/suture/internal/lab/stage"
 	"suture.dev/suture/test/story"
 )
 
@@ -130,13 +134,20 @@ func healWedge(s *story.Story, w story.App) string {
 	healed := time.Since(began)
 	s.Journal("deployment-"+w.Name, 1, model.Succeeded)
 	evictions := s.Evictions()
-	return fmt.Sprintf("a wedged pod was evicted after %.2f s and replaced after %.2f s", evictions[len(evictions)-1].Time.Sub(began).Seconds(), healed.Seconds())
+	calls, err := s.Audit()
+	s.Must(err)
+	meanwhile := calls.Writes(stage.User, began).Where(func(e audit.Entry) bool {
+		return strings.HasPrefix(e.Resource, "runbook") && e.Time.Sub(began) < healed
+	})
+	return fmt.Sprintf("a wedged pod was evicted after %.2f s and replaced after %.2f s, amid %d writes to Runbooks and runs",
+		evictions[len(evictions)-1].Time.Sub(began).Seconds(), healed.Seconds(), len(meanwhile))
 }
 
 // runCount is over every version of every run, in the order in which etcd stored them.
 type runCount struct{ underWay, mostInCluster, mostInNamespace, succeeded, twice int }
 
 func watchRuns(s *story.Story, teams []string) func() runCount {
+	ctrllog.SetLogger(logr.Discard()) // or it complains that it has none
 	config, err := clientcmd.BuildConfigFromFlags("", s.OwnKubeconfig)
 	s.Must(err)
 	cluster, err := kube.Connect(config)

@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -12,7 +13,6 @@ import (
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/runbook"
 	"suture.dev/suture/internal/core/topology"
-	"suture.dev/suture/internal/kube/translate"
 )
 
 // Hear records alerts in a Runbook's status, and gives the IDs of those that it has no room for. The leader and every
@@ -25,7 +25,7 @@ func (s *Store) Hear(ctx context.Context, book model.Ref, alerts []runbook.Alert
 		case apierrors.IsNotFound(err): // it wants no alerts any more
 			s.Sink(topology.RunbookGone{Runbook: book})
 			return nil, nil
-		case !apierrors.IsConflict(err):
+		case !errors.Is(err, model.ErrStale):
 			return nil, fmt.Errorf("record alerts in %s: %w", book.Subject, err)
 		}
 	}
@@ -36,16 +36,14 @@ func (s *Store) hearOnce(ctx context.Context, book model.Ref, alerts []runbook.A
 	if err := s.Cluster.Get(ctx, client.ObjectKey{Namespace: book.Namespace, Name: book.Name}, &b); err != nil {
 		return nil, err
 	}
-	heard := runbook.Hear(&model.Runbook{Ref: book, Spec: &b.Spec, Status: b.Status}, alerts, time.Now())
+	stored := &model.Runbook{Ref: book, Version: b.ResourceVersion, Spec: &b.Spec, Status: b.Status}
+	heard := runbook.Hear(stored, alerts, time.Now())
 	if !heard.Changed {
 		return heard.NoRoom, nil
 	}
-	before := b.DeepCopy()
 	b.Status.Firings = heard.Firings
-	written := b.DeepCopy() // the reply is decoded into it, and the alerts' labels are shared
-	if err := s.Cluster.Status().Patch(ctx, written, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
+	if err := s.WriteRunbook(ctx, stored, &b.Status); err != nil {
 		return nil, err
 	}
-	s.Sink(topology.RunbookSeen{Runbook: translate.Runbook(written)})
 	return heard.NoRoom, nil
 }
