@@ -125,13 +125,15 @@ func stormFirings(s *story.Story, teams []string) (live int) {
 // healWedge wedges one of two pods, and says how long its repair took.
 func healWedge(s *story.Story, w story.App) string {
 	wedged := s.Ready(w, 2, 0)[0]
-	began := time.Now()
+	const evaluations = "suture_evaluation_duration_seconds"
+	spent, count, began := s.Metric(evaluations+"_sum"), s.Metric(evaluations+"_count"), time.Now()
 	s.Must(w.Wedge(wedged))
 	_, err := w.Await(s.Context(), "a Ready replacement", func(pods []*corev1.Pod) bool {
 		return len(pods) == 2 && !slices.ContainsFunc(pods, func(p *corev1.Pod) bool { return p.UID == wedged.UID || !app.Ready(p) })
 	})
 	s.Must(err)
 	healed := time.Since(began)
+	mean := (s.Metric(evaluations+"_sum") - spent) / (s.Metric(evaluations+"_count") - count)
 	s.Journal("deployment-"+w.Name, 1, model.Succeeded)
 	evictions := s.Evictions()
 	calls, err := s.Audit()
@@ -139,8 +141,8 @@ func healWedge(s *story.Story, w story.App) string {
 	meanwhile := calls.Writes(stage.User, began).Where(func(e audit.Entry) bool {
 		return strings.HasPrefix(e.Resource, "runbook") && e.Time.Sub(began) < healed
 	})
-	return fmt.Sprintf("a wedged pod was evicted after %.2f s and replaced after %.2f s, amid %d writes to Runbooks and runs",
-		evictions[len(evictions)-1].Time.Sub(began).Seconds(), healed.Seconds(), len(meanwhile))
+	return fmt.Sprintf("a wedged pod was evicted after %.2f s and replaced after %.2f s, amid %d writes to Runbooks and runs; an evaluation took %.1f ms",
+		evictions[len(evictions)-1].Time.Sub(began).Seconds(), healed.Seconds(), len(meanwhile), 1000*mean)
 }
 
 // runCount is over every version of every run, in the order in which etcd stored them.
