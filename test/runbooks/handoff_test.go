@@ -96,7 +96,9 @@ func eachCallWasTheAccountsInAWindow(s *story.Story, since time.Time, want int) 
 	calls := log.Writes(stage.User, since).Where(func(e audit.Entry) bool {
 		return (e.Resource == "reboots" || e.Namespace == "medik8s-leases") && !e.DryRun && e.Succeeded()
 	})
-	bound := calls.Where(func(e audit.Entry) bool { return e.Window != "" && e.As == audit.ServiceAccount(s.Namespace, v1alpha1.RunbookAccount) })
+	bound := calls.Where(func(e audit.Entry) bool {
+		return e.Window != "" && e.As == audit.ServiceAccount(s.Namespace, v1alpha1.RunbookAccount)
+	})
 	if len(calls) != want || len(bound) != want {
 		s.T.Errorf("there should be %d calls, each by the account and in a window:\n%s", want, calls)
 	}
