@@ -81,22 +81,28 @@ func hears(s *story.Story, server *notifytest.Server, calls int) string {
 	return server.Taken()[calls-1].Body
 }
 
-// heardOnly checks all that a webhook has been told of the story's namespace.
+// heardOnly waits for a webhook to be told some things of the story's namespace, and checks that it has been told no others.
 func heardOnly(s *story.Story, hook *notifytest.Server, want ...string) {
 	s.T.Helper()
-	var got []string
+	s.Until(fmt.Sprint("the webhook to hear ", want), func() bool { return len(heardBy(s, hook)) >= len(want) })
+	if got := heardBy(s, hook); !slices.Equal(got, want) {
+		s.T.Errorf("the webhook heard %q, not %q", got, want)
+	}
+}
+
+// heardBy counts an outage as the namespace's if it is named after that.
+func heardBy(s *story.Story, hook *notifytest.Server) (got []string) {
+	s.T.Helper()
 	for _, call := range hook.Taken() {
 		var m struct {
 			State, Reason string
 			Subject       v1alpha1.Culprit
 		}
-		if s.Must(json.Unmarshal([]byte(call.Body), &m)); m.Subject.Namespace == s.Namespace {
+		if s.Must(json.Unmarshal([]byte(call.Body), &m)); m.Subject.Namespace == s.Namespace || strings.HasSuffix(m.Subject.Name, s.Namespace) {
 			got = append(got, m.Reason+" "+m.State)
 		}
 	}
-	if !slices.Equal(got, want) {
-		s.T.Errorf("the webhook heard %q, not %q", got, want)
-	}
+	return got
 }
 
 func showsNoSecret(s *story.Story) {
@@ -162,7 +168,7 @@ func TestABadReleaseIsToldToEachServiceOnceAndResolved(t *testing.T) {
 		t.Errorf("the other three took %d calls", calls)
 	}
 	s.Says(s.Kubectl("get", "destinations"), "READY", "UNDELIVERED", "Active")
-	if s.Metric(`suture_escalations_total{result="delivered",to="pagerduty"}`) < 2 {
+	if s.Metric(`suture_messages_total{result="delivered",to="pagerduty"}`) < 2 {
 		t.Error("the deliveries are not counted")
 	}
 	showsNoSecret(s)
@@ -230,7 +236,8 @@ func TestANewLeaderNeitherRepeatsNorForgetsALatch(t *testing.T) {
 
 	s.Says(hears(s, hook, 1), `"reason":"Latched"`, `"cause":"Unknown"`, "RESTART_POD web-", ": Failed.", "suture override -n "+s.Namespace+" deployment/web")
 	destinationIs(s, "hook", model.ReasonActive, 1, 0)
-	destinationIs(own, "owners", model.ReasonActive, 1, 0)
+	heardOnly(s, owners, "Latched firing")
+	own.Kubectl("wait", "destination/owners", "--for=jsonpath={.status.undelivered}=0", "--timeout=2m")
 	s.Says(destinationIs(s, "barred", model.ReasonHostNotAllowed, 1, 1), barredHost, "escalation.allowedHosts")
 	heardOnly(s, barred)
 
@@ -246,10 +253,64 @@ func TestANewLeaderNeitherRepeatsNorForgetsALatch(t *testing.T) {
 	s.Kubectl("delete", "deployment/web")
 	destinationIs(s, "hook", model.ReasonActive, 0, 0)
 	destinationIs(s, "barred", model.ReasonActive, 0, 0)
-	destinationIs(own, "owners", model.ReasonActive, 0, 0)
 	for _, server := range []*notifytest.Server{hook, barred, owners} {
 		heardOnly(s, server, "Latched firing", "Latched resolved")
 	}
+}
+
+func TestEachApprovalAndThenTheFailedRunAreTold(t *testing.T) {
+	t.Parallel()
+	s := suite.Begin(t)
+	allowHosts(s)
+	hook := notifytest.Plain()
+	s.Given(destination("hook", `webhook: {url: "`+serveDestination(s, hook)+`"}`))
+	empower(s, anyRule)
+	declare(s, `
+mode: Enforce
+steps: [{name: first, approval: {}}, {name: second, approval: {}}]
+verify: {until: "false", timeout: 1s}`, model.ReasonActive)
+
+	byHand(s, "once", "")
+
+	s.Says(hears(s, hook, 1), "Step first", "suture runbook approve -n "+s.Namespace+" once")
+	s.CLI("runbook", "approve", "once")
+	s.Says(hears(s, hook, 3), "Step second")
+	s.CLI("runbook", "approve", "once")
+	s.Says(hears(s, hook, 5), "RUN_RUNBOOK once: Failed")
+	s.Says(s.CLI("explain", "runbook/fix"), "RunFailed")
+	s.CLI("override", "runbook/fix")
+	const asked, answered = "AwaitingApproval firing", "AwaitingApproval resolved"
+	heardOnly(s, hook, asked, answered, asked, answered, "RunFailed firing", "RunFailed resolved")
+}
+
+func TestASharedOutagePagesOnce(t *testing.T) {
+	t.Parallel()
+	s := suite.Begin(t)
+	own := &story.Story{Suite: suite, T: t, Namespace: v1alpha1.SystemNamespace}
+	allowHosts(s)
+	s.Policy("mode: Enforce, thresholds: {steadyAfter: 3s}")
+	team, owners := notifytest.Plain(), notifytest.Plain()
+	s.Given(destination("team", `webhook: {url: "`+serveDestination(s, team)+`"}`))
+	own.Given(destination("outages", `webhook: {url: "`+serveDestination(s, owners)+`"}`))
+	defer own.Kubectl("delete", "destination", "outages")
+	mesh := app.New(s.Cluster, s.Namespace, "mesh")
+	clients := s.Clients("app", 4, func(a story.App) { mesh.Sidecar(&a.Object.Spec.Template.Spec, "istio-proxy") })
+	s.AllReady(clients, untilSteady)
+	s.Kubectl("annotate", "deployments", "--all", v1alpha1.ExcludeMark+"=true") // so that each member is stalled too
+	s.Evaluations(2)
+
+	s.Must(mesh.CrashAll())
+
+	outage := s.Outage(len(clients))
+	for _, client := range clients {
+		s.Reason("deployment-"+client.Name, model.ReasonProtected)
+	}
+	s.Evaluations(2)
+	heardOnly(s, owners, "SharedOutage firing")
+	heardOnly(s, team, "Protected firing")
+	s.Says(fmt.Sprint(owners.Taken()), "suture explain "+outage.Name)
+	s.Kubectl("delete", "deployments", "--all")
+	heardOnly(s, owners, "SharedOutage firing", "SharedOutage resolved")
 }
 
 func TestTheAPIServerRefusesAMalformedDestination(t *testing.T) {

@@ -171,6 +171,14 @@ groups:
           summary: A Runbook has failed, waits for approval, or cannot run.
           description: '{{ $value }} Runbooks wait for a person, with the reason {{ $labels.reason }}.'
           runbook: docs/alerts.md#suturerunbookneedsperson
+      - alert: SutureMessagesUndelivered
+        expr: max by (job) (max_over_time(suture_messages_undelivered{job="suture"}[2m])) > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: Suture cannot get its messages through to a Destination.
+          description: '{{ $value }} messages wait, so someone who is needed may not know.'
+          runbook: docs/alerts.md#suturemessagesundelivered
       - alert: SutureNodesTainted
         expr: max by (job) (max_over_time(suture_nodes_tainted{job="suture"}[2m])) > 0
         for: 1h

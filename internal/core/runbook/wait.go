@@ -87,7 +87,7 @@ func (s *step) approval() {
 		s.fail(model.ReasonNotApproved, "nobody approved it within %s", model.Span(timeoutOf(s.spec)))
 	default:
 		s.StepStatus.Message = model.Line(cmp.Or(s.spec.Approval.Message, "It waits for a person's approval."))
-		s.say(v1alpha1.RunAwaitingApproval, model.ReasonAwaitingApproval, "%.200s %.512s To go on: suture runbook approve -n %[3]s %[4]s. To stop: suture runbook cancel -n %[3]s %[4]s",
-			describe(s.Spec.Trigger), s.StepStatus.Message, s.Run.Namespace, s.Run.Name)
+		s.say(v1alpha1.RunAwaitingApproval, model.ReasonAwaitingApproval, "%.200s Step %s: %.448s To go on: suture runbook approve -n %[4]s %[5]s. To stop: suture runbook cancel -n %[4]s %[5]s",
+			describe(s.Spec.Trigger), s.StepStatus.Name, s.StepStatus.Message, s.Run.Namespace, s.Run.Name)
 	}
 }

@@ -15,10 +15,10 @@ type escalationMetrics struct {
 func newEscalationMetrics(add promauto.Factory) escalationMetrics {
 	m := escalationMetrics{
 		sent: add.NewCounterVec(prometheus.CounterOpts{
-			Name: "suture_escalations_total", Help: "Tries at sending a message, or its end, to a Destination; and messages that Suture gave up on.",
+			Name: "suture_messages_total", Help: "Tries at sending a message, or its end, to a Destination; and messages that Suture gave up on.",
 		}, []string{"to", "result"}),
 		undelivered: add.NewGauge(prometheus.GaugeOpts{
-			Name: "suture_escalations_undelivered", Help: "Messages that Destinations are owed and have not taken. Only the leader counts them.",
+			Name: "suture_messages_undelivered", Help: "Messages that Destinations are owed and have not taken. Only the leader counts them.",
 		}),
 	}
 	begin(m.sent, []model.Service{model.Alertmanager, model.PagerDuty, model.Slack, model.Webhook},

@@ -137,3 +137,14 @@ tests:
       - {eval_time: 9m, expr: *firing, exp_samples: []}
       - {eval_time: 10m, expr: *firing, exp_samples: [{labels: '{alertname="SutureRunbookNeedsPerson"}', value: 1}]}
       - {eval_time: 15m, expr: *firing, exp_samples: []}
+
+  - name: messages that wait are a ticket until they get through
+    interval: 1m
+    input_series:
+      - {series: 'up{job="suture", instance="a"}', values: 1x25}
+      - {series: 'suture_ring_leader{job="suture", instance="a"}', values: 1x25}
+      - {series: 'suture_messages_undelivered{job="suture", instance="a"}', values: 2x17 0x7}
+    promql_expr_test:
+      - {eval_time: 14m, expr: *firing, exp_samples: []}
+      - {eval_time: 15m, expr: *firing, exp_samples: [{labels: '{alertname="SutureMessagesUndelivered"}', value: 1}]}
+      - {eval_time: 21m, expr: *firing, exp_samples: []}
