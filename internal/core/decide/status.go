@@ -96,7 +96,7 @@ func (h *hearing) nameNodeLeft(s *v1alpha1.HealthStatus) {
 func acknowledge(directives []model.Directive, book *policy.Book, now time.Time) []model.Directive {
 	var due []model.Directive
 	for _, d := range directives {
-		word := model.Verdict{Reason: "Active", Message: "Suture has taken it in."}
+		word := model.Verdict{Reason: model.ReasonActive, Message: "Suture has taken it in."}
 		invalid := book.Invalid(d.Subject)
 		if invalid != nil {
 			word = model.Verdict{Reason: model.ReasonInvalidPolicy, Message: invalid.Error()}

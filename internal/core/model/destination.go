@@ -62,7 +62,7 @@ const (
 	DeliveryDropped Delivery = "dropped"
 )
 
-// Where a Destination stands.
+// Where a Destination stands. A policy or a Runbook that is in order is Active too.
 const (
 	ReasonActive             Reason = "Active"
 	ReasonUndelivered        Reason = "Undelivered"

@@ -19,7 +19,7 @@ func (t *turn) examine() {
 	}
 	ready := meta.FindStatusCondition(t.status.Conditions, v1alpha1.ConditionReady)
 	known := ready != nil && ready.ObservedGeneration == t.book.Generation
-	if known && ready.Reason == string(reasonActive) && t.lastUnfit() == "" {
+	if known && ready.Reason == string(model.ReasonActive) && t.lastUnfit() == "" {
 		return
 	}
 	q := prerequisites(&t.book.Spec.Procedure, t.book.Subject, func(target *v1alpha1.Target) model.Ref { return refOf(target, t.book.Namespace) })
@@ -27,7 +27,7 @@ func (t *turn) examine() {
 		q.Trials = append(q.Trials, trigger.PromQL.Query)
 	}
 	q.Topic, q.Of = model.TopicFitness, t.book.Revision()+t.lastUnfit()
-	if known && ready.Reason != string(reasonActive) { // whoever mends it at once is watching
+	if known && ready.Reason != string(model.ReasonActive) { // whoever mends it at once is watching
 		q.Every = min(max(3*time.Second, t.now.Sub(ready.LastTransitionTime.Time).Truncate(time.Minute)/10), time.Minute)
 	}
 	switch a := t.ask(q); {
@@ -38,8 +38,6 @@ func (t *turn) examine() {
 		t.declare(model.Verdict{Reason: model.ReasonUnchecked, Message: a.Unknown})
 	}
 }
-
-const reasonActive model.Reason = "Active"
 
 // lastUnfit names the latest run, if that could not start.
 func (t *turn) lastUnfit() string {
@@ -52,7 +50,7 @@ func (t *turn) lastUnfit() string {
 func (t *turn) declare(unfit model.Verdict) {
 	word := unfit
 	if !unfit.Holds() {
-		word = model.Verdict{Reason: reasonActive, Message: "It is valid, and its account may do all that it needs."}
+		word = model.Verdict{Reason: model.ReasonActive, Message: "It is valid, and its account may do all that it needs."}
 	}
 	t.status.Conditions = model.Conditions(t.status.Conditions, t.book.Generation, word, t.now,
 		model.Flag{Type: v1alpha1.ConditionReady, Holds: !unfit.Holds()},
