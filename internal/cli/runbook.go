@@ -29,7 +29,7 @@ suture explain runbook/NAME, or suture explain runbookrun/RUN`,
 // naming checks that the arguments name one object, of one of the kinds if they say which.
 func naming(what, example string, kinds ...model.Kind) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
-		if q := queryOf(args); (q.kind != "" && !q.is(kinds...)) || len(validation.IsDNS1123Subdomain(q.name)) > 0 {
+		if q := queryOf(args); (q.name != q.text && !q.is(kinds...)) || len(validation.IsDNS1123Subdomain(q.name)) > 0 {
 			return fmt.Errorf("name one %s, as in: %s -n shop %s", what, cmd.CommandPath(), example)
 		}
 		return nil

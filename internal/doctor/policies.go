@@ -48,10 +48,12 @@ func policies(f *facts) finding {
 			idle = idle.with(err.Error()).mend("kubectl edit " + d.Short() + inNamespace(d.Namespace))
 		}
 	}
-	switch {
+	switch enforced := f.ruled("", func(r v1alpha1.Rules) bool { return r.Mode == v1alpha1.Enforce }); {
 	case len(idle.Details) > 0:
 		return idle
-	case !f.ruled("", func(r v1alpha1.Rules) bool { return r.Mode == v1alpha1.Enforce }):
+	case !enforced && f.hasRunbook(""):
+		return ok("no policy has workloads in Enforce, so Suture restarts no pod but for a Runbook")
+	case !enforced:
 		return ok("no policy has workloads in Enforce, so Suture restarts no pod")
 	default:
 		return ok("%s, with workloads in Enforce", counted(len(all), "policy", "policies"))

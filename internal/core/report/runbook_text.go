@@ -125,7 +125,7 @@ func (p *page) runbook(r Runbook) {
 	if !r.NextAt.IsZero() {
 		p.row("", "Due", p.when(r.NextAt))
 	}
-	waiting := each(r.Waiting, func(o Occasion) string { return o.text() + "; since " + p.when(o.Since) })
+	waiting := each(r.Waiting, func(o Occasion) string { return o.text() + "; it began " + p.when(o.Since) })
 	if more := len(waiting) - maxWaiting; more > 0 {
 		waiting = append(waiting[:maxWaiting], fmt.Sprintf("and %d more", more))
 	}

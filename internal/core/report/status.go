@@ -28,6 +28,9 @@ type Status struct {
 	Hot []HotKey `json:"hot,omitempty"`
 	// Findings are the records that are not Healthy.
 	Findings []Finding `json:"findings"`
+
+	// enforcing is true if any Runbook is in Enforce, for which it needs no policy.
+	enforcing bool
 }
 
 // Pause is a pause that is in force.
@@ -89,7 +92,9 @@ func NewStatus(h Header, s *model.Snapshot, namespaces []string, leader *string)
 		return f.Kind == string(model.KindOutage) && !concerns(f.Affected, namespaces)
 	})
 	slices.SortFunc(status.Findings, urgentFirst)
-	status.Runbooks = slices.DeleteFunc(runbooksOf(s), func(b Runbook) bool { return !b.busy() })
+	books := runbooksOf(s)
+	status.enforcing = slices.ContainsFunc(books, func(b Runbook) bool { return b.Mode == string(v1alpha1.Enforce) })
+	status.Runbooks = slices.DeleteFunc(books, func(b Runbook) bool { return !b.busy() })
 	return status
 }
 
@@ -164,6 +169,9 @@ func (s Status) pauseLines(p *page) []string {
 }
 
 func (s Status) policyLines() []string {
+	if len(s.Policies) == 0 && s.enforcing {
+		return []string{"none for workloads, so only Runbooks change them"}
+	}
 	if len(s.Policies) == 0 && s.Modes != (Modes{}) {
 		return []string{"none for workloads, so Suture only observes them"}
 	}
