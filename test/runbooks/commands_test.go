@@ -5,6 +5,7 @@ package runbooks_test
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -69,6 +70,26 @@ func (d desk) findsReplicas(want string) {
 	}
 }
 
+// findsItNoWorkload checks those who read every record, while that of a Runbook needs a person.
+func (d desk) findsItNoWorkload(name string) {
+	d.T.Helper()
+	saved := filepath.Join(d.T.TempDir(), "snapshot.json")
+	for _, line := range []string{"diagnose --save " + saved, "diagnose --from " + saved, "graph"} {
+		if out := d.sees(line); strings.Contains(out, "runbook/") {
+			d.T.Errorf("suture %s takes the Runbook for a workload", line)
+		}
+	}
+	page, err := d.StartPage(d.Context(), d.Kubeconfig(), "-n", d.Namespace)
+	d.Must(err)
+	defer page.Stop()
+	var m report.Map
+	d.Must(page.Get(d.Context(), "api/map", &m))
+	tiled := slices.ContainsFunc(m.Tiles, func(t report.Tile) bool { return t.Kind == string(model.KindRunbook) })
+	if tiled || len(m.Ended) > 0 || len(m.Runbooks) != 1 || m.Runbooks[0].Name != name || !m.Runbooks[0].NeedsPerson {
+		d.T.Errorf("the map is %+v", m)
+	}
+}
+
 const growThenAsk = `steps: [{name: grow, scale: {replicasFrom: "int(trigger.size)"}}, {name: ask, approval: {message: "May they stay?"}}, {name: rest, wait: {for: 1s}}]`
 
 func TestAPersonTriesARunbookAndThenRunsAndApprovesIt(t *testing.T) {
@@ -85,9 +106,7 @@ func TestAPersonTriesARunbookAndThenRunsAndApprovesIt(t *testing.T) {
 	d.sees("status", "No workload is recorded as in trouble. 1 Runbook needs a person.", next)
 	d.sees("explain runbook/web", "Deferred (AwaitingApproval)", "Manual: size=2", "field /spec/replicas", "May they stay?", "to come", "Observed")
 	d.sees("explain web", "deployment/web", "runbookrun/"+run+": AwaitingApproval")
-	if found := d.sees("diagnose"); strings.Contains(found, "runbook/") {
-		t.Errorf("the Runbook's record is taken for a workload's:\n%s", found)
-	}
+	d.findsItNoWorkload("web")
 	d.isRefused("approve "+run, "suture runbook approve")
 	d.isRefused("runbook approve "+run+" --as nobody", "ask for the permission to get runbookruns")
 
@@ -97,7 +116,7 @@ func TestAPersonTriesARunbookAndThenRunsAndApprovesIt(t *testing.T) {
 	d.isRefused("runbook approve "+run, "not waiting for approval, as it is Succeeded")
 	d.isRefused("runbook cancel "+run, "already ended")
 	d.sees("runbook list web", run, "Succeeded", "Observed")
-	d.sees("journal runbook/web", "RUN_RUNBOOK", "Succeeded", "runbookrun/"+run, "Healed")
+	d.sees("journal runbook/web", "RUN_RUNBOOK", "Succeeded", run, "Healed")
 	d.Until("the run's Events", func() bool { return strings.Contains(d.Kubectl("events", "--for", "runbookrun/"+run), "RunSucceeded") })
 	for _, series := range []string{`suture_runs_total{outcome="Succeeded",trigger="Manual"}`, `suture_run_steps_total{kind="Approval",outcome="Done",undo="false"}`} {
 		if d.Metric(series) < 1 {

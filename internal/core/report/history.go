@@ -52,8 +52,6 @@ func (h History) Text() string {
 func details(e model.Entry) (lines []string) {
 	for _, t := range e.Targets {
 		switch {
-		case e.Action == model.StepRunRunbook:
-			lines = append(lines, "runbookrun/"+t.Name)
 		case t.Replacement != nil:
 			lines = append(lines, fmt.Sprintf("%s on %s -> %s on %s: %s", t.Name, t.Node, t.Replacement.Name, t.Replacement.Node, t.Outcome))
 		case e.Action == model.StepCordonRack || (e.Action == model.StepLiftTaint && len(e.Targets) > 1):

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 )
 
@@ -43,11 +44,12 @@ type Runbook struct {
 // RunbookOf describes a Runbook of a Snapshot.
 func RunbookOf(b *model.Runbook) Runbook {
 	health := b.Record.Status
+	state := journal.Read(b.Record.Journal, health.UpdatedAt.Time) // which is written ahead of the status
 	book := Runbook{
 		Object: ObjectOf(b.Subject), Gone: b.Spec == nil, NextAt: b.Status.NextAt.UTC(),
 		Phase: string(health.Phase), Reason: health.Reason, Message: health.Message,
 		// A latch is on one revision, and ends with an override, though no replica may have written that yet.
-		Latched: health.Phase == v1alpha1.DegradedStabilized && !b.Record.Override && health.Revision == b.Revision(),
+		Latched: state.Latched && !b.Record.Override && state.Revision == b.Revision(),
 	}
 	if b.Spec != nil {
 		book.Mode = string(cmp.Or(b.Spec.Mode, v1alpha1.Observe))

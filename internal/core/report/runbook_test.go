@@ -67,9 +67,10 @@ func latched() model.Runbook {
 	b := checked("renew", v1alpha1.ConditionReady, "", "")
 	b.Spec.Trigger, b.Status.NextAt = &v1alpha1.Trigger{Schedule: &v1alpha1.ScheduleTrigger{Cron: "@daily"}}, afterNoon(600)
 	b.Record.Status = v1alpha1.HealthStatus{
-		Phase: v1alpha1.DegradedStabilized, Reason: "Latched", Message: "Its runs have failed.", Revision: b.Revision(),
+		Phase: v1alpha1.DegradedStabilized, Reason: "Latched", Message: "Its runs have failed.",
 		Conditions: []metav1.Condition{{Type: v1alpha1.ConditionStalled, Status: metav1.ConditionTrue}},
 	}
+	b.Record.Journal = model.Journal{{Time: noon.Time, Action: model.StepLatch, Outcome: model.Latched, Revision: b.Revision()}}
 	return b
 }
 
@@ -106,6 +107,15 @@ func TestWhatWasSaidOfAnEarlierSpecIsNotShownOfThisOne(t *testing.T) {
 	changed.Generation, overridden.Record.Override = 2, true
 	if b := report.RunbookOf(&changed); b.Latched || b.Ready != nil || report.RunbookOf(&overridden).Latched {
 		t.Errorf("once changed it is %+v, and once overridden %+v", b, report.RunbookOf(&overridden))
+	}
+}
+
+func TestALatchEndsWithTheJournalThoughTheStatusIsBehind(t *testing.T) {
+	b := latched()
+	before := report.RunbookOf(&b)
+	b.Record.Journal = append(b.Record.Journal, model.Entry{Time: noon.Time, Action: model.StepOverride, Outcome: model.Reset, Revision: b.Revision()})
+	if after := report.RunbookOf(&b); !before.Latched || after.Latched {
+		t.Errorf("it was %+v, and is %+v", before, after)
 	}
 }
 

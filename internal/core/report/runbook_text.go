@@ -115,7 +115,7 @@ func (p *page) runbook(r Runbook) {
 	default:
 		p.linef("%s: %s", r.subject(), standing(cmp.Or(r.Phase, "Ready"), r.Reason))
 	}
-	if r.Message != "" && r.Message != r.Unready {
+	if r.Message != "" && r.Message != r.Unready && (r.Run == nil || r.Message != r.Run.Message) {
 		p.row("", "State", r.Message)
 	}
 	if !r.Gone {

@@ -42,7 +42,7 @@ export function standingOf(b) {
       b.gone ? badge('Deleted') : b.ready === null ? badge('Unchecked') : b.ready ? badge('Ready', 'well') : badge('NotReady', 'urgent'),
       b.latched && badge('Latched', 'urgent'), b.needsPerson && personBadge()),
     b.unready && h('p.says', null, b.unready),
-    b.message && b.message !== b.unready && h('p.says', null, b.message),
+    b.message && b.message !== b.unready && b.message !== b.run?.message && h('p.says', null, b.message),
     h('dl', null,
       b.trigger && [row('Trigger', `${b.trigger}, ${b.fires}`), row('Mode', b.mode)],
       isAhead(b.nextAt) && row('Due', relative(b.nextAt)),
