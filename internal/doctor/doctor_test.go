@@ -21,9 +21,9 @@ func policyIn(namespace string, rules v1alpha1.Rules) []v1alpha1.HealingPolicy {
 	return []v1alpha1.HealingPolicy{{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "all"}, Spec: v1alpha1.HealingPolicySpec{Rules: rules}}}
 }
 
-// runbookIn gives one whose status has a replica's word on its readiness, if any.
-func runbookIn(namespace string, ready metav1.ConditionStatus, message string) []v1alpha1.Runbook {
-	b := v1alpha1.Runbook{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "drain"}}
+// runbookInShop gives one whose status has a replica's word on its readiness, if any.
+func runbookInShop(ready metav1.ConditionStatus, message string) []v1alpha1.Runbook {
+	b := v1alpha1.Runbook{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "drain"}}
 	b.Spec.Steps = []v1alpha1.Step{{Name: "ask", Approval: &v1alpha1.Approval{}}}
 	b.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: ready, Message: message}}
 	if ready == metav1.ConditionFalse {
@@ -80,19 +80,19 @@ var faults = map[string]struct {
 	"a policy that cannot be understood": {func(f *facts) {
 		f.policies.value.Items = policyIn("shop", v1alpha1.Rules{MaintenanceWindows: []v1alpha1.MaintenanceWindow{{TimeZone: "Nowhere"}}})
 	}, "policies warning", "kubectl edit healingpolicy/all -n shop"},
-	"a ready Runbook": {func(f *facts) { f.runbooks.value.Items = runbookIn("shop", metav1.ConditionTrue, "") }, "", "1 Runbook is ready"},
-	"a new Runbook":   {func(f *facts) { f.runbooks.value.Items = runbookIn("shop", metav1.ConditionUnknown, "") }, "runbooks notChecked", "yet checked 1 Runbook"},
+	"a ready Runbook": {func(f *facts) { f.runbooks.value.Items = runbookInShop(metav1.ConditionTrue, "") }, "", "1 Runbook is ready"},
+	"a new Runbook":   {func(f *facts) { f.runbooks.value.Items = runbookInShop(metav1.ConditionUnknown, "") }, "runbooks notChecked", "yet checked 1 Runbook"},
 	"a Runbook that is not ready": {func(f *facts) {
-		f.runbooks.value.Items = runbookIn("shop", metav1.ConditionFalse, "It may not patch.\x1b[2J")
+		f.runbooks.value.Items = runbookInShop(metav1.ConditionFalse, "It may not patch.\x1b[2J")
 	}, "runbooks warning", "shop/runbook/drain: It may not patch."},
 	"a Runbook that is not watched": {func(f *facts) {
 		f.confine("a")
-		f.runbooks.value.Items = runbookIn("shop", metav1.ConditionUnknown, "")
+		f.runbooks.value.Items = runbookInShop(metav1.ConditionUnknown, "")
 	}, "runbooks warning", "add shop to"},
 	"no role for Runbooks, and none": {func(f *facts) { f.deny("runbookruns") }, "", ""},
 	"no role for a Runbook": {func(f *facts) {
 		f.deny("runbookruns")
-		f.runbooks.value.Items = runbookIn("shop", metav1.ConditionTrue, "")
+		f.runbooks.value.Items = runbookInShop(metav1.ConditionTrue, "")
 	}, "optional-permissions warning", "To make their runs"},
 	"a binding that only warns": {func(f *facts) {
 		f.bindings["suture-creates-no-pod"].value.Spec.ValidationActions[0] = admissionv1.Warn

@@ -156,6 +156,20 @@ type Plan struct {
 	ControlPlane ControlPlane
 }
 
+// Records yields the decisions on every record: those of the patients, and then those of the Runbooks.
+func (p Plan) Records(yield func(*Decision) bool) {
+	for i := range p.Decisions {
+		if !yield(&p.Decisions[i]) {
+			return
+		}
+	}
+	for i := range p.Runbooks {
+		if !yield(&p.Runbooks[i].Health) {
+			return
+		}
+	}
+}
+
 // Decision is the part of a Plan for one subject. A record is guarded by one resourceVersion, so
 // all that is to be written to it stays together.
 type Decision struct {

@@ -3,8 +3,6 @@ package model
 import (
 	"crypto/sha256"
 	"fmt"
-	"iter"
-	"slices"
 
 	"suture.dev/suture/api/v1alpha1"
 )
@@ -47,28 +45,4 @@ func WaitingFirings(s v1alpha1.RunbookStatus) (waiting []v1alpha1.Firing) {
 		}
 	}
 	return waiting
-}
-
-// Runbook gives the one of that name, or nil.
-func (s *Snapshot) Runbook(subject Subject) *Runbook {
-	if i := slices.IndexFunc(s.Runbooks, func(b Runbook) bool { return b.Subject == subject }); i >= 0 {
-		return &s.Runbooks[i]
-	}
-	return nil
-}
-
-// Records gives the decisions on every record: those of the patients, and then those of the Runbooks.
-func (p Plan) Records() iter.Seq[*Decision] {
-	return func(yield func(*Decision) bool) {
-		for i := range p.Decisions {
-			if !yield(&p.Decisions[i]) {
-				return
-			}
-		}
-		for i := range p.Runbooks {
-			if !yield(&p.Runbooks[i].Health) {
-				return
-			}
-		}
-	}
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -34,6 +35,14 @@ type Snapshot struct {
 
 	// Runbooks are in the order of their subjects. They are never saved, as they hold teams' Jobs and objects whole.
 	Runbooks []Runbook `json:"-"`
+}
+
+// Runbook gives the one of that name, or nil.
+func (s *Snapshot) Runbook(subject Subject) *Runbook {
+	if i := slices.IndexFunc(s.Runbooks, func(b Runbook) bool { return b.Subject == subject }); i >= 0 {
+		return &s.Runbooks[i]
+	}
+	return nil
 }
 
 // Directive is a policy or a pause. The spec that goes with its kind is set.

@@ -32,7 +32,7 @@ func (t *Teller) Evaluated(e model.Evaluation) {
 		return
 	}
 	incidents := make(map[model.Subject]model.Incident, len(e.Plan.Decisions))
-	for d := range e.Plan.Records() {
+	for d := range e.Plan.Records {
 		incidents[d.Patient.Subject] = d.Change.Record.Incident()
 	}
 	t.incidents.Store(&incidents)

@@ -27,10 +27,10 @@ func (t *Tracer) Evaluated(e model.Evaluation) {
 	defer t.mu.Unlock()
 	t.room = perEvaluation
 	// Every incident is named before any links to another.
-	for d := range e.Plan.Records() {
+	for d := range e.Plan.Records {
 		t.follow(d, e.Began)
 	}
-	for d := range e.Plan.Records() {
+	for d := range e.Plan.Records {
 		// The evidence for a repair cannot wait, as it goes with the pod.
 		if s := t.stories[d.Patient.Subject]; s != nil && !d.Undecided && troubled(d) && (t.room > 0 || len(d.Actions) > 0) {
 			t.weigh(s, d, e.Began)
