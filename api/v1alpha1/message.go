@@ -6,8 +6,10 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 const (
 	// MaxMessages is the most messages in a status.
 	MaxMessages = 500
-	// MaxTried is the most journal entries in a message, and MaxTriedText the most characters in each.
-	MaxTried, MaxTriedText = 5, 256
+	// MaxTried is the most journal entries in a message.
+	MaxTried = 5
+	// MaxTriedText is the most characters in each.
+	MaxTriedText = 256
 )
 
 // DestinationStatus says whether messages get through, and is all that Suture remembers of them.

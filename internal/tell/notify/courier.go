@@ -71,17 +71,20 @@ func (c *courier) turn(ctx context.Context) (time.Duration, error) {
 	c.service = services[d.Service()]
 	// A sick control plane is spared every call. Alertmanager is still reminded, or it would take the silence for an end.
 	if troubles.ControlPlane.Sick != "" {
-		return c.remind(ctx, d, troubles), nil
+		c.remind(ctx, d, troubles)
+		return interval, nil
 	}
 	if wrote, err := c.record(ctx, d, troubles); err != nil {
-		return c.remind(ctx, d, troubles), err
+		c.remind(ctx, d, troubles)
+		return interval, err
 	} else if wrote {
 		return 0, nil
 	}
 	due := c.service.pick(d.Status.Messages)
 	switch wait := time.Until(c.nextCall); {
 	case len(due) == 0 || c.route.obstacle(d, troubles).Holds():
-		return c.remind(ctx, d, troubles), nil
+		c.remind(ctx, d, troubles)
+		return interval, nil
 	case wait > 0:
 		return min(wait, interval), nil
 	}
@@ -150,17 +153,16 @@ func (c *courier) deliver(ctx context.Context, d *model.Destination, troubles *m
 	}
 }
 
-// remind repeats to Alertmanager what it has been told, if that is due. It gives the time to rest.
-func (c *courier) remind(ctx context.Context, d *model.Destination, troubles *model.Troubles) time.Duration {
+// remind repeats to Alertmanager what it has been told, if that is due.
+func (c *courier) remind(ctx context.Context, d *model.Destination, troubles *model.Troubles) {
 	now := time.Now()
 	if c.service.remindEvery == 0 || now.Before(c.nextReminder) || now.Before(c.nextCall) || c.route.generation != d.Generation || c.route.obstacle(d, troubles).Holds() {
-		return interval
+		return
 	}
 	sent := inState(d.Status.Messages, v1alpha1.MessageSent)
 	if len(sent) == 0 || c.send(ctx, d, troubles, sent).delivery != model.DeliveryFailed {
 		c.nextReminder = now.Add(c.service.remindEvery)
 	}
-	return interval
 }
 
 // send makes the call, and sets the time of the next.
