@@ -170,7 +170,7 @@ func TestARetryChangesNothing(t *testing.T) {
 		for range 4 {
 			from, resolveEvery := random.IntN(200), 1<<random.IntN(7)
 			var post []Alert
-			for i, a := range known[from:from+random.IntN(len(known)-from)] {
+			for i, a := range known[from : from+random.IntN(len(known)-from)] {
 				if i%resolveEvery == 0 {
 					a = resolveOf(a)
 				}
