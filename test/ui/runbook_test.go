@@ -83,8 +83,9 @@ func TestRunsAndTheirStepsAreShownAsText(t *testing.T) {
 	b.shoot("runbook")
 
 	spec.Cancelled = &v1alpha1.Word{By: "ada"}
-	status.Phase, status.Message, status.EndedAt, status.Procedure, status.Steps = v1alpha1.RunCancelled, "It was cancelled.", ago(0), nil, status.Steps[:1]
-	c.Run("shop", "pressure-new", spec, status)
+	c.Run("shop", "pressure-new", spec, v1alpha1.RunStatus{
+		Phase: v1alpha1.RunCancelled, Message: "It was cancelled.", StartedAt: status.StartedAt, EndedAt: ago(0), Steps: status.Steps[:1],
+	})
 	b.shows("#summary", "1 Runbook needs a person")
 	b.shows(`[data-run="pressure-old"]`, "Scaled back to 2.") // it is still open
 	b.click(tile("shop/deployment/cache"))
