@@ -1,11 +1,15 @@
 package runbook_test
 
 import (
+	"errors"
 	"math/rand/v2"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"sigs.k8s.io/yaml"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/field"
@@ -27,6 +31,16 @@ func TestHoweverItIsInterruptedARunMakesEachChangeOnce(t *testing.T) {
 		}
 		b.expect(book, "Failed", "2 4 8 4 2 1", model.ReasonRunFailed)
 	}
+}
+
+func TestARunThatAnEarlierReleaseStoredGoesOn(t *testing.T) {
+	b := newRig(t)
+	book := b.apply("shop", "fix", doubling)
+	b.byHand(book)
+	text, err := os.ReadFile("testdata/run-v1.yaml")
+	b.must(errors.Join(err, yaml.UnmarshalStrict(text, &book.Runs[0].Status), field.Set(b.settings, "/data/size", `"4"`)))
+	b.pass(time.Minute)
+	b.expect(book, "Failed", "2 1", model.ReasonRunFailed)
 }
 
 func TestRoundsEndOnceTheTroubleIsGone(t *testing.T) {
