@@ -141,6 +141,10 @@ type Firing struct {
 	// +optional
 	HeardAt metav1.Time `json:"heardAt,omitzero"`
 
+	// Unacknowledged is true while Alertmanager has told of it only in posts that Suture had to refuse, and so may never tell of its end.
+	// +optional
+	Unacknowledged bool `json:"unacknowledged,omitempty"`
+
 	// EndedAt is when it stopped firing.
 	// +optional
 	EndedAt metav1.Time `json:"endedAt,omitzero"`

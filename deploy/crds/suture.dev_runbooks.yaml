@@ -871,6 +871,11 @@ spec:
                       - PromQL
                       - Manual
                       type: string
+                    unacknowledged:
+                      description: Unacknowledged is true while Alertmanager has told
+                        of it only in posts that Suture had to refuse, and so may
+                        never tell of its end.
+                      type: boolean
                   type: object
                 maxItems: 100
                 type: array

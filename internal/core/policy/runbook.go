@@ -20,6 +20,8 @@ const (
 const (
 	// AlertLasts is how long an alert is taken to fire without word of it. Alertmanager repeats itself every 4 hours by default.
 	AlertLasts = 24 * time.Hour
+	// RefusedAlertLasts is the same for one that came with others for which there was no room.
+	RefusedAlertLasts = 15 * time.Minute
 	// KeptRuns is how many of a Runbook's ended runs are kept.
 	KeptRuns = 10
 	// StepPoll is the time between two looks at what a step waits for.

@@ -12,14 +12,20 @@ import (
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 )
 
-const (
-	// hearAgainAfter is how old HeardAt may grow before a repeat is worth a write.
-	hearAgainAfter = time.Hour
-	// MaxAlertLabels is the most labels that the API server lets a firing have.
-	MaxAlertLabels = 256
-)
+// MaxAlertLabels is the most labels that the API server lets a firing have.
+const MaxAlertLabels = 256
+
+// lasts gives how long a firing stands without word of it, and how old HeardAt may grow before a repeat is worth a write.
+// Alertmanager keeps sending what was refused for as long as that fires, so silence about it is its end.
+func lasts(f *v1alpha1.Firing) (stands, hearAgain time.Duration) {
+	if f.Unacknowledged {
+		return policy.RefusedAlertLasts, policy.RefusedAlertLasts / 3
+	}
+	return policy.AlertLasts, time.Hour
+}
 
 // Alert is Alertmanager's word on one alert. Its labels are never changed.
 type Alert struct {
@@ -29,6 +35,8 @@ type Alert struct {
 	Since  time.Time
 	// Until is zero while it fires.
 	Until time.Time
+	// Post tells the post that brought it from the others that are heard with that.
+	Post uint64
 }
 
 // NewAlert gives an alert its ID.
@@ -49,12 +57,7 @@ func (a Alert) Reaches(b *model.Runbook) bool {
 	if namespace := a.Labels["namespace"]; namespace != "" && namespace != b.Namespace {
 		return false
 	}
-	for name, value := range b.Spec.Trigger.Alert.MatchLabels {
-		if a.Labels[name] != value {
-			return false
-		}
-	}
-	return true
+	return hasLabels(a.Labels, b.Spec.Trigger.Alert.MatchLabels)
 }
 
 // Oversized is true if a firing cannot hold the labels. They count as they are stored, escapes and all, or a status
@@ -95,9 +98,15 @@ func Hear(b *model.Runbook, alerts []Alert, now time.Time) Hearing {
 			spared[a.ID] = true // without its tombstone, a late copy would be revived by the next retry
 		}
 	}
+	refused := map[uint64]bool{}
 	for _, a := range alerts {
 		if !resolved[a.ID] && !h.repeat(a, at) && !h.add(a, at, spared) {
-			h.NoRoom[a.ID] = true
+			h.NoRoom[a.ID], refused[a.Post] = true, true
+		}
+	}
+	for _, a := range alerts {
+		if f := h.find(a.ID); f != nil && f.Unacknowledged && !refused[a.Post] {
+			f.Unacknowledged, h.Changed = false, true
 		}
 	}
 	// A resolve that has overtaken its alert leaves a tombstone where there is room. Those of one post do not push each other out.
@@ -130,10 +139,13 @@ func (h *Hearing) end(a Alert, at metav1.Time) {
 // repeat is false of an alert that has no firing. One whose firing has ended stays ended.
 func (h *Hearing) repeat(a Alert, at metav1.Time) bool {
 	f := h.find(a.ID)
-	if f != nil && f.EndedAt.IsZero() && at.Sub(f.HeardAt.Time) > hearAgainAfter {
+	if f == nil {
+		return false
+	}
+	if _, again := lasts(f); f.EndedAt.IsZero() && at.Sub(f.HeardAt.Time) > again {
 		f.HeardAt, h.Changed = at, true
 	}
-	return f != nil
+	return true
 }
 
 // add makes room, if it must, by dropping the firing that ended first of those that are not spared.
@@ -152,6 +164,7 @@ func (h *Hearing) add(a Alert, at metav1.Time, spared map[string]bool) bool {
 	}
 	f := v1alpha1.Firing{
 		Occasion: v1alpha1.Occasion{Type: v1alpha1.ByAlert, ID: a.ID, Since: metav1.NewTime(a.Since).Rfc3339Copy(), Labels: a.Labels}, HeardAt: at,
+		Unacknowledged: !a.Resolved(),
 	}
 	if a.Resolved() {
 		f.EndedAt = at

@@ -76,7 +76,7 @@ func (t *turn) followFiring(f *v1alpha1.Firing) {
 			f.Run = t.book.Runs[i].Name
 		}
 	}
-	if f.Type == v1alpha1.ByAlert && t.now.Sub(f.HeardAt.Time) > policy.AlertLasts {
+	if stands, _ := lasts(f); f.Type == v1alpha1.ByAlert && t.now.Sub(f.HeardAt.Time) > stands {
 		t.end(f)
 	}
 }

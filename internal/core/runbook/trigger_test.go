@@ -1,12 +1,15 @@
 package runbook_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
+	"suture.dev/suture/internal/core/runbook"
 )
 
 const onAlert = "trigger: {alert: {matchLabels: {alertname: Full}}}\n"
@@ -111,4 +114,34 @@ func TestAScheduleKeepsToItsZoneAndMakesUpOnlyItsLatestTime(t *testing.T) {
 	}
 	b.expect(book, "Succeeded Succeeded", "2 4", model.ReasonHealthy)
 	b.expectQuiet()
+}
+
+func TestAnAlertThatWasOnlyEverRefusedEndsWhenAlertmanagerFallsSilent(t *testing.T) {
+	b := newRig(t)
+	book := b.apply("shop", "fix", onAlert+doubling)
+	b.pause(true)
+	var alerts []runbook.Alert
+	for i := range v1alpha1.MaxFirings + 1 {
+		a := runbook.NewAlert(map[string]string{"alertname": "Full", "pod": strconv.Itoa(i)}, b.Snapshot.Time, time.Time{})
+		a.Post = uint64(min(i, 1)) // the first is a group of its own, which is acknowledged
+		alerts = append(alerts, a)
+	}
+	live := func() (n int) {
+		b.pass(2 * time.Second)
+		for _, f := range book.Status.Firings {
+			if f.EndedAt.IsZero() {
+				n++
+			}
+		}
+		return n
+	}
+	for range 30 {
+		book.Status.Firings = runbook.Hear(book, alerts, b.Snapshot.Time).Firings
+		if b.skip(time.Minute); live() != v1alpha1.MaxFirings {
+			t.Fatalf("%d fire, while Alertmanager still sends them", live())
+		}
+	}
+	if b.skip(policy.RefusedAlertLasts); live() != 1 {
+		t.Errorf("%d fire", live())
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -54,6 +55,7 @@ type Receiver struct {
 	Options
 	held  *semaphore.Weighted
 	trays *trays
+	posts atomic.Uint64
 }
 
 // New gives a receiver that records until the context ends.
@@ -135,8 +137,9 @@ func (rc *Receiver) receive(w http.ResponseWriter, r *http.Request) answer {
 func (rc *Receiver) deliver(ctx context.Context, alerts []runbook.Alert) answer {
 	blind := rc.Blind() // before the Runbooks are taken, so that a cache which warms in between is not trusted
 	fates := make(map[string]model.AlertFate, len(alerts))
-	for _, a := range alerts {
-		fates[a.ID] = model.AlertUnmatched
+	post := rc.posts.Add(1)
+	for i, a := range alerts {
+		fates[a.ID], alerts[i].Post = model.AlertUnmatched, post
 	}
 	var failure error
 	var full model.Subject
