@@ -109,6 +109,10 @@ type StepStatus struct {
 	// +optional
 	Eviction *Eviction `json:"eviction,omitempty"`
 
+	// Tries counts its calls since the last that was made.
+	// +optional
+	Tries int32 `json:"tries,omitempty"`
+
 	// Call is its latest to the API server.
 	// +optional
 	Call *Call `json:"call,omitempty"`
@@ -158,6 +162,10 @@ type Revisions struct {
 type Eviction struct {
 	// Workload is their owner.
 	Workload Reference `json:"workload"`
+
+	// Replicas is how many the workload wanted then.
+	// +optional
+	Replicas int32 `json:"replicas,omitempty"`
 
 	// Pods are those that are to go.
 	// +kubebuilder:validation:MaxItems=1000

@@ -895,6 +895,10 @@ spec:
                           maxItems: 1000
                           type: array
                           x-kubernetes-list-type: atomic
+                        replicas:
+                          description: Replicas is how many the workload wanted then.
+                          format: int32
+                          type: integer
                         spared:
                           description: Spared are the others that the workload had
                             then, which are no replacements.
@@ -1006,6 +1010,11 @@ spec:
                       - kind
                       - name
                       type: object
+                    tries:
+                      description: Tries counts its calls since the last that was
+                        made.
+                      format: int32
+                      type: integer
                     undoes:
                       description: Undoes is the index, in this list, of the step
                         that it takes back.

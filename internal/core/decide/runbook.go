@@ -94,7 +94,7 @@ func (h *runHearing) runGates(r model.RunRequest) []model.Verdict {
 	}
 	verdicts := gate.Run(c)
 	switch counted, _ := place(b); {
-	case gate.FirstHold(verdicts).Holds():
+	case gate.FirstHold(verdicts).Holds(), r.Stage == model.Checking:
 	case r.Stage != model.Acting:
 		h.ledger.CountRun(b.Namespace, !counted, r.Stage != model.Making)
 		h.starts = true

@@ -109,45 +109,43 @@ func Uses(name Name, expressions ...v1alpha1.Expression) bool {
 
 // Eval gives an expression's value, which must be a bool, a string or an int64.
 func Eval[T bool | string | int64](e v1alpha1.Expression, f Facts) (T, error) {
-	var zero T
-	result, err := eval(e, f)
-	if err != nil {
-		return zero, err
-	}
-	value, right := result.Value().(T)
-	if !right {
-		return zero, fmt.Errorf("it gives a %s, where a %T is needed", result.Type().TypeName(), zero)
-	}
-	return value, nil
+	return eval(e, f, func(result value) (T, error) {
+		native, right := result.Value().(T)
+		if !right {
+			return native, fmt.Errorf("it gives a %s, where a %T is needed", result.Type().TypeName(), native)
+		}
+		return native, nil
+	})
 }
 
 // JSON gives the value of an expression of any type, as a field has one.
 func JSON(e v1alpha1.Expression, f Facts) (string, error) {
-	result, err := eval(e, f)
-	if err != nil {
-		return "", err
-	}
-	native, err := result.ConvertToNative(types.JSONValueType)
-	if err != nil {
-		return "", fmt.Errorf("it gives a %s, which no field can hold", result.Type().TypeName())
-	}
-	return field.Text(native.(interface{ AsInterface() any }).AsInterface()), nil
+	return eval(e, f, func(result value) (string, error) {
+		native, err := result.ConvertToNative(types.JSONValueType)
+		if err != nil {
+			return "", fmt.Errorf("it gives a %s, which no field can hold", result.Type().TypeName())
+		}
+		return field.Text(native.(interface{ AsInterface() any }).AsInterface()), nil
+	})
 }
 
-func eval(e v1alpha1.Expression, f Facts) (value, error) {
-	c := compile(e)
+func eval[T any](e v1alpha1.Expression, f Facts, convert func(value) (T, error)) (native T, err error) {
+	c, m := compile(e), &meter{}
 	if c.err != nil {
-		return nil, c.err
+		return native, c.err
 	}
-	var object any = types.NullValue
+	var object value = types.NullValue
 	if f.Object != nil {
-		object = f.Object
+		object = m.NativeToValue(f.Object)
 	}
 	result, _, err := c.program.Eval(map[string]any{
-		string(Trigger): f.Trigger, string(Object): object, string(Pods): f.Pods, string(Value): f.Value, string(Firing): f.Firing,
+		string(Trigger): f.Trigger, string(Object): object, string(Pods): types.NewDynamicList(m, f.Pods), string(Value): f.Value, string(Firing): f.Firing,
 	})
-	if _, stopped := errors.AsType[interpreter.EvalCancelledError](err); stopped {
-		return nil, ErrCostly
+	if err == nil {
+		native, err = convert(result)
 	}
-	return result, err
+	if _, stopped := errors.AsType[interpreter.EvalCancelledError](err); stopped || m.spent() {
+		return *new(T), ErrCostly
+	}
+	return native, err
 }

@@ -74,7 +74,8 @@ func TestCheck(t *testing.T) {
 	for e, want := range map[v1alpha1.Expression]string{
 		"object.spec.paused": "",
 		"pods.filter(p, p.up).all(p, p.spec.containers.exists(c, c.name in ['a', 'b']))": "",
-		"object.a >":                    "at column 11: Syntax error",
+		"object.a >": "at column 11: Syntax error",
+		"google.protobuf.ListValue{values: [pods]}.all(a, true)": "no messages",
 		"objet.a":                       "undeclared reference to 'objet'",
 		"value > 1":                     "there is no value here",
 		"size(pods)":                    "it gives a int, where a bool is needed",
@@ -93,8 +94,16 @@ func TestCheck(t *testing.T) {
 }
 
 func TestACostlyExpressionIsStopped(t *testing.T) {
-	pods := slices.Repeat([]model.Document{{}}, 1000)
-	if _, err := expr.Eval[bool]("pods.all(a, pods.all(b, pods.all(c, a == c)))", expr.Facts{Pods: pods}); !errors.Is(err, expr.ErrCostly) {
-		t.Errorf("got %v", err)
+	pod := model.Document{"spec": model.Document{"args": slices.Repeat([]any{"a"}, 300)}}
+	facts := expr.Facts{Pods: slices.Repeat([]model.Document{pod}, 100), Object: model.Document{"text": strings.Repeat("a", 1<<20)}}
+	for _, e := range []string{
+		"pods.all(a, pods.all(b, pods.all(c, true)))",
+		"pods.all(a, pods.all(b, a.spec == b.spec))",
+		"[" + strings.Repeat("pods, ", 300) + "]",
+		"[" + strings.Repeat("object, ", 200) + "]",
+	} {
+		if _, err := expr.JSON(v1alpha1.Expression(e), facts); !errors.Is(err, expr.ErrCostly) {
+			t.Errorf("%.50s: %v", e, err)
+		}
 	}
 }

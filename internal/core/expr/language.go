@@ -48,6 +48,9 @@ func function(name string, takes, gives *cel.Type, call func(value) value) cel.E
 
 // checkLoops closes the other way to such a value, which is to bind a variable to one that is made of many of the last.
 func checkLoops(tree *ast.AST) error {
+	if len(ast.MatchDescendants(ast.NavigateAST(tree), ast.KindMatcher(ast.StructKind))) > 0 {
+		return errors.New("there are no messages here; write a map, as in {'key': 1}")
+	}
 	for _, loop := range ast.MatchDescendants(ast.NavigateAST(tree), ast.KindMatcher(ast.ComprehensionKind)) {
 		if built(loop) || loop.AsComprehension().IterRange().Kind() == ast.ListKind { // as optMap has, which binds a variable too
 			return errors.New("all, exists and filter go over what an object has, and not over a list that is written out; use in")

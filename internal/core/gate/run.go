@@ -28,7 +28,7 @@ var runGates = []Gate{
 }
 
 func makes(c *Case) bool      { return c.Request.Stage == model.Making }
-func starts(c *Case) bool     { return makes(c) || c.Request.Stage == model.Starting }
+func starts(c *Case) bool     { return c.Request.Stage <= model.Starting }
 func takesPlace(c *Case) bool { return c.Request.Stage != model.Acting }
 
 func startsUnexplained(c *Case) bool {

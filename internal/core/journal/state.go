@@ -51,9 +51,9 @@ type State struct {
 	Cordon  Cordon
 	HandOff HandOff
 
-	// FailedRuns counts a Runbook's in a row, however far apart. FailedRun is the latest, until its incident ends.
+	// FailedRuns counts a Runbook's in a row, however far apart. Setbacks are the latest of its incident, in a row or not.
 	FailedRuns int
-	FailedRun  model.Entry
+	Setbacks   []model.Entry
 	// LastRun is when the latest that was not skipped ended.
 	LastRun time.Time
 
@@ -106,7 +106,7 @@ func (s *State) step(e model.Entry) {
 		s.reset()
 	case model.StepResolve:
 		s.Incident, s.RepairedCause, s.OnTrial, s.Pace = false, "", false, 1
-		s.Rebuff, s.Rebuffs, s.FailedRun = model.Entry{}, 0, model.Entry{}
+		s.Rebuff, s.Rebuffs, s.Setbacks = model.Entry{}, 0, nil
 	}
 }
 
@@ -115,15 +115,15 @@ func (s *State) run(e model.Entry) {
 	case model.Deferred, model.NotDone:
 		return
 	case model.Failed:
-		s.FailedRuns, s.FailedRun = s.FailedRuns+1, e
+		s.FailedRuns, s.Setbacks = s.FailedRuns+1, append(s.Setbacks[max(0, len(s.Setbacks)+1-policy.KeptRuns):], e)
 	case model.Succeeded:
-		s.FailedRuns, s.FailedRun = 0, model.Entry{}
+		s.FailedRuns = 0
 	}
 	s.LastRun = e.Ended
 }
 
 func (s *State) reset() {
-	s.FailedRuns, s.FailedRun, s.LastRun = 0, model.Entry{}, time.Time{}
+	s.FailedRuns, s.Setbacks, s.LastRun = 0, nil, time.Time{}
 	s.Latched, s.OnTrial, s.TrialFailed, s.RepairedCause = false, false, false, ""
 	s.Failures, s.Premature, s.Pace = nil, time.Time{}, 1
 	s.Rebuff, s.Rebuffs = model.Entry{}, 0

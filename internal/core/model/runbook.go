@@ -91,6 +91,8 @@ type RunStage int
 const (
 	// Making is the creation of a run for a firing.
 	Making RunStage = iota
+	// Checking asks whether a run could start, and takes no place in the budgets.
+	Checking
 	Starting
 	// Resuming follows an approval.
 	Resuming

@@ -67,6 +67,11 @@ func (k Kind) Bare() string {
 // Infrastructure is true of nodes and racks, which are tainted and have no pods of their own.
 func (k Kind) Infrastructure() bool { return k == KindNode || k == KindRack }
 
+// MayHavePods is false of the kinds whose subjects are patients, and no workloads.
+func (k Kind) MayHavePods() bool {
+	return !k.Infrastructure() && !slices.Contains([]Kind{KindService, KindOutage, KindRunbook}, k)
+}
+
 // Subject is what a finding, an action or a record is about.
 type Subject struct {
 	Kind      Kind   `json:"kind"`

@@ -46,6 +46,11 @@ func (s *step) rebuffed() bool {
 // act records the intent of an action, if the gates let it pass. The patient stands for its target.
 func (s *step) act(a model.Action, patient *model.Patient, doing string) (passed bool) {
 	a.For, a.As, a.DryRun = s.Run.Subject, s.Run.Namespace, s.observed()
+	// A step that is late only for want of a leader still has its tries.
+	if s.Tries >= policy.MaxNotDone && s.overdue() {
+		s.fail(model.ReasonStepFailed, "%s have passed, and %d calls in a row have come to nothing", model.Span(timeoutOf(s.spec)), s.Tries)
+		return false
+	}
 	switch held := s.request(model.RunRequest{Stage: model.Acting, Action: a, Patient: patient}); held.Reason {
 	case "":
 		if s.Deadline.IsZero() {
@@ -53,6 +58,7 @@ func (s *step) act(a model.Action, patient *model.Patient, doing string) (passed
 		}
 		s.report(model.Verdict{Message: doing})
 		s.Call, s.Actions = &v1alpha1.Call{Outcome: v1alpha1.CallIntended}, []model.Action{a}
+		s.Tries++
 		return true
 	case model.ReasonProtected, model.ReasonLocalData:
 		s.fail(held.Reason, "%s", held.Message)

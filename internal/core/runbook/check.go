@@ -91,6 +91,8 @@ func checkWork(s v1alpha1.Step) (err error) {
 	switch {
 	case s.Scale != nil:
 		return checkExpression("replicasFrom", s.Scale.ReplicasFrom, expr.Count, s.Target)
+	case s.Evict != nil && !refOf(s.Target, "").Kind.MayHavePods():
+		return errors.New("only a Pod or a workload can be evicted")
 	case s.RollBack != nil && refOf(s.Target, "").Kind != model.KindDeployment:
 		return errors.New("only a Deployment can be rolled back")
 	case s.Job != nil:

@@ -17,7 +17,7 @@ type tally struct {
 }
 
 func count(s *v1alpha1.StepStatus, p *model.Patient) (t tally) {
-	e, staying, replaced := s.Eviction, 0, 0
+	e, replaced, serving := s.Eviction, 0, 0
 	going := s.Call != nil && s.Call.Outcome != v1alpha1.CallNotMade
 	for _, pod := range p.Pods {
 		switch {
@@ -25,17 +25,19 @@ func count(s *v1alpha1.StepStatus, p *model.Patient) (t tally) {
 		case slices.Contains(e.Pods, pod.UID):
 			t.remaining = append(t.remaining, pod)
 		case slices.Contains(e.Spared, pod.UID):
-			staying++
+			serving += readiness(pod)
 		case pod.Ready:
 			replaced++
 		}
 	}
 	slices.SortStableFunc(t.remaining, func(a, b model.Pod) int { return readiness(a) - readiness(b) })
-	owed := len(e.Pods) - len(t.remaining)
-	if p.Presence != model.Inferred { // it may have been scaled down since
-		owed = min(owed, p.Desired-len(t.remaining)-staying)
+	gone, grown := len(e.Pods)-len(t.remaining), 0
+	if p.Presence != model.Inferred { // the pods of a scale-up are no replacements, and those of a scale-down get none
+		if grown = p.Desired - int(e.Replicas); len(t.remaining) == 0 && serving+replaced >= p.Desired {
+			return t
+		}
 	}
-	t.inFlight = max(0, owed-replaced)
+	t.inFlight = min(max(0, gone+grown-replaced), gone)
 	return t
 }
 
@@ -110,7 +112,11 @@ func (s *step) list(p *model.Patient) bool {
 		s.fail(model.ReasonStepFailed, "%s has more than %d pods; patch its template instead", p.Short(), v1alpha1.MaxEvicted)
 		return false
 	}
-	s.Eviction = &v1alpha1.Eviction{Workload: p.Stored().Reference}
+	if p.Rollout == model.RolloutProgressing && len(p.Pods) > p.Desired { // the pods beyond that would get no replacement
+		s.await(model.Verdict{Reason: model.ReasonRollout, Message: "It waits for the rollout to end."})
+		return false
+	}
+	s.Eviction = &v1alpha1.Eviction{Workload: p.Stored().Reference, Replicas: int32(p.Desired)}
 	for _, pod := range p.Pods {
 		if target := s.target(); target.Kind != model.KindPod || pod.Subject == target.Subject {
 			s.Eviction.Pods = append(s.Eviction.Pods, pod.UID)
@@ -135,6 +141,9 @@ func (s *step) settleEviction(p *model.Patient) bool {
 		s.Call = nil
 	default:
 		return false
+	}
+	if s.made() {
+		s.Tries = 0
 	}
 	return true
 }

@@ -28,7 +28,7 @@ func (t *turn) followFindings(trigger *v1alpha1.FindingTrigger) {
 		f := &t.status.Firings[i]
 		subject := model.Subject{Kind: model.Kind(f.Labels["kind"]), Namespace: t.book.Namespace, Name: f.Labels["name"]}
 		switch d := ailing[subject]; {
-		case !live(*f):
+		case !live(v1alpha1.ByFinding)(*f):
 		case d == nil || t.patient(subject).Gone() || t.overtaken(*f, d):
 			t.end(f)
 		default:

@@ -1,6 +1,7 @@
 package runbook
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -60,16 +61,14 @@ func checkedTrigger(b *model.Runbook) error {
 func (t *turn) followFiring(f *v1alpha1.Firing) {
 	current, trigger := t.book.Current(), t.book.Spec.Trigger
 	running := current != nil && t.madeOf(current, *f)
-	if t.status.ObservedGeneration != t.book.Generation {
-		switch {
-		case f.Type != typeOf(trigger), f.Type == v1alpha1.ByAlert && !hasLabels(f.Labels, trigger.Alert.MatchLabels):
-			t.end(f)
-		case running:
-		case f.Type == v1alpha1.ByAlert && f.EndedAt.IsZero(): // a change buys one more run
-			f.Run = ""
-		case f.Type != v1alpha1.ByAlert: // it begins again, if the trigger still fires
-			t.end(f)
-		}
+	switch changed := t.status.ObservedGeneration != t.book.Generation; {
+	case running: // to end its firing would pass for a cure
+	case f.Type != typeOf(trigger), f.Type == v1alpha1.ByAlert && !hasLabels(f.Labels, trigger.Alert.MatchLabels):
+		t.end(f)
+	case changed && f.Type != v1alpha1.ByAlert: // it begins again, if the trigger still fires
+		t.end(f)
+	case changed && f.EndedAt.IsZero(): // a change buys one more run
+		f.Run = ""
 	}
 	for i := range t.book.Runs {
 		if t.madeOf(&t.book.Runs[i], *f) {
@@ -122,11 +121,13 @@ func (t *turn) fire(kind v1alpha1.TriggerType, since time.Time, labels map[strin
 	}})
 }
 
-func live(f v1alpha1.Firing) bool { return f.EndedAt.IsZero() }
+func live(kind v1alpha1.TriggerType) func(v1alpha1.Firing) bool {
+	return func(f v1alpha1.Firing) bool { return f.Type == kind && f.EndedAt.IsZero() }
+}
 
 // due is true of a firing that calls for a run now. It must have been stored, or a successor would not know it.
 func (t *turn) due(f v1alpha1.Firing) bool {
-	if t.book.Spec == nil || !live(f) || f.Run != "" || !slices.ContainsFunc(t.book.Status.Firings, func(s v1alpha1.Firing) bool { return s.ID == f.ID }) {
+	if t.book.Spec == nil || !f.EndedAt.IsZero() || f.Run != "" || !slices.ContainsFunc(t.book.Status.Firings, func(s v1alpha1.Firing) bool { return s.ID == f.ID }) {
 		return false
 	}
 	return f.Type != v1alpha1.ByQuery || (t.queryHolds && t.reached(f.Since.Add(t.book.Spec.Trigger.PromQL.For.Or(policy.QueryFor)+time.Second)))
@@ -135,7 +136,7 @@ func (t *turn) due(f v1alpha1.Firing) bool {
 // firing is true while what called for a run goes on. For a run by hand, that is any firing.
 func (t *turn) firing(o v1alpha1.Occasion) bool {
 	return slices.ContainsFunc(t.status.Firings, func(f v1alpha1.Firing) bool {
-		return live(f) && f.Type != v1alpha1.BySchedule && (f.ID == o.ID || o.Type == v1alpha1.ByHand)
+		return f.EndedAt.IsZero() && f.Type != v1alpha1.BySchedule && (f.ID == o.ID || o.Type == v1alpha1.ByHand)
 	})
 }
 
@@ -147,9 +148,14 @@ func (t *turn) followQuery(trigger *v1alpha1.QueryTrigger) {
 		return
 	}
 	holds, err := expr.Eval[bool](trigger.When, expr.Facts{Value: a.Value})
-	known := err == nil && a.Unknown == "" && !a.Unfit.Holds()
+	blind := cmp.Or(a.Unknown, a.Unfit.Message)
+	if blind == "" && err != nil {
+		blind = "when: " + err.Error()
+	}
+	t.remark(blind)
+	known := blind == ""
 	t.queryHolds = known && holds
-	switch i := slices.IndexFunc(t.status.Firings, live); {
+	switch i := slices.IndexFunc(t.status.Firings, live(v1alpha1.ByQuery)); {
 	case i < 0 && t.queryHolds:
 		t.fire(v1alpha1.ByQuery, t.now, nil)
 	case i >= 0 && !t.queryHolds && t.status.Firings[i].Run == "":

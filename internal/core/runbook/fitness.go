@@ -39,6 +39,19 @@ func (t *turn) examine() {
 	}
 }
 
+const activeWords = "It is valid, and its account may do all that it needs."
+
+// remark says why a Runbook that could run cannot tell whether it should, if it cannot.
+func (t *turn) remark(blind string) {
+	ready := meta.FindStatusCondition(t.status.Conditions, v1alpha1.ConditionReady)
+	if ready == nil || ready.Reason != string(model.ReasonActive) {
+		return
+	}
+	if ready.Message = activeWords; blind != "" {
+		ready.Message = model.Line("It is valid, but its trigger cannot fire for now: " + blind)
+	}
+}
+
 // lastUnfit names the latest run, if that could not start.
 func (t *turn) lastUnfit() string {
 	if n := len(t.book.Runs); n > 0 && t.book.Runs[n-1].Status.Phase == v1alpha1.RunFailed && t.book.Runs[n-1].Status.StartedAt.IsZero() {
@@ -50,7 +63,7 @@ func (t *turn) lastUnfit() string {
 func (t *turn) declare(unfit model.Verdict) {
 	word := unfit
 	if !unfit.Holds() {
-		word = model.Verdict{Reason: model.ReasonActive, Message: "It is valid, and its account may do all that it needs."}
+		word = model.Verdict{Reason: model.ReasonActive, Message: activeWords}
 	}
 	t.status.Conditions = model.Conditions(t.status.Conditions, t.book.Generation, word, t.now,
 		model.Flag{Type: v1alpha1.ConditionReady, Holds: !unfit.Holds()},

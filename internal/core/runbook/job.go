@@ -57,13 +57,11 @@ func (s *step) createJob(a *model.Answer) {
 		{"apiVersion": v1alpha1.GroupVersion.String(), "kind": string(model.KindRun), "name": s.Run.Name, "uid": s.Run.UID},
 	}))
 	create := model.Action{Op: model.Create, Target: ref, Edit: &model.Edit{Resource: "jobs", Object: field.Text(job)}}
-	if s.act(create, nil, "It runs "+ref.Short()+".") {
-		s.wind()
-	}
+	s.act(create, nil, "It runs "+ref.Short()+".")
 }
 
 func (s *step) followJob(a *model.Answer) {
-	ref := s.jobRef()
+	ref, job := s.jobRef(), unstructured.Unstructured{Object: a.Object}
 	condition := func(name, part string) string {
 		return strings.Trim(field.Get(a.Object, "/status/conditions/type="+name+"/"+part), `"`)
 	}
@@ -85,7 +83,7 @@ func (s *step) followJob(a *model.Answer) {
 		s.stop(model.ReasonCancelled, why)
 	case failed:
 		s.fail(model.ReasonStepFailed, "%s failed (%s); see: kubectl logs %s", ref.Short(), condition("Failed", "reason"), ref.Args())
-	case !s.Deadline.IsZero() && s.reached(s.Deadline.Add(policy.JobGrace)): // its own deadline should have ended it
+	case s.reached(job.GetCreationTimestamp().Add(timeoutOf(s.spec) + policy.JobGrace)): // its own deadline should have ended it
 		s.fail(model.ReasonStepFailed, "%s has not ended, though its time is up", ref.Short())
 	case cancelled && field.Get(a.Object, deadlinePath) != "1":
 		s.stopJob(a)

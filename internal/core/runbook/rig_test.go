@@ -136,7 +136,7 @@ func (b *rig) pass(d time.Duration) {
 func (b *rig) skip(d time.Duration) { b.Snapshot.Time = b.Snapshot.Time.Add(d) }
 
 func (b *rig) answer(q model.Inquiry) *model.Answer {
-	if q.Query != "" && b.noData {
+	if (q.Query != "" || len(q.Trials) > 0) && b.noData {
 		return &model.Answer{Of: q.Of, Asked: b.Snapshot.Time, Unknown: model.ErrNoNumber.Error()}
 	}
 	return &model.Answer{Of: q.Of, Asked: b.Snapshot.Time, Object: b.settings, Value: b.value}
@@ -178,7 +178,9 @@ func (b *rig) store(d model.RunbookDecision) {
 func (b *rig) call(a model.Action, step *v1alpha1.StepStatus) (recorded bool) {
 	fate := b.fate()
 	step.Call.Until = model.Second(b.Snapshot.Time.Add(policy.WindowLength))
-	if fate >= 2 && !a.DryRun {
+	if fate >= 2 && a.Op == model.Evict {
+		b.evict(a)
+	} else if fate >= 2 && !a.DryRun {
 		if !field.Due(b.settings, a.Edit.Changes...) {
 			b.Fatalf("%v is not from what the object has: %v", a.Edit.Changes, b.settings)
 		}

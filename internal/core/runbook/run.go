@@ -110,24 +110,23 @@ func (r *run) calledOff() bool {
 		r.finish(v1alpha1.RunSkipped, model.ReasonInvalidRunbook, r.book.Invalid)
 	case r.moot():
 		r.finish(v1alpha1.RunSkipped, model.ReasonNoCall, mootWords)
+	case r.tooLate():
+		r.finish(v1alpha1.RunSkipped, model.ReasonNoCall, "It could not start within the schedule's startWithin.")
 	default:
 		return false
 	}
 	return true
 }
 
+func (r *run) tooLate() bool {
+	trigger := r.book.Spec.Trigger
+	return r.Spec.Trigger.Type == v1alpha1.BySchedule && typeOf(trigger) == v1alpha1.BySchedule &&
+		r.now.Sub(r.Spec.Trigger.Since.Time) > startWithin(trigger.Schedule)
+}
+
 // start sees that the run may start and could finish, before it changes anything.
 func (r *run) start() {
-	if r.calledOff() {
-		return
-	}
-	switch held := r.request(model.RunRequest{Stage: model.Starting}); held.Reason {
-	case "":
-	case model.ReasonProtected, model.ReasonLatched, model.ReasonJournalUnreadable:
-		r.finish(v1alpha1.RunSkipped, held.Reason, held.Message)
-		return
-	default:
-		r.say(v1alpha1.RunPending, held.Reason, "%s", held.Message)
+	if r.calledOff() || !r.admitted(model.Checking) {
 		return
 	}
 	p := r.book.Spec.Procedure
@@ -146,14 +145,30 @@ func (r *run) start() {
 	case a.Unknown != "" && r.Run.Status.Reason != string(model.ReasonUnchecked):
 		r.say(v1alpha1.RunPending, model.ReasonUnchecked, "%s", a.Unknown)
 	case a.Unknown != "":
+		if r.reached(r.Created.Add(policy.StepTimeout)) {
+			r.finish(v1alpha1.RunFailed, model.ReasonUnchecked, "Nothing was changed, as it could not be told whether the run could finish: "+a.Unknown)
+		}
 	case !wanted:
 		r.finish(v1alpha1.RunSkipped, model.ReasonNoCall, "The Runbook's when is false.")
-	default:
+	case r.admitted(model.Starting):
 		if r.Spec.Observe {
 			p.Mode = v1alpha1.Observe
 		}
 		r.Run.Status.Phase, r.Run.Status.StartedAt, r.Run.Status.Procedure = v1alpha1.RunRunning, model.Second(r.now), &p
 	}
+}
+
+// admitted skips a run that only a person could let start, so that it does not start when they have forgotten it.
+func (r *run) admitted(stage model.RunStage) bool {
+	switch held := r.request(model.RunRequest{Stage: stage}); held.Reason {
+	case "":
+		return true
+	case model.ReasonProtected, model.ReasonLatched, model.ReasonJournalUnreadable:
+		r.finish(v1alpha1.RunSkipped, held.Reason, held.Message)
+	default:
+		r.say(v1alpha1.RunPending, held.Reason, "%s", held.Message)
+	}
+	return false
 }
 
 func (r *run) preflight(p *v1alpha1.Procedure) (_ *model.Answer, err error) {

@@ -20,7 +20,12 @@ import (
 func TestHoweverItIsInterruptedARunMakesEachChangeOnce(t *testing.T) {
 	for seed := range uint64(50) {
 		b, dice := newRig(t), rand.New(rand.NewPCG(seed, 0))
-		b.fate = func() int { return dice.IntN(4) }
+		lost := 0
+		b.fate = func() int {
+			fate := max(dice.IntN(4), lost) // the third call in a row lands, or a step that is late would give up
+			lost = map[int]int{0: lost, 1: lost + 1}[fate]
+			return fate
+		}
 		book := b.apply("shop", "fix", doubling+"verify: {until: 'false', timeout: 1s, rounds: 3}")
 		b.byHand(book)
 		for i := 0; i < 500 && !book.Runs[0].Status.Journalled; i++ {
@@ -215,4 +220,39 @@ func TestARunThatAwaitsApprovalTakesNoPlaceInTheBudgets(t *testing.T) {
 	b.expect(&b.Runbooks[3], "AwaitingApproval", "", model.ReasonRunning)
 	b.pass(3 * time.Minute)
 	b.expect(&b.Runbooks[4], "Succeeded", "", model.ReasonHealthy)
+}
+
+func TestAStepWhoseCallsAllComeToNothingFailsAtItsTimeout(t *testing.T) {
+	b := newRig(t)
+	book := b.apply("shop", "fix", doubling)
+	b.fate = func() int { return 1 }
+	b.byHand(book)
+	b.pass(policy.StepTimeout + time.Minute)
+	b.expect(book, "Failed", "", model.ReasonRunFailed)
+}
+
+func TestARunThatCannotBeCheckedHoldsNoOtherBackAndFails(t *testing.T) {
+	b := newRig(t)
+	b.noData = true
+	for i := range 4 {
+		b.byHand(b.apply("shop", "blind"+strconv.Itoa(i), doubling+"verify: {query: q, until: value < 1}"))
+	}
+	b.pass(time.Minute)
+	book := b.apply("shop", "fix", doubling)
+	b.byHand(book)
+	b.pass(10 * time.Second)
+	b.expect(book, "Succeeded", "2", model.ReasonHealthy)
+	b.pass(policy.StepTimeout)
+	b.expect(&b.Runbooks[3], "Failed", "2", model.ReasonRunFailed)
+}
+
+func TestAPersonsTrialStartsNoCooldown(t *testing.T) {
+	b := newRig(t)
+	book := b.apply("shop", "fix", onAlert+doubling)
+	b.byHand(book)
+	book.Runs[0].Spec.Observe = true
+	b.pass(20 * time.Second)
+	b.alert(book)
+	b.pass(20 * time.Second)
+	b.expect(book, "Observed Running", "2", model.ReasonRunning)
 }

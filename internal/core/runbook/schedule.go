@@ -32,10 +32,15 @@ func openSchedule(trigger *v1alpha1.ScheduleTrigger) (next func(time.Time) time.
 	return func(after time.Time) time.Time { return schedule.Next(after.In(zone)) }, nil
 }
 
+// startWithin leaves a run the moments that it takes to make and check.
+func startWithin(trigger *v1alpha1.ScheduleTrigger) time.Duration {
+	return max(trigger.StartWithin.Or(policy.ScheduleSlack), 10*time.Second)
+}
+
 // followSchedule keeps one firing at most, which is of the latest time that has come.
 func (t *turn) followSchedule(trigger *v1alpha1.ScheduleTrigger) {
-	earliest := t.now.Add(-trigger.StartWithin.Or(policy.ScheduleSlack))
-	t.status.Firings = slices.DeleteFunc(t.status.Firings, func(f v1alpha1.Firing) bool { return live(f) && f.Since.Time.Before(earliest) })
+	earliest := t.now.Add(-startWithin(trigger))
+	t.status.Firings = slices.DeleteFunc(t.status.Firings, func(f v1alpha1.Firing) bool { return live(v1alpha1.BySchedule)(f) && f.Since.Time.Before(earliest) })
 	due := t.status.NextAt.Time
 	if !due.IsZero() && !t.reached(due) {
 		return
@@ -51,7 +56,7 @@ func (t *turn) followSchedule(trigger *v1alpha1.ScheduleTrigger) {
 		latest = due
 	}
 	if t.status.NextAt = model.Second(due); !latest.IsZero() {
-		t.status.Firings = slices.DeleteFunc(t.status.Firings, live)
+		t.status.Firings = slices.DeleteFunc(t.status.Firings, live(v1alpha1.BySchedule))
 		t.fire(v1alpha1.BySchedule, latest, map[string]string{"time": latest.UTC().Format(time.RFC3339)})
 	}
 }

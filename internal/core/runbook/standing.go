@@ -32,7 +32,7 @@ func (t *turn) followUp() {
 	if t.book.Record.Unreadable != "" {
 		return
 	}
-	if s := t.state(); t.book.Spec != nil && s.Revision != t.book.Revision() && (s.Latched || s.FailedRuns > 0) {
+	if s := t.state(); t.book.Spec != nil && s.Revision != t.book.Revision() && (s.Latched || s.FailedRuns > 0 || len(s.Setbacks) > 0) {
 		t.note(model.Entry{Action: model.StepNewRevision, Outcome: model.Reset, Reason: model.ReasonNewRevision, Message: "The Runbook has been changed, and starts with a clean slate."})
 	}
 	const mostAtOnce = journal.MaxEntries / 4 // so that none is trimmed before its run is marked
@@ -61,7 +61,7 @@ func (t *turn) noteEnd(run *model.Run) {
 		Message: "Run " + run.Name + ": " + run.Status.Message,
 		Targets: []model.Target{{Placement: model.Placement{Name: run.Name, UID: run.UID}, Op: model.Create, Outcome: outcome}},
 	}
-	if run.Spec.Observe && outcome == model.Failed { // a person's trial is no failed repair
+	if run.Spec.Observe { // a person's trial is no failed repair, and starts no cooldown
 		e.Outcome, e.Targets[0].Outcome = model.NotDone, model.NotDone
 	}
 	t.note(e)
@@ -77,11 +77,11 @@ func (t *turn) stand() {
 		t.Phase, t.Word = v1alpha1.DegradedStabilized, latch
 	case current != nil && current.Status.Phase == v1alpha1.RunAwaitingApproval && current.Status.Reason == string(model.ReasonAwaitingApproval):
 		t.Phase, t.About, t.Word = v1alpha1.Deferred, current.Subject, model.Verdict{Reason: model.ReasonAwaitingApproval, Message: current.Status.Message}
+	case failed: // which no later run may hide
+		t.Phase, t.About = v1alpha1.Deferred, model.Subject{Kind: model.KindRun, Namespace: t.book.Namespace, Name: failure.Targets[0].Name}
+		t.Word = model.Verdict{Reason: model.ReasonRunFailed, Message: fmt.Sprintf("%.800s To see each step: suture explain %s", failure.Message, t.About.Args())}
 	case current != nil:
 		t.Phase, t.About, t.Word = v1alpha1.Healing, current.Subject, model.Verdict{Reason: model.ReasonRunning, Message: "A run is under way. To follow it: suture explain " + current.Args()}
-	case failed:
-		t.Phase, t.About = v1alpha1.Deferred, failure
-		t.Word = model.Verdict{Reason: model.ReasonRunFailed, Message: fmt.Sprintf("%.800s To see each step: suture explain %s", s.FailedRun.Message, failure.Args())}
 	case i >= 0:
 		t.Phase, t.Word = v1alpha1.Deferred, t.Verdicts[i]
 		t.Journal = journal.Defer(t.Journal, model.Entry{Action: model.StepRunRunbook, Revision: t.book.Revision(), Reason: t.Word.Reason, Message: t.Word.Message}, t.now)
@@ -114,18 +114,26 @@ func describe(o v1alpha1.Occasion) string {
 	}
 }
 
-// failure names the run that a person is still needed for. Only a firing that ends after the run shows that the trouble has passed.
-func (t *turn) failure(s journal.State) (run model.Subject, stands bool) {
-	e := s.FailedRun
-	if len(e.Targets) == 0 {
-		return run, false
+// failure gives the entry of the latest run that a person is still needed for. Its trouble has passed if its firing
+// ended after it did or, where there is none to say, if a later run has succeeded.
+func (t *turn) failure(s journal.State) (e model.Entry, stands bool) {
+	for _, e := range slices.Backward(s.Setbacks) {
+		i := slices.IndexFunc(t.status.Firings, func(f v1alpha1.Firing) bool { return len(e.Targets) > 0 && f.Run == e.Targets[0].Name })
+		switch {
+		case len(e.Targets) == 0:
+		case e.Reason == model.ReasonUndoFailed:
+			stands = t.book.Spec != nil || t.now.Sub(e.Time) < policy.Retention
+		case t.book.Spec == nil:
+		case i >= 0 && t.status.Firings[i].EndedAt.IsZero():
+			stands = true
+		default:
+			stands = s.FailedRuns > 0 && (i < 0 || !t.status.Firings[i].EndedAt.After(e.Ended))
+		}
+		if stands {
+			return e, true
+		}
 	}
-	run = model.Subject{Kind: model.KindRun, Namespace: t.book.Namespace, Name: e.Targets[0].Name}
-	if t.book.Spec == nil {
-		return run, e.Reason == model.ReasonUndoFailed && t.now.Sub(e.Time) < policy.Retention
-	}
-	passed := slices.ContainsFunc(t.status.Firings, func(f v1alpha1.Firing) bool { return f.Run == run.Name && f.EndedAt.After(e.Ended) })
-	return run, !passed || e.Reason == model.ReasonUndoFailed
+	return e, false
 }
 
 func (t *turn) resolution() model.Entry {

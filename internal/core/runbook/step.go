@@ -137,7 +137,7 @@ func (s *step) overdue() bool { return !s.Deadline.IsZero() && s.reached(s.Deadl
 
 func (s *step) conclude(state v1alpha1.StepState, format string, args ...any) {
 	s.State, s.StepStatus.Message, s.EndedAt = state, model.Line(fmt.Sprintf(format, args...)), model.Second(s.now)
-	s.Eviction, s.Deadline = nil, metav1.Time{}
+	s.Eviction, s.Tries, s.Deadline = nil, 0, metav1.Time{}
 }
 
 // stop ends a step through no fault of its own.

@@ -92,6 +92,9 @@ func TestAQueryMustHoldForItsTimeAndNoDataIsNeitherTroubleNorACure(t *testing.T)
 	b.noData = true
 	b.pass(time.Minute)
 	b.expect(book, "Running", "2", model.ReasonRunning)
+	if ready := book.Status.Conditions[0]; !strings.Contains(ready.Message, "no one number") {
+		t.Errorf("the Runbook says: %s", ready.Message)
+	}
 	b.noData, b.value = false, 0
 	b.pass(5 * time.Second)
 	b.expect(book, "Succeeded", "2", model.ReasonHealthy)
@@ -144,4 +147,41 @@ func TestAnAlertThatWasOnlyEverRefusedEndsWhenAlertmanagerFallsSilent(t *testing
 	if b.skip(policy.RefusedAlertLasts); live() != 1 {
 		t.Errorf("%d fire", live())
 	}
+}
+
+func TestNoLaterRunHidesAFailureWhoseAlertStillFires(t *testing.T) {
+	b := newRig(t)
+	book := b.apply("shop", "fix", onAlert+doubling+"cooldown: 0s\nverify: {timeout: 30s}")
+	b.alert(book)
+	b.alert(book)
+	b.pass(50 * time.Second)
+	b.expect(book, "Failed Running", "2 1 2", model.ReasonRunFailed)
+	book.Status.Firings[1].EndedAt = model.Second(b.Snapshot.Time)
+	b.pass(10 * time.Second)
+	b.expect(book, "Failed Succeeded", "2 1 2", model.ReasonRunFailed)
+	b.resolve(book)
+	b.pass(10 * time.Second)
+	b.expect(book, "Failed Succeeded", "2 1 2", model.ReasonHealthy)
+}
+
+func TestToChangeTheTriggerIsNoCure(t *testing.T) {
+	for _, trigger := range []string{"", "trigger: {promql: {query: q, when: value > 1}}", "trigger: {finding: {cause: Pod}}", "trigger: {schedule: {cron: '@yearly'}}"} {
+		b := newRig(t)
+		book := b.apply("shop", "fix", onAlert+doubling+"verify: {timeout: 30s}")
+		b.alert(book)
+		b.pass(15 * time.Second)
+		b.apply("shop", "fix", trigger+doubling)
+		b.pass(time.Minute)
+		if run := book.Runs[0].Status; run.Reason != string(model.ReasonTroubleRemains) {
+			t.Errorf("with %q, the run ended so: %s", trigger, run.Message)
+		}
+	}
+}
+
+func TestAScheduledRunThatIsHeldPastItsTimeIsSkipped(t *testing.T) {
+	b := newRig(t)
+	book := b.apply("shop", "fix", "trigger: {schedule: {cron: '1 12 * * *', startWithin: 5m}}"+doubling+"verify: {query: q, until: value < 1}")
+	b.noData = true
+	b.pass(7 * time.Minute)
+	b.expect(book, "Skipped", "", model.ReasonHealthy)
 }

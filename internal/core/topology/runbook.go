@@ -119,7 +119,7 @@ func (g *Graph) shelved(subjects map[model.Subject]bool) (books []model.Runbook)
 		b.Runs = slices.SortedFunc(maps.Values(g.shelf.runs[subject]), func(a, b model.Run) int {
 			return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))
 		})
-		if workload, evicts := g.evictedBy(b.Current()); evicts {
+		if workload, evicts := g.evictedBy(b.Current()); evicts && workload.Kind.MayHavePods() {
 			subjects[workload] = true
 		}
 		books = append(books, b)
