@@ -31,13 +31,14 @@ const (
 	hush = "hunter2"
 )
 
-// allowHosts has a field manager of its own, so that other stories' parts of the policy stay.
+// allowHosts also keeps stories that run together from being one outage, or a mass stop. It has a field manager of its own,
+// so that other stories' parts of the policy stay.
 func allowHosts(s *story.Story, more ...string) {
 	s.T.Helper()
 	hosts, err := json.Marshal(append(more, "127.0.0.0/8"))
 	s.Must(err)
 	policy := `{"apiVersion": "suture.dev/v1alpha1", "kind": "ClusterHealingPolicy", "metadata": {"name": "cluster"},
-		"spec": {"outages": {"scope": "Namespace"}, "escalation": {"allowedHosts": ` + string(hosts) + `}}}`
+		"spec": {"budgets": {"massStopPercent": 100}, "outages": {"scope": "Namespace"}, "escalation": {"allowedHosts": ` + string(hosts) + `}}}`
 	_, err = s.Run(s.Context(), s.Cluster.Kubectl(), policy, "apply", "--server-side", "--force-conflicts", "--field-manager=escalation", "-f", "-")
 	s.Must(err)
 }
