@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/pulse/window"
@@ -25,7 +24,7 @@ type Runbooks struct {
 // RunRecorder writes Runbooks' statuses, records and runs.
 type RunRecorder interface {
 	Recorder
-	WriteRunbook(context.Context, *model.Runbook, *v1alpha1.RunbookStatus) error
+	WriteRunbook(context.Context, model.Runbook) error
 	MakeRun(context.Context, model.Run) error
 	WriteRun(context.Context, model.RunChange) (model.Run, error)
 }
@@ -86,7 +85,9 @@ func (l *Loop) carryOut(term context.Context, d model.RunbookDecision, w window.
 		try(func(ctx context.Context) error { return r.Recorder.MakeRun(ctx, *d.Start) })
 	}
 	if d.Status != nil {
-		try(func(ctx context.Context) error { return r.Recorder.WriteRunbook(ctx, d.Runbook, d.Status) })
+		b := *d.Runbook
+		b.Status = *d.Status
+		try(func(ctx context.Context) error { return r.Recorder.WriteRunbook(ctx, b) })
 	}
 	return failure
 }

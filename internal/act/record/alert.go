@@ -36,13 +36,13 @@ func (s *Store) hearOnce(ctx context.Context, book model.Ref, alerts []runbook.A
 	if err := s.Cluster.Get(ctx, client.ObjectKey{Namespace: book.Namespace, Name: book.Name}, &b); err != nil {
 		return nil, err
 	}
-	stored := &model.Runbook{Ref: book, Version: b.ResourceVersion, Spec: &b.Spec, Status: b.Status}
-	heard := runbook.Hear(stored, alerts, time.Now())
+	stored := model.Runbook{Ref: book, Version: b.ResourceVersion, Spec: &b.Spec, Status: b.Status}
+	heard := runbook.Hear(&stored, alerts, time.Now())
 	if !heard.Changed {
 		return heard.NoRoom, nil
 	}
-	b.Status.Firings = heard.Firings
-	if err := s.WriteRunbook(ctx, stored, &b.Status); err != nil {
+	stored.Status.Firings = heard.Firings
+	if err := s.WriteRunbook(ctx, stored); err != nil {
 		return nil, err
 	}
 	return heard.NoRoom, nil

@@ -16,9 +16,9 @@ import (
 )
 
 // WriteRunbook replaces a Runbook's status. It fails with model.ErrStale if the Runbook has moved on.
-func (s *Store) WriteRunbook(ctx context.Context, b *model.Runbook, status *v1alpha1.RunbookStatus) error {
+func (s *Store) WriteRunbook(ctx context.Context, b model.Runbook) error {
 	o := &v1alpha1.Runbook{ObjectMeta: metav1.ObjectMeta{Namespace: b.Namespace, Name: b.Name, ResourceVersion: b.Version}}
-	return s.takeIn(ctx, o, replaceStatus(ctx, s.Cluster, o, status), topology.RunbookGone{Runbook: b.Ref}, func(instead string) topology.Event {
+	return s.takeIn(ctx, o, replaceStatus(ctx, s.Cluster, o, &b.Status), topology.RunbookGone{Runbook: b.Ref}, func(instead string) topology.Event {
 		return topology.RunbookSeen{Runbook: translate.Runbook(o), Instead: instead}
 	})
 }

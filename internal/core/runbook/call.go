@@ -45,7 +45,7 @@ func (s *step) rebuffed() bool {
 
 // act records the intent of an action, if the gates let it pass. The patient stands for its target.
 func (s *step) act(a model.Action, patient *model.Patient, doing string) (passed bool) {
-	a.For, a.As, a.DryRun = s.Run.Subject, s.Run.Namespace, s.observed()
+	a.For, a.As, a.DryRun = s.Subject, s.Namespace, s.observed()
 	// A step that is late only for want of a leader still has its tries.
 	if s.Tries >= policy.MaxNotDone && s.overdue() {
 		s.fail(model.ReasonStepFailed, "%s have passed, and %d calls in a row have come to nothing", model.Span(timeoutOf(s.spec)), s.Tries)
@@ -55,6 +55,9 @@ func (s *step) act(a model.Action, patient *model.Patient, doing string) (passed
 	case "":
 		if s.Deadline.IsZero() {
 			s.wind()
+		}
+		if a.DryRun {
+			doing = "It makes a dry run."
 		}
 		s.report(model.Verdict{Message: doing})
 		s.Call, s.Actions = &v1alpha1.Call{Outcome: v1alpha1.CallIntended}, []model.Action{a}

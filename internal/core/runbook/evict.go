@@ -132,7 +132,7 @@ func (s *step) settleEviction(p *model.Patient) bool {
 	there := p.Pod(s.Eviction.Leaving) != nil
 	switch {
 	case s.made() && there:
-		s.await(model.Verdict{Message: s.StepStatus.Message})
+		s.await(model.Verdict{Message: s.Message})
 		return false
 	case !inDoubt(s.StepStatus):
 	case !there:

@@ -21,7 +21,7 @@ const deadlinePath = "/spec/activeDeadlineSeconds"
 
 // jobRef is the same for each replica and each try, so that a step has one Job.
 func (s *step) jobRef() model.Ref {
-	return usual("Job", s.Run.Namespace, s.Spec.Runbook+"-"+digest(s.Run.UID, strconv.Itoa(len(s.Run.Status.Steps))))
+	return usual("Job", s.Namespace, s.Spec.Runbook+"-"+digest(s.UID, strconv.Itoa(len(s.Status.Steps))))
 }
 
 func (s *step) job() {
@@ -54,7 +54,7 @@ func (s *step) createJob(a *model.Answer) {
 	job := manifest(s.spec, s.book.Subject, env)
 	_ = field.Set(job, "/metadata/name", field.Text(ref.Name)) // manifest made the metadata
 	_ = field.Set(job, "/metadata/ownerReferences", field.Text([]map[string]string{
-		{"apiVersion": v1alpha1.GroupVersion.String(), "kind": string(model.KindRun), "name": s.Run.Name, "uid": s.Run.UID},
+		{"apiVersion": v1alpha1.GroupVersion.String(), "kind": string(model.KindRun), "name": s.Run.Name, "uid": s.UID},
 	}))
 	create := model.Action{Op: model.Create, Target: ref, Edit: &model.Edit{Resource: "jobs", Object: field.Text(job)}}
 	s.act(create, nil, "It runs "+ref.Short()+".")

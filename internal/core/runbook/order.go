@@ -11,7 +11,7 @@ import (
 
 // next begins the step that follows those that have ended, or ends the run.
 func (r *run) next() {
-	s := &r.Run.Status
+	s := &r.Status
 	if why, cancelled := r.cancellation(); cancelled && s.Setback == nil && !r.verified() {
 		s.Setback = &v1alpha1.Setback{Reason: string(model.ReasonCancelled), Message: model.Line(why)}
 	}
@@ -34,14 +34,14 @@ func (r *run) next() {
 }
 
 func (r *run) verified() bool {
-	steps := r.Run.Status.Steps
+	steps := r.Status.Steps
 	return len(steps) > 0 && steps[len(steps)-1].Kind == v1alpha1.StepVerify && steps[len(steps)-1].State != v1alpha1.StepFailed
 }
 
 // story gives what the run's deeds say of themselves.
 func (r *run) story(state v1alpha1.StepState) string {
 	var told []string
-	for _, s := range r.Run.Status.Steps {
+	for _, s := range r.Status.Steps {
 		if s.State == state && (s.Changed || s.Call != nil) {
 			told = append(told, s.Message)
 		}
@@ -51,12 +51,12 @@ func (r *run) story(state v1alpha1.StepState) string {
 
 func (r *run) roundsLeft() bool {
 	rounds := 0
-	for _, s := range r.Run.Status.Steps {
+	for _, s := range r.Status.Steps {
 		if s.Kind == v1alpha1.StepVerify {
 			rounds++
 		}
 	}
-	return rounds < int(r.Run.Status.Procedure.Verify.Rounds)
+	return rounds < int(r.Status.Procedure.Verify.Rounds)
 }
 
 // begin records a step. Nothing of it is done until a later turn finds that stored.
@@ -69,7 +69,7 @@ func (r *run) begin(spec v1alpha1.Step, status v1alpha1.StepStatus) {
 	if _, reads := reading(spec, status.Kind); err == nil && status.Target == nil && (reads || status.Kind == v1alpha1.StepEvict) {
 		status.Target = &v1alpha1.StepTarget{APIVersion: target.APIVersion, Reference: target.Stored().Reference}
 	}
-	r.Run.Status.Steps = append(r.Run.Status.Steps, status)
+	r.Status.Steps = append(r.Status.Steps, status)
 	s := &step{run: r, spec: spec, StepStatus: r.Step()}
 	s.wind()
 	if s.report(model.Verdict{Message: "It has begun."}); err != nil {
@@ -79,7 +79,7 @@ func (r *run) begin(spec v1alpha1.Step, status v1alpha1.StepStatus) {
 
 // specOf gives what a recorded step was to do.
 func (r *run) specOf(s *v1alpha1.StepStatus) (spec v1alpha1.Step, found bool) {
-	p := r.Run.Status.Procedure
+	p := r.Status.Procedure
 	i := slices.IndexFunc(p.Steps, func(step v1alpha1.Step) bool { return step.Name == s.Name })
 	switch {
 	case s.Kind == v1alpha1.StepVerify:
@@ -87,7 +87,7 @@ func (r *run) specOf(s *v1alpha1.StepStatus) (spec v1alpha1.Step, found bool) {
 	case i < 0:
 		return spec, false
 	case s.Undoes != nil:
-		return undoOf(inherit(p.Steps[i], p.Target)), int(*s.Undoes) < len(r.Run.Status.Steps)
+		return undoOf(inherit(p.Steps[i], p.Target)), int(*s.Undoes) < len(r.Status.Steps)
 	default:
 		return inherit(p.Steps[i], p.Target), true
 	}
@@ -95,7 +95,7 @@ func (r *run) specOf(s *v1alpha1.StepStatus) (spec v1alpha1.Step, found bool) {
 
 // owed gives the steps that are still to be undone, last first.
 func (r *run) owed() (indices []int) {
-	steps := r.Run.Status.Steps
+	steps := r.Status.Steps
 	for i, s := range slices.Backward(steps) {
 		spec, _ := r.specOf(&s)
 		undone := slices.ContainsFunc(steps, func(undo v1alpha1.StepStatus) bool {
@@ -109,7 +109,7 @@ func (r *run) owed() (indices []int) {
 }
 
 func (r *run) nextUndo() {
-	s, owed := &r.Run.Status, r.owed()
+	s, owed := &r.Status, r.owed()
 	reason := model.Reason(s.Setback.Reason)
 	switch n := len(s.Steps); {
 	case n > 0 && s.Steps[n-1].Undoes != nil && s.Steps[n-1].State == v1alpha1.StepFailed:
@@ -135,7 +135,7 @@ func (r *run) nextUndo() {
 // aftermath says what is left of a run that has undone all that it can.
 func (r *run) aftermath() string {
 	var undone, standing []int
-	steps := r.Run.Status.Steps
+	steps := r.Status.Steps
 	for i, s := range steps {
 		if slices.ContainsFunc(steps, func(undo v1alpha1.StepStatus) bool {
 			return undo.Undoes != nil && int(*undo.Undoes) == i && undo.State == v1alpha1.StepDone

@@ -33,9 +33,11 @@ func undoOf(s v1alpha1.Step) v1alpha1.Step {
 	return inherit(undo, s.Target)
 }
 
+const untilQuiet v1alpha1.Expression = "!firing"
+
 func verification(p *v1alpha1.Procedure) v1alpha1.Step {
 	v := p.Verify
-	v.Until = cmp.Or(v.Until, "!firing")
+	v.Until = cmp.Or(v.Until, untilQuiet)
 	return inherit(v1alpha1.Step{Name: "verify", Wait: &v.Condition, Deed: v1alpha1.Deed{Target: v.Target, Timeout: v.Timeout}}, p.Target)
 }
 

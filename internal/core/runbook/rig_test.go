@@ -36,7 +36,7 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	b := &rig{T: t, fate: func() int { return 3 }}
-	b.Snapshot.Time = time.Date(2027, 3, 27, 12, 0, 0, 0, time.UTC)
+	b.Time = time.Date(2027, 3, 27, 12, 0, 0, 0, time.UTC)
 	b.must(kjson.Unmarshal([]byte(`{"metadata":{"uid":"u"},"data":{"size":"1"}}`), &b.settings))
 	return b
 }
@@ -94,12 +94,12 @@ func (b *rig) byHand(book *model.Runbook) {
 }
 
 func (b *rig) make(book *model.Runbook, run model.Run) {
-	run.Kind, run.UID, run.Version, run.Created = model.KindRun, b.version(), b.version(), b.Snapshot.Time
+	run.Kind, run.UID, run.Version, run.Created = model.KindRun, b.version(), b.version(), b.Time
 	book.Runs = append(book.Runs, run)
 }
 
 func (b *rig) alert(book *model.Runbook) {
-	now := model.Second(b.Snapshot.Time)
+	now := model.Second(b.Time)
 	book.Status.Firings = append(book.Status.Firings, v1alpha1.Firing{HeardAt: now, Occasion: v1alpha1.Occasion{
 		Type: v1alpha1.ByAlert, ID: b.version(), Since: now, Labels: map[string]string{"alertname": "Full"},
 	}})
@@ -107,7 +107,7 @@ func (b *rig) alert(book *model.Runbook) {
 
 func (b *rig) resolve(book *model.Runbook) {
 	for i := range book.Status.Firings {
-		book.Status.Firings[i].EndedAt = model.Second(b.Snapshot.Time)
+		book.Status.Firings[i].EndedAt = model.Second(b.Time)
 	}
 }
 
@@ -118,7 +118,7 @@ func (b *rig) pause(paused bool) {
 }
 
 func (b *rig) pass(d time.Duration) {
-	for end := b.Snapshot.Time.Add(d); b.Snapshot.Time.Before(end); b.Snapshot.Time = b.Snapshot.Time.Add(time.Second) {
+	for end := b.Time.Add(d); b.Time.Before(end); b.Time = b.Time.Add(time.Second) {
 		plan := decide.Decide(&b.Snapshot)
 		for _, d := range plan.Runbooks {
 			b.store(d)
@@ -133,13 +133,13 @@ func (b *rig) pass(d time.Duration) {
 }
 
 // skip is a time with no Suture.
-func (b *rig) skip(d time.Duration) { b.Snapshot.Time = b.Snapshot.Time.Add(d) }
+func (b *rig) skip(d time.Duration) { b.Time = b.Time.Add(d) }
 
 func (b *rig) answer(q model.Inquiry) *model.Answer {
 	if (q.Query != "" || len(q.Trials) > 0) && b.noData {
-		return &model.Answer{Of: q.Of, Asked: b.Snapshot.Time, Unknown: model.ErrNoNumber.Error()}
+		return &model.Answer{Of: q.Of, Asked: b.Time, Unknown: model.ErrNoNumber.Error()}
 	}
-	return &model.Answer{Of: q.Of, Asked: b.Snapshot.Time, Object: b.settings, Value: b.value}
+	return &model.Answer{Of: q.Of, Asked: b.Time, Object: b.settings, Value: b.value}
 }
 
 func (b *rig) store(d model.RunbookDecision) {
@@ -177,7 +177,7 @@ func (b *rig) store(d model.RunbookDecision) {
 
 func (b *rig) call(a model.Action, step *v1alpha1.StepStatus) (recorded bool) {
 	fate := b.fate()
-	step.Call.Until = model.Second(b.Snapshot.Time.Add(policy.WindowLength))
+	step.Call.Until = model.Second(b.Time.Add(policy.WindowLength))
 	if fate >= 2 && a.Op == model.Evict {
 		b.evict(a)
 	} else if fate >= 2 && !a.DryRun {

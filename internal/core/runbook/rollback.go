@@ -51,7 +51,7 @@ func (s *step) planRollBack(a *model.Answer) ([]v1alpha1.Change, error) {
 		return nil, errors.New("the Deployment is paused")
 	case i < 0:
 		return nil, errNotYet
-	case s.Spec.Trigger.Type == v1alpha1.ByFinding && facts["name"] == s.Target.Name && facts["revision"] != revisions[i].name && !touched(s.Run.Status):
+	case s.Spec.Trigger.Type == v1alpha1.ByFinding && facts["name"] == s.Target.Name && facts["revision"] != revisions[i].name && !touched(s.Status):
 		return nil, errOvertaken
 	}
 	from := revisions[i].name

@@ -27,14 +27,14 @@ func (t *turn) advance(stored *model.Run) {
 	}
 	t.revise(stored, func(r *run) {
 		switch {
-		case !r.Run.Status.Phase.Started():
+		case !r.Status.Phase.Started():
 			r.start()
-		case r.Run.Status.Procedure == nil:
+		case r.Status.Procedure == nil:
 			r.finish(v1alpha1.RunFailed, model.ReasonUndoFailed, "Its status has lost the Runbook's steps, so it can neither go on nor undo them.")
 		case r.Step() != nil:
 			r.work(r.Step())
 		}
-		for r.Run.Status.Phase.Started() && r.Step() == nil {
+		for r.Status.Phase.Started() && r.Step() == nil {
 			r.next()
 		}
 	})
@@ -43,7 +43,7 @@ func (t *turn) advance(stored *model.Run) {
 // queue is the turn of a run that waits behind the current one.
 func (t *turn) queue(stored, current *model.Run) {
 	t.revise(stored, func(r *run) {
-		if !r.Run.Status.Phase.Started() && !r.calledOff() {
+		if !r.Status.Phase.Started() && !r.calledOff() {
 			r.say(v1alpha1.RunPending, model.ReasonRunning, "It waits for run %s to end.", current.Name)
 		}
 	})
@@ -51,7 +51,7 @@ func (t *turn) queue(stored, current *model.Run) {
 
 func (t *turn) revise(stored *model.Run, change func(*run)) {
 	r := &run{t, *stored}
-	s := &r.Run.Status
+	s := &r.Status
 	*s = *stored.Status.DeepCopy()
 	if change(r); s.Phase == "" {
 		return
@@ -68,13 +68,13 @@ func (t *turn) revise(stored *model.Run, change func(*run)) {
 }
 
 func (r *run) say(phase v1alpha1.RunPhase, reason model.Reason, format string, args ...any) {
-	s := &r.Run.Status
+	s := &r.Status
 	s.Phase, s.Reason, s.Message = phase, string(reason), model.Line(fmt.Sprintf(format, args...))
 }
 
 func (r *run) finish(phase v1alpha1.RunPhase, reason model.Reason, message string) {
 	r.say(phase, reason, "%s", message)
-	r.Run.Status.EndedAt, r.Run.Status.Procedure = model.Second(r.now), nil
+	r.Status.EndedAt, r.Status.Procedure = model.Second(r.now), nil
 }
 
 // cancellation is a person's, or comes of the Runbook's deletion.
@@ -85,10 +85,14 @@ func (r *run) cancellation() (why string, cancelled bool) {
 	return "Its Runbook was deleted.", r.book.Spec == nil
 }
 
+// watched is true of a run whose trigger tells when its trouble has passed.
+func (r *run) watched() bool {
+	return r.Spec.Trigger.Type != v1alpha1.ByHand && r.Spec.Trigger.Type != v1alpha1.BySchedule
+}
+
 // moot is true if the trouble has passed with nothing of the run's to thank.
 func (r *run) moot() bool {
-	watched := r.Spec.Trigger.Type != v1alpha1.ByHand && r.Spec.Trigger.Type != v1alpha1.BySchedule
-	return watched && r.book.Spec != nil && !r.firing(r.Spec.Trigger) && !touched(r.Run.Status)
+	return r.watched() && r.book.Spec != nil && !r.firing(r.Spec.Trigger) && !touched(r.Status)
 }
 
 const mootWords = "Its trigger stopped firing before it had changed anything."
@@ -142,7 +146,7 @@ func (r *run) start() {
 	case a == nil:
 	case a.Unfit.Holds():
 		r.finish(v1alpha1.RunFailed, a.Unfit.Reason, "Nothing was changed: "+a.Unfit.Message)
-	case a.Unknown != "" && r.Run.Status.Reason != string(model.ReasonUnchecked):
+	case a.Unknown != "" && r.Status.Reason != string(model.ReasonUnchecked):
 		r.say(v1alpha1.RunPending, model.ReasonUnchecked, "%s", a.Unknown)
 	case a.Unknown != "":
 		if r.reached(r.Created.Add(policy.StepTimeout)) {
@@ -154,7 +158,7 @@ func (r *run) start() {
 		if r.Spec.Observe {
 			p.Mode = v1alpha1.Observe
 		}
-		r.Run.Status.Phase, r.Run.Status.StartedAt, r.Run.Status.Procedure = v1alpha1.RunRunning, model.Second(r.now), &p
+		r.Status.Phase, r.Status.StartedAt, r.Status.Procedure = v1alpha1.RunRunning, model.Second(r.now), &p
 	}
 }
 
@@ -198,8 +202,8 @@ func (r *run) facts(a *model.Answer) expr.Facts {
 func (r *run) request(request model.RunRequest) model.Verdict {
 	request.Occasion = r.Spec.Trigger
 	verdicts, held := r.judge(request)
-	r.Run.Status.Gates = model.StoredVerdicts(verdicts)
+	r.Status.Gates = model.StoredVerdicts(verdicts)
 	return held
 }
 
-func (r *run) observed() bool { return r.Run.Status.Procedure.Mode != v1alpha1.Enforce }
+func (r *run) observed() bool { return r.Status.Procedure.Mode != v1alpha1.Enforce }

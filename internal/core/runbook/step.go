@@ -72,7 +72,7 @@ func (s *step) target() model.Ref {
 	if s.Target == nil {
 		return model.Ref{}
 	}
-	subject := model.SubjectOf(v1alpha1.Culprit{Reference: s.Target.Reference, Namespace: s.Run.Namespace})
+	subject := model.SubjectOf(v1alpha1.Culprit{Reference: s.Target.Reference, Namespace: s.Namespace})
 	return model.Ref{Subject: subject, APIVersion: s.Target.APIVersion, UID: s.Target.UID}
 }
 
@@ -94,13 +94,13 @@ func (s *step) read() *model.Answer {
 const unknownWords = "It cannot be told for now: "
 
 func (s *step) inquire(q model.Inquiry) *model.Answer {
-	q.Topic, q.Of, q.Every = model.TopicRun, s.Run.Version+" "+q.Query, policy.StepPoll
+	q.Topic, q.Of, q.Every = model.TopicRun, s.Version+" "+q.Query, policy.StepPoll
 	switch a := s.ask(q); {
 	case a == nil: // it is moments away, and may show that the step is done, so the deadline waits for it
 	case a.Unfit.Holds():
 		s.fail(a.Unfit.Reason, "%s", a.Unfit.Message)
-	case a.Unknown != "" && strings.HasPrefix(s.StepStatus.Message, unknownWords): // each write would bring a new answer, and that a write
-		s.await(model.Verdict{Message: s.StepStatus.Message})
+	case a.Unknown != "" && strings.HasPrefix(s.Message, unknownWords): // each write would bring a new answer, and that a write
+		s.await(model.Verdict{Message: s.Message})
 	case a.Unknown != "":
 		s.MetSince = metav1.Time{}
 		s.await(model.Verdict{Message: unknownWords + a.Unknown})
@@ -115,11 +115,11 @@ func (s *step) wind() { s.Deadline = model.Second(s.now.Add(timeoutOf(s.spec) + 
 
 // report says what the step does or waits for.
 func (s *step) report(word model.Verdict) {
-	s.StepStatus.Message = model.Line(word.Message)
+	s.Message = model.Line(word.Message)
 	if s.Undoes != nil {
-		s.say(v1alpha1.RunUndoing, cmp.Or(word.Reason, model.ReasonUndoing), "Undoing step %s: %s", s.StepStatus.Name, word.Message)
+		s.say(v1alpha1.RunUndoing, cmp.Or(word.Reason, model.ReasonUndoing), "Undoing step %s: %s", s.Name, word.Message)
 	} else {
-		s.say(v1alpha1.RunRunning, cmp.Or(word.Reason, model.ReasonRunning), "Step %s: %s", s.StepStatus.Name, word.Message)
+		s.say(v1alpha1.RunRunning, cmp.Or(word.Reason, model.ReasonRunning), "Step %s: %s", s.Name, word.Message)
 	}
 }
 
@@ -136,26 +136,26 @@ func (s *step) await(word model.Verdict) {
 func (s *step) overdue() bool { return !s.Deadline.IsZero() && s.reached(s.Deadline.Time) }
 
 func (s *step) conclude(state v1alpha1.StepState, format string, args ...any) {
-	s.State, s.StepStatus.Message, s.EndedAt = state, model.Line(fmt.Sprintf(format, args...)), model.Second(s.now)
+	s.State, s.Message, s.EndedAt = state, model.Line(fmt.Sprintf(format, args...)), model.Second(s.now)
 	s.Eviction, s.Tries, s.Deadline = nil, 0, metav1.Time{}
 }
 
 // stop ends a step through no fault of its own.
 func (s *step) stop(reason model.Reason, why string) {
 	s.conclude(v1alpha1.StepSkipped, "%s", why)
-	s.Run.Status.Setback = &v1alpha1.Setback{Reason: string(reason), Message: model.Line(why)}
+	s.Status.Setback = &v1alpha1.Setback{Reason: string(reason), Message: model.Line(why)}
 }
 
 // fail counts a call in doubt as made. Its undo takes back only what it finds.
 func (s *step) fail(reason model.Reason, format string, args ...any) {
 	s.Changed = s.Changed || (inDoubt(s.StepStatus) && !s.observed())
 	s.conclude(v1alpha1.StepFailed, "%s.", strings.TrimSuffix(fmt.Sprintf(format, args...), "."))
-	setback := v1alpha1.Setback{Reason: string(reason), Message: "Step " + s.StepStatus.Name + " failed: " + s.StepStatus.Message}
+	setback := v1alpha1.Setback{Reason: string(reason), Message: "Step " + s.Name + " failed: " + s.Message}
 	if s.Kind == v1alpha1.StepVerify {
-		setback.Message = "It did not show that the trouble is gone: " + s.StepStatus.Message
+		setback.Message = "It did not show that the trouble is gone: " + s.Message
 	}
-	if s.Run.Status.Setback == nil && (reason != model.ReasonTroubleRemains || !s.roundsLeft()) {
+	if s.Status.Setback == nil && (reason != model.ReasonTroubleRemains || !s.roundsLeft()) {
 		setback.Message = model.Line(setback.Message)
-		s.Run.Status.Setback = &setback
+		s.Status.Setback = &setback
 	}
 }

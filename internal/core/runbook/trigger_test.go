@@ -125,7 +125,7 @@ func TestAnAlertThatWasOnlyEverRefusedEndsWhenAlertmanagerFallsSilent(t *testing
 	b.pause(true)
 	var alerts []runbook.Alert
 	for i := range v1alpha1.MaxFirings + 1 {
-		a := runbook.NewAlert(map[string]string{"alertname": "Full", "pod": strconv.Itoa(i)}, b.Snapshot.Time, time.Time{})
+		a := runbook.NewAlert(map[string]string{"alertname": "Full", "pod": strconv.Itoa(i)}, b.Time, time.Time{})
 		a.Post = uint64(min(i, 1)) // the first is a group of its own, which is acknowledged
 		alerts = append(alerts, a)
 	}
@@ -156,7 +156,7 @@ func TestNoLaterRunHidesAFailureWhoseAlertStillFires(t *testing.T) {
 	b.alert(book)
 	b.pass(50 * time.Second)
 	b.expect(book, "Failed Running", "2 1 2", model.ReasonRunFailed)
-	book.Status.Firings[1].EndedAt = model.Second(b.Snapshot.Time)
+	book.Status.Firings[1].EndedAt = model.Second(b.Time)
 	b.pass(10 * time.Second)
 	b.expect(book, "Failed Succeeded", "2 1 2", model.ReasonRunFailed)
 	b.resolve(book)

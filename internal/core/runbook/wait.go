@@ -18,7 +18,11 @@ import (
 func (s *step) wait() {
 	w := s.spec.Wait
 	aim := describeCondition(w)
-	if s.observed() {
+	switch {
+	case *w == v1alpha1.Condition{Until: untilQuiet} && !s.watched() && !s.firing(s.Spec.Trigger):
+		s.conclude(v1alpha1.StepDone, "No trigger fires.")
+		return
+	case s.observed():
 		s.conclude(v1alpha1.StepObserved, "In Enforce, it would wait %s.", aim)
 		return
 	}
@@ -59,10 +63,10 @@ func (s *step) giveUp(aim string, a *model.Answer, err error) {
 
 func describeCondition(c *v1alpha1.Condition) string {
 	aim := fmt.Sprintf("for %.300s to be true", c.Until)
-	switch {
-	case c.Until == "":
+	switch c.Until {
+	case "":
 		return "for " + string(c.For)
-	case c.Until == "!firing":
+	case untilQuiet:
 		aim = "for the trigger to stop firing"
 	}
 	if c.For != "" {
@@ -73,7 +77,7 @@ func describeCondition(c *v1alpha1.Condition) string {
 
 // approval gives up its place in the budgets while it waits, and so must ask for one again.
 func (s *step) approval() {
-	i := slices.IndexFunc(s.Spec.Approvals, func(a v1alpha1.StepApproval) bool { return a.Step == s.StepStatus.Name })
+	i := slices.IndexFunc(s.Spec.Approvals, func(a v1alpha1.StepApproval) bool { return a.Step == s.Name })
 	switch {
 	case s.observed():
 		s.conclude(v1alpha1.StepObserved, "In Enforce, it would wait for a person's approval.")
@@ -86,8 +90,8 @@ func (s *step) approval() {
 	case s.overdue():
 		s.fail(model.ReasonNotApproved, "nobody approved it within %s", model.Span(timeoutOf(s.spec)))
 	default:
-		s.StepStatus.Message = model.Line(cmp.Or(s.spec.Approval.Message, "It waits for a person's approval."))
+		s.Message = model.Line(cmp.Or(s.spec.Approval.Message, "It waits for a person's approval."))
 		s.say(v1alpha1.RunAwaitingApproval, model.ReasonAwaitingApproval, "%.200s Step %s: %.448s To go on: suture runbook approve -n %[4]s %[5]s. To stop: suture runbook cancel -n %[4]s %[5]s",
-			describe(s.Spec.Trigger), s.StepStatus.Name, s.StepStatus.Message, s.Run.Namespace, s.Run.Name)
+			describe(s.Spec.Trigger), s.Name, s.Message, s.Namespace, s.Run.Name)
 	}
 }

@@ -129,8 +129,6 @@ func (g *Graph) Apply(event Event, now time.Time) (urgent bool) {
 		e.applyTo(&g.obstacles, now)
 	case AutoscalerSeen, AutoscalerGone, RescaleRefused, RescaleForgotten:
 		g.autoscalers.apply(e)
-	case RunbookSeen, RunbookGone, RunSeen, RunGone, InquiryAnswered:
-		return g.shelf.apply(e, g.sight)
 	case EtcdMeasured, APIStrained, DryRunPassed:
 		return g.controlPlane.apply(e, now)
 	case Synced:
@@ -184,6 +182,8 @@ func (g *Graph) applyToRules(event Event, now time.Time) (urgent bool) {
 	case DirectiveGone:
 		delete(g.directives, e.Subject)
 		return true
+	case RunbookSeen, RunbookGone, RunSeen, RunGone, InquiryAnswered:
+		return g.shelf.apply(e, g.sight)
 	case DestinationSeen:
 		g.seeDestination(e)
 	case DestinationGone:
