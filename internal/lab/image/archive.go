@@ -16,15 +16,17 @@ type file struct {
 
 // Archive builds the image around a statically linked busybox, in the form that ctr imports.
 // Its default command sleeps, so it also serves as the pods' sandbox image.
-func Archive(busybox []byte) ([]byte, error) {
-	layer, err := pack(rootFiles(busybox))
+func Archive(busybox []byte) ([]byte, error) { return archive(Name, "/bin", rootFiles(busybox)) }
+
+func archive(name, path string, files []file) ([]byte, error) {
+	layer, err := pack(files)
 	if err != nil {
 		return nil, err
 	}
 	config := fmt.Appendf(nil, `{"architecture": %q, "os": "linux",
-		"config": {"Cmd": ["sleep", "2147483647"], "Env": ["PATH=/bin"]},
-		"rootfs": {"type": "layers", "diff_ids": ["sha256:%x"]}}`, runtime.GOARCH, sha256.Sum256(layer))
-	manifest := fmt.Appendf(nil, `[{"Config": "config.json", "RepoTags": [%q], "Layers": ["layer.tar"]}]`, Name)
+		"config": {"Cmd": ["sleep", "2147483647"], "Env": [%q]},
+		"rootfs": {"type": "layers", "diff_ids": ["sha256:%x"]}}`, runtime.GOARCH, "PATH="+path, sha256.Sum256(layer))
+	manifest := fmt.Appendf(nil, `[{"Config": "config.json", "RepoTags": [%q], "Layers": ["layer.tar"]}]`, name)
 	return pack([]file{regular("manifest.json", manifest), regular("config.json", config), regular("layer.tar", layer)})
 }
 
@@ -46,8 +48,8 @@ func regular(name string, content []byte) file {
 }
 
 func pack(files []file) ([]byte, error) {
-	var archive bytes.Buffer
-	w := tar.NewWriter(&archive)
+	var packed bytes.Buffer
+	w := tar.NewWriter(&packed)
 	for _, f := range files {
 		if err := w.WriteHeader(&f.header); err != nil {
 			return nil, fmt.Errorf("packing %s: %w", f.header.Name, err)
@@ -59,5 +61,5 @@ func pack(files []file) ([]byte, error) {
 	if err := w.Close(); err != nil {
 		return nil, fmt.Errorf("packing the image: %w", err)
 	}
-	return archive.Bytes(), nil
+	return packed.Bytes(), nil
 }

@@ -1,5 +1,5 @@
-// Package image defines the one container image that lab nodes have: a few busybox commands,
-// and a small application that fails on demand.
+// Package image defines the one container image that lab nodes start with: a few busybox commands,
+// and a small application that fails on demand. A Recipe makes another, of the host's programs.
 package image
 
 import (
