@@ -11,8 +11,9 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/lab/audit"
@@ -84,12 +85,11 @@ func checkDaysLeft(e *example, authority *x509.CertPool, days time.Duration) {
 
 // watchServing follows every change to the storefront's pods, and gives the fewest that have served at one time.
 func watchServing(e *example) (end func() int) {
-	watcher, err := client.NewWithWatch(e.Config(), client.Options{})
+	core, err := coreclient.NewForConfig(e.Config())
 	e.Must(err)
-	var pods corev1.PodList
-	options := &client.ListOptions{}
-	options.ApplyOptions([]client.ListOption{client.InNamespace(e.Namespace), client.MatchingLabels{"app": "storefront"}})
-	e.Must(watcher.List(e.Context(), &pods, options))
+	options := metav1.ListOptions{LabelSelector: "app=storefront"}
+	pods, err := core.Pods(e.Namespace).List(e.Context(), options)
+	e.Must(err)
 	serving := map[string]bool{}
 	note := func(pod *corev1.Pod) {
 		if delete(serving, pod.Name); serves(pod) {
@@ -99,8 +99,8 @@ func watchServing(e *example) (end func() int) {
 	for _, pod := range pods.Items {
 		note(&pod)
 	}
-	options.Raw.ResourceVersion = pods.ResourceVersion
-	changes, err := watcher.Watch(e.T.Context(), &pods, options)
+	options.ResourceVersion = pods.ResourceVersion
+	changes, err := core.Pods(e.Namespace).Watch(e.T.Context(), options)
 	e.Must(err)
 	fewest := len(serving)
 	stop := meanwhile(e.T, func(ctx context.Context) {
