@@ -62,6 +62,6 @@ func startMonitoring(s *story.Story) *story.Prometheus {
 		Rules: "groups:\n" + alertRules(s, "cache-pressure", edits{"[5m]": "[12s]", "for: 10m": "for: 4s"}) + alertRules(s, "postgresql", edits{"for: 1m": "for: 6s"}),
 	})
 	s.Must(suite.Replica.Terminate(s.Context()))
-	s.Must(suite.StartLeader(s.Context())) // ARGS
+	s.Must(suite.StartLeader(s.Context(), "--runbook-prometheus-url="+prometheus.URL(), "--alerts-address="+receiver, "--alerts-token-file="+token))
 	return prometheus
 }
