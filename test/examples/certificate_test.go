@@ -48,7 +48,7 @@ func certificateIsRenewed(e *example) {
 	refused := log.Where(func(a audit.Entry) bool {
 		return a.User == stage.User && a.Namespace == e.Namespace && a.RemovesPod() && a.Code == http.StatusTooManyRequests
 	})
-	e.T.Logf("the PodDisruptionBudget refused %d evictions", len(refused))
+	equal(e, "the PodDisruptionBudget refused an eviction", len(refused) > 0, true)
 }
 
 // issueForThreeDays makes the Secrets of an authority and of the storefront.
