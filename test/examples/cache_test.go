@@ -52,5 +52,4 @@ func cacheIsPutBack(e *example) {
 	messages := pager.messages()
 	equal(e, "messages", len(messages), 1)
 	e.Says(messages[0], `"state":"firing"`, `"reason":"RunFailed"`, run.Name)
-	e.T.Log(messages[0])
 }

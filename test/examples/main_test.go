@@ -5,6 +5,7 @@
 package examples_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"suture.dev/suture/internal/lab/cluster"
+	"suture.dev/suture/internal/lab/stage"
 	"suture.dev/suture/test/story"
 )
 
@@ -20,7 +22,16 @@ const doomedNode = "node-3"
 
 var suite = &story.Suite{Patience: 3 * time.Minute}
 
-func TestMain(m *testing.M) { suite.Main(m, cluster.Real) }
+func TestMain(m *testing.M) { suite.Main(m, cluster.Real, checkFilesNeedOnlyCRDs) }
+
+// checkFilesNeedOnlyCRDs tries the examples as they are, before any more of Suture is there.
+func checkFilesNeedOnlyCRDs(ctx context.Context, s *stage.Stage) error {
+	if _, err := s.Suture(ctx, "install", "--crds-only"); err != nil {
+		return err
+	}
+	_, err := s.Run(ctx, s.Kubectl(), "", "apply", "--dry-run=server", "-f", "../../examples")
+	return err
+}
 
 // The stories are subtests, so that they can share the one Prometheus that Suture asks.
 func TestExample(t *testing.T) {

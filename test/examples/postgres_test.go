@@ -29,7 +29,7 @@ func postgresFailsOver(e *example) {
 	d.awaitWriting()
 	_, _ = e.Run(e.Context(), e.Cluster.Kubectl(), "", "exec", "-n", e.Namespace, "postgres-a-0", "-c", "postgres", "--", // it dies with the container
 		"sh", "-c", `rm "$PGDATA/global/pg_control" && kill -QUIT 1`)
-	e.measured("to the crash")
+	e.measured("until the crash")
 	run := e.run(failover, 1, v1alpha1.RunAwaitingApproval)
 	e.measured("from the crash to the request for approval")
 	checkStandbyIsUntouched(d, 1)
