@@ -87,11 +87,15 @@ func storefront() error {
 
 // postgresExporter tells whether the server that its environment names answers a query.
 func postgresExporter() error {
+	psql, err := exec.LookPath("psql")
+	if err != nil {
+		return err
+	}
 	up := metrics.NewGauge(prometheus.GaugeOpts{Name: "pg_up"})
 	probe := func() float64 {
 		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 		defer cancel()
-		if exec.CommandContext(ctx, "psql", "-Xc", "select").Run() != nil {
+		if exec.CommandContext(ctx, psql, "-Xc", "select").Run() != nil {
 			return 0
 		}
 		return 1
