@@ -35,7 +35,7 @@ const (
 	TaintKey = "suture.dev/unhealthy"
 	// RunbookAccount is the service account as which Suture acts for a namespace's owners.
 	RunbookAccount = "suture-runbook"
-	// RunbookLabel, on a run and on its Jobs, names their Runbook.
+	// RunbookLabel names the Runbook of a run, and of its Jobs.
 	RunbookLabel = "suture.dev/runbook"
 	// SystemNamespace is Suture's own namespace.
 	SystemNamespace = "suture-system"

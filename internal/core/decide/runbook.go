@@ -47,20 +47,20 @@ func hearRunbooks(s *model.Snapshot, book *policy.Book, ledger *gate.Ledger, pla
 	for i, d := range plan.Decisions {
 		world.Decisions[d.Patient.Namespace] = append(world.Decisions[d.Patient.Namespace], &plan.Decisions[i])
 	}
-	books := make([]*model.Runbook, len(s.Runbooks))
-	for i := range books {
-		books[i] = &s.Runbooks[i]
+	order := make([]int, len(s.Runbooks))
+	for i := range order {
+		order[i] = i
 	}
-	slices.SortStableFunc(books, func(a, b *model.Runbook) int { return lastMade(a).Compare(lastMade(b)) })
-	for _, b := range books {
+	slices.SortStableFunc(order, func(i, j int) int { return lastMade(&s.Runbooks[i]).Compare(lastMade(&s.Runbooks[j])) })
+	plan.Runbooks = make([]model.RunbookDecision, len(order))
+	for _, i := range order {
 		h := &runHearing{book: book, ledger: ledger, snapshot: s}
 		world.Gates = h.runGates
-		p := runbook.Propose(world, b)
+		p := runbook.Propose(world, &s.Runbooks[i])
 		p.Health, p.Starts = runbookHealth(&p, s.Time), h.starts
-		plan.Runbooks, plan.Inquiries = append(plan.Runbooks, p.RunbookDecision), append(plan.Inquiries, p.Inquiries...)
+		plan.Runbooks[i], plan.Inquiries = p.RunbookDecision, append(plan.Inquiries, p.Inquiries...)
 		plan.Next = model.Sooner(s.Time, plan.Next, p.Next)
 	}
-	slices.SortFunc(plan.Runbooks, func(a, b model.RunbookDecision) int { return a.Runbook.Compare(b.Runbook.Subject) })
 }
 
 func lastMade(b *model.Runbook) (last time.Time) {

@@ -22,7 +22,7 @@ import (
 
 // rig stores what Plans say, and answers what they ask, a second at a time. It has one ConfigMap, and one query.
 type rig struct {
-	*testing.T
+	testing.TB
 	model.Snapshot
 	settings model.Document
 	value    float64
@@ -34,8 +34,8 @@ type rig struct {
 	patches          []string
 }
 
-func newRig(t *testing.T) *rig {
-	b := &rig{T: t, fate: func() int { return 3 }}
+func newRig(t testing.TB) *rig {
+	b := &rig{TB: t, fate: func() int { return 3 }}
 	b.Time = time.Date(2027, 3, 27, 12, 0, 0, 0, time.UTC)
 	b.must(kjson.Unmarshal([]byte(`{"metadata":{"uid":"u"},"data":{"size":"1"}}`), &b.settings))
 	return b
@@ -57,7 +57,7 @@ func stored[T any](value T) (back T) {
 	return back
 }
 
-func specOf(t *testing.T, text string) *v1alpha1.RunbookSpec {
+func specOf(t testing.TB, text string) *v1alpha1.RunbookSpec {
 	t.Helper()
 	var spec v1alpha1.RunbookSpec
 	if err := yaml.UnmarshalStrict([]byte(text), &spec); err != nil {
@@ -81,7 +81,7 @@ func (b *rig) apply(namespace, name, text string) *model.Runbook {
 		i, b.Runbooks = len(b.Runbooks), append(b.Runbooks, model.Runbook{Ref: model.Ref{Subject: subject, UID: b.version()}, Record: model.Record{Subject: subject}})
 	}
 	book := &b.Runbooks[i]
-	book.Spec, book.Version = specOf(b.T, text), b.version()
+	book.Spec, book.Version = specOf(b.TB, text), b.version()
 	book.Generation++
 	b.must(runbook.Check(book.Spec))
 	return book

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
@@ -49,6 +50,8 @@ type turn struct {
 	now  time.Time
 	// status is the Runbook's, as it should be.
 	status v1alpha1.RunbookStatus
+	// state is what Journal means.
+	state journal.State
 	// queryHolds is true if the latest answer meets the trigger's condition.
 	queryHolds bool
 }

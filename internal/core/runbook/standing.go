@@ -20,19 +20,18 @@ func journalled(j model.Journal, run *model.Run) bool {
 	return slices.ContainsFunc(j, func(e model.Entry) bool { return len(e.Targets) > 0 && e.Targets[0].UID == run.UID })
 }
 
-func (t *turn) state() journal.State { return journal.Read(t.Journal, t.now) }
-
 func (t *turn) note(e model.Entry) {
 	e.Revision = t.book.Revision()
 	t.Journal = journal.Append(t.Journal, e, t.now)
+	t.state = journal.Read(t.Journal, t.now)
 }
 
 // followUp brings the journal up to date with what has happened since it was written.
 func (t *turn) followUp() {
-	if t.book.Record.Unreadable != "" {
+	if t.state = journal.Read(t.Journal, t.now); t.book.Record.Unreadable != "" {
 		return
 	}
-	if s := t.state(); t.book.Spec != nil && s.Revision != t.book.Revision() && (s.Latched || s.FailedRuns > 0 || len(s.Setbacks) > 0) {
+	if s := t.state; t.book.Spec != nil && s.Revision != t.book.Revision() && (s.Latched || s.FailedRuns > 0 || len(s.Setbacks) > 0) {
 		t.note(model.Entry{Action: model.StepNewRevision, Outcome: model.Reset, Reason: model.ReasonNewRevision, Message: "The Runbook has been changed, and starts with a clean slate."})
 	}
 	const mostAtOnce = journal.MaxEntries / 4 // so that none is trimmed before its run is marked
@@ -43,7 +42,7 @@ func (t *turn) followUp() {
 			}
 		}
 	}
-	if s := t.state(); t.book.Spec != nil && !s.Latched && s.FailedRuns >= int(*cmp.Or(t.book.Spec.FailuresToLatch, new(int32(policy.Defaults().FailuresToLatch)))) {
+	if s := t.state; t.book.Spec != nil && !s.Latched && s.FailedRuns >= int(*cmp.Or(t.book.Spec.FailuresToLatch, new(int32(policy.Defaults().FailuresToLatch)))) {
 		t.note(model.Entry{
 			Action: model.StepLatch, Outcome: model.Latched, Reason: model.ReasonLatched,
 			Message: fmt.Sprintf("Failed runs in a row: %d. %s", s.FailedRuns, journal.LatchAdvice(t.book.Subject)),
@@ -69,7 +68,7 @@ func (t *turn) noteEnd(run *model.Run) {
 
 // stand gives the Runbook's phase, and the one reason that is shown for it everywhere.
 func (t *turn) stand() {
-	s, current := t.state(), cmp.Or(t.book.Current(), t.Start)
+	s, current := t.state, cmp.Or(t.book.Current(), t.Start)
 	failure, failed := t.failure(s)
 	i := slices.IndexFunc(t.Verdicts, model.Verdict.Holds)
 	switch latch := journal.Latch(t.book.Record, s); {
