@@ -24,7 +24,7 @@ type DestinationStatus struct {
 	// +optional
 	Open int32 `json:"open"`
 
-	// Undelivered counts those that are Due or Refused.
+	// Undelivered counts those that are Due or Refused, and the incidents that there is no room for yet.
 	// +optional
 	Undelivered int32 `json:"undelivered"`
 

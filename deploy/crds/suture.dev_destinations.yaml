@@ -439,7 +439,8 @@ spec:
                 format: int32
                 type: integer
               undelivered:
-                description: Undelivered counts those that are Due or Refused.
+                description: Undelivered counts those that are Due or Refused, and
+                  the incidents that there is no room for yet.
                 format: int32
                 type: integer
               version:

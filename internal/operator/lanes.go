@@ -32,10 +32,9 @@ func openLanes(cluster *kube.Cluster, monitor *strain.Monitor, metrics *telemetr
 	}
 	l = lanes{
 		repairs: open("repairs", kube.RepairLane), records: open("records", kube.RecordLane), events: open("events", kube.EventLane),
-		// A Runbook may call any API, such as an aggregated one that is down, and that must not stop all healing.
-		runs: unwatched("runs", kube.RunLane), inquiries: unwatched("inquiries", kube.InquiryLane),
+		// These call what teams name, such as an aggregated API that is down, and that must not stop all healing.
+		runs: unwatched("runs", kube.RunLane), inquiries: unwatched("inquiries", kube.InquiryLane), messages: unwatched("messages", kube.MessageLane),
 		ring: open("ring", kube.RingLane), admission: open("admission", kube.AdmissionLane),
-		messages: open("messages", kube.MessageLane),
 	}
 	return l, err
 }

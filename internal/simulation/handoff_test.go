@@ -190,3 +190,49 @@ func TestWhatCannotBeTakenBackIsEscalatedUntilAPersonTakesItOver(t *testing.T) {
 		w.expectStanding(bad.subject(), v1alpha1.Healthy, model.ReasonHealthy)
 	})
 }
+
+func TestNoNodeIsHandedOffForASignThatWouldNotHaveItBlamed(t *testing.T) {
+	t.Parallel()
+	for name, show := range map[string]func(*world, *node){
+		"a brief one": func(w *world, n *node) {
+			n.deadlock(false)
+			w.pass(4 * time.Minute)
+			n.deadlock(true)
+			w.pass(30 * time.Second)
+		},
+		"one that all nodes show": func(w *world, _ *node) {
+			for _, n := range w.nodes {
+				n.deadlock(true)
+			}
+			w.pass(10 * time.Minute)
+		},
+	} {
+		simulate(t, func(w *world) {
+			if show(w, w.stuck(5)); len(w.made) > 0 {
+				t.Errorf("%s: %v", name, w.made)
+			}
+		})
+	}
+}
+
+func TestATakeBackThatCannotBeLookedIntoCallsAPerson(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		bad := w.stuck(5)
+		w.untilHandedOff(bad)
+		w.unknown = "its conversion webhook is down"
+		w.pass(6*time.Minute + policy.CleanUpWithin)
+		w.expectSaid(bad, model.ReasonCannotAct, w.unknown)
+	})
+}
+
+func TestNoRemediationOutlastsItsLeaseThoughTheTimeoutIsRaised(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		bad := w.stuck(5)
+		w.untilHandedOff(bad)
+		w.policy(strings.Replace(handingOff(v1alpha1.Enforce), "timeout: 5m", "timeout: 1h", 1))
+		w.pass(4*time.Minute + 2*policy.CleanUpWithin)
+		w.expectTakenBack(bad)
+	})
+}

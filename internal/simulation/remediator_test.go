@@ -23,8 +23,8 @@ type remediator struct {
 	leases, remediations map[string]*unstructured.Unstructured
 	// lingers keeps a deleted remediation, as a finalizer does.
 	lingers bool
-	// unfit is why nothing can be read, and refuses why no remediation can be made.
-	unfit, refuses string
+	// unfit is why nothing can be read, unknown why nothing can for now, and refuses why no remediation can be made.
+	unfit, unknown, refuses string
 	// made has the node of each remediation that there has been. Looks counts the answers.
 	made  []string
 	looks int
@@ -66,8 +66,8 @@ func (w *world) leaseOf(node string) (lease model.NodeLease) {
 func (w *world) answerHandOffs() {
 	answers := topology.HandOffsAnswered{}
 	for _, q := range w.suture.view.HandOffs() {
-		a := &model.HandOffAnswer{HandOffQuestion: q, Asked: time.Now(), Unfit: w.unfit}
-		if answers[q.Node], w.looks = a, w.looks+1; a.Unfit != "" {
+		a := &model.HandOffAnswer{HandOffQuestion: q, Asked: time.Now(), Unfit: w.unfit, Unknown: w.unknown}
+		if answers[q.Node], w.looks = a, w.looks+1; a.Unfit+a.Unknown != "" {
 			continue
 		}
 		a.Resource, a.Spec, a.Lease = "reboots", model.Document{}, w.leaseOf(q.Node)

@@ -80,8 +80,14 @@ func (h *host) carried() bool {
 }
 
 // bad is true while any live signal is, however briefly. A pod that was failing long before the blame is no such signal.
-func (h *host) bad() bool {
+func (h *host) bad() bool { return len(h.fresh)+len(h.signs)+len(h.lingering()) > 0 }
+
+// lastinglyBad leaves out a brief sign, one that most nodes show, and a few missed checks.
+func (h *host) lastinglyBad() bool {
+	return len(h.lingering()) > 0 || slices.ContainsFunc(h.fresh, func(g model.Ground) bool { return g != model.GroundUnreachable })
+}
+
+func (h *host) lingering() []failure {
 	began := cmp.Or(h.state.Cordon.Blame.Time, h.ward.now).Add(-policy.DeferFor)
-	lingering := h.witnesses(func(f failure) bool { return f.counts() && f.began.After(began) })
-	return len(h.fresh)+len(h.signs)+len(lingering) > 0
+	return h.witnesses(func(f failure) bool { return f.counts() && f.began.After(began) })
 }

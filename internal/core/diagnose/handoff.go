@@ -18,7 +18,7 @@ import (
 // handOffAt is when the node is due to be handed off, if it stays as it is. It is zero for one that is not.
 func (h *host) handOffAt() time.Time {
 	rules := h.ward.book.Nodes.HandOff()
-	if rules == nil || !h.blamed || !h.Tainted || !h.claims(h) || !h.goodSince.IsZero() {
+	if rules == nil || !h.blamed || !h.Tainted || !h.claims(h) || !h.lastinglyBad() {
 		return time.Time{}
 	}
 	return model.Later(h.state.Cordon.Tainted[h.Name].Add(rules.After), h.SettlesAt)
@@ -51,6 +51,8 @@ func (h *host) found() (*model.HandOffAnswer, model.Verdict) {
 		return &model.HandOffAnswer{}, model.Verdict{Reason: model.ReasonNotLookedYet, Message: "Suture has yet to look at its Lease and its remediation."}
 	case a.Unfit != "":
 		return a, model.Verdict{Reason: model.ReasonCannotAct, Message: "Suture cannot reach the remediator: " + a.Unfit}
+	case a.Unknown != "" && !h.state.HandOff.Ending.IsZero() && h.ward.now.After(h.state.HandOff.Ending.Add(policy.CleanUpWithin)):
+		return a, model.Verdict{Reason: model.ReasonCannotAct, Message: "Suture cannot reach the remediator: " + a.Unknown}
 	case a.Unknown != "":
 		return a, model.Verdict{Reason: model.ReasonNotLookedYet, Message: "Suture could not look at its Lease and its remediation: " + a.Unknown}
 	default:

@@ -86,6 +86,8 @@ func (h *host) calledOff() model.Verdict {
 func (h *host) outcome() model.Verdict {
 	found, wait := h.found()
 	own, good, late := found.Remediation, !h.goodSince.IsZero(), !h.ward.now.Before(h.handOffEnds())
+	// The timeout may have been raised since the Lease was taken, and no remediation is to outlast that.
+	late = late || (found.Lease.Holder == medik8s.Holder && !h.ward.now.Before(found.Lease.Expires.Add(-policy.CleanUpWithin)))
 	switch h.wakeAt(h.handOffEnds()); {
 	case h.ward.book.Nodes.HandOff() == nil:
 		return model.Verdict{Reason: model.ReasonSuperseded, Message: "The policy no longer hands nodes off."}
@@ -96,7 +98,7 @@ func (h *host) outcome() model.Verdict {
 	case !wait.Holds() && (own.UID == "" || own.Deleting):
 		return model.Verdict{Reason: model.ReasonHandOffFailed, Message: "Someone else has deleted its remediation."}
 	case late:
-		return model.Verdict{Reason: model.ReasonHandOffFailed, Message: fmt.Sprintf("It was still at fault %s after it was handed to the remediator.", model.Span(h.handOffEnds().Sub(h.state.HandOff.Made)))}
+		return model.Verdict{Reason: model.ReasonHandOffFailed, Message: fmt.Sprintf("It was still at fault %s after it was handed to the remediator.", model.Span(min(h.handOffEnds().Sub(h.state.HandOff.Made), h.ward.now.Sub(h.state.HandOff.Made))))}
 	default:
 		return model.Verdict{}
 	}

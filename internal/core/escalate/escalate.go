@@ -19,6 +19,8 @@ const (
 	Version = 1
 	// maxUntold bounds the messages that carry their details, so that a status fits in etcd whatever they say.
 	maxUntold = 50
+	// namespaceShare keeps one namespace from filling a Destination that hears of all.
+	namespaceShare = v1alpha1.MaxMessages / 5
 	// giveUpAfter is how long the end of an incident is still worth telling.
 	giveUpAfter = 24 * time.Hour
 	// linger is how long Alertmanager is reminded of an end, as a replica of it may have missed that.
@@ -61,7 +63,8 @@ func Review(d *model.Destination, t *model.Troubles, a Attempts, now time.Time) 
 		}
 		kept = append(kept, m)
 	}
-	return statusOf(d, raise(d, kept, t), a, now), dropped
+	messages, waiting := raise(d, kept, t)
+	return statusOf(d, messages, waiting, a, now), dropped
 }
 
 // settled takes in what has come of sending a message. A receipt that has been taken in before changes nothing.
@@ -98,35 +101,42 @@ func over(m *v1alpha1.Message, t *model.Troubles) bool {
 	}
 }
 
-// raise adds a message for each stalled record that has none, as far as there is room.
-func raise(d *model.Destination, messages []v1alpha1.Message, t *model.Troubles) []v1alpha1.Message {
-	open, told, untold := map[string]bool{}, map[string]bool{}, 0
-	for _, m := range messages {
-		if m.EndedAt.IsZero() {
-			open[m.ID], told[m.Shared] = true, true
+// raise adds a message for each stalled record that has none, and counts those that there is no room for.
+func raise(d *model.Destination, messages []v1alpha1.Message, t *model.Troubles) (_ []v1alpha1.Message, waiting int32) {
+	open, shared, shares, untold := map[string]bool{}, map[string][]v1alpha1.Message{}, map[string]int{}, 0
+	count := func(m v1alpha1.Message) {
+		if shares[m.Subject.Namespace]++; m.EndedAt.IsZero() {
+			open[m.ID], shared[m.Shared] = true, append(shared[m.Shared], m)
 		}
 		if m.Details != nil {
 			untold++
 		}
 	}
-	for _, r := range heard(d, t) {
-		id, shared := idOf(r), sharedBy(r)
-		if open[id] || (shared != "" && told[shared]) || outageSpeaks(d, r, t) {
-			continue
-		}
-		if untold >= maxUntold || len(messages) >= v1alpha1.MaxMessages {
-			break
-		}
-		// What is asked for again, as an approval may be, overtakes the news of its end.
-		messages = slices.DeleteFunc(messages, func(m v1alpha1.Message) bool { return m.ID == id })
-		messages = append(messages, v1alpha1.Message{
-			ID: id, Subject: r.Subject.Stored(), Reason: string(stall(r)), Shared: shared,
-			StartedAt: metav1.NewTime(r.Incident().Began), State: v1alpha1.MessageDue, Details: Details(r),
-		})
-		told[shared] = true
-		untold++
+	for _, m := range messages {
+		count(m)
 	}
-	return messages
+	for _, r := range heard(d, t) {
+		m := v1alpha1.Message{
+			ID: idOf(r), Subject: r.Subject.Stored(), Reason: string(stall(r)), Shared: sharedBy(r), StartedAt: metav1.NewTime(r.Incident().Began), State: v1alpha1.MessageDue,
+		}
+		crowding := d.ClusterWide() && r.Subject.Namespace != "" && shares[r.Subject.Namespace] >= namespaceShare
+		switch {
+		case open[m.ID], outageSpeaks(d, r, t), m.Shared != "" && slices.ContainsFunc(shared[m.Shared], func(told v1alpha1.Message) bool { return speaksFor(&told, &m, t) }):
+		case crowding || untold >= maxUntold || len(messages) >= v1alpha1.MaxMessages:
+			waiting++
+		default: // what is asked for again, as an approval may be, overtakes the news of its end
+			m.Details = Details(r)
+			messages = append(slices.DeleteFunc(messages, func(old v1alpha1.Message) bool { return old.ID == m.ID }), m)
+			count(m)
+		}
+	}
+	return messages, waiting
+}
+
+// speaksFor is false of a message that stays open for its own subject's sake, long after the trouble that it shared.
+func speaksFor(told, m *v1alpha1.Message, t *model.Troubles) bool {
+	r := t.Records[model.SubjectOf(told.Subject)]
+	return r == nil || sharedBy(r) == told.Shared || m.StartedAt.Sub(told.StartedAt.Time) < time.Hour
 }
 
 // heard gives the stalled records that a Destination hears of, oldest first.

@@ -198,7 +198,7 @@ func TestAReceiptIsNotTakenForThatOfTheEnd(t *testing.T) {
 func TestAStatusIsBoundedWhateverTheRecordsSay(t *testing.T) {
 	k, worst := newDesk(t, v1alpha1.SystemNamespace), strings.Repeat("<", 2*v1alpha1.MaxText)
 	for i := range v1alpha1.MaxMessages + 1 {
-		r := k.says(workload(strings.Repeat("n", 63), fmt.Sprintf("%0253d", i)), model.ReasonLatched)
+		r := k.says(workload(fmt.Sprintf("%063d", i), fmt.Sprintf("%0253d", i)), model.ReasonLatched)
 		r.Status.Summary, r.Status.Message = worst, worst
 		r.Journal = slices.Repeat(model.Journal{{Time: start, Action: model.StepRestartPod, Outcome: model.Failed, Message: worst}}, 6)
 	}
@@ -206,7 +206,7 @@ func TestAStatusIsBoundedWhateverTheRecordsSay(t *testing.T) {
 		k.review()
 		stored, err := json.Marshal(k.d.Status)
 		const etcdTakes = 3 << 19
-		if err != nil || len(stored) > etcdTakes || len(k.d.Status.Messages) != round*maxUntold || k.d.Status.Undelivered != maxUntold {
+		if err != nil || len(stored) > etcdTakes || len(k.d.Status.Messages) != round*maxUntold || int(k.d.Status.Undelivered) != v1alpha1.MaxMessages+1-(round-1)*maxUntold {
 			t.Fatalf("in round %d it has %d messages in %d bytes: %v", round, len(k.d.Status.Messages), len(stored), err)
 		}
 		for _, m := range k.d.Status.Messages {
@@ -242,4 +242,33 @@ func TestAStatusOfVersion1IsStillUnderstood(t *testing.T) {
 	k.sends()
 	clear(k.troubles.Records)
 	k.sends("undo AwaitingApproval ended")
+}
+
+func TestAnOldMessageSpeaksForNoLaterMassStop(t *testing.T) {
+	k := newDesk(t, v1alpha1.SystemNamespace)
+	k.says(workload("a", "old"), model.ReasonMassStop)
+	k.sends("old MassStop")
+	k.says(workload("a", "old"), model.ReasonLatched)
+	k.now = k.now.Add(72 * time.Hour)
+	k.says(workload("b", "one"), model.ReasonMassStop)
+	k.says(workload("b", "two"), model.ReasonMassStop)
+	k.sends("one MassStop")
+}
+
+func TestNoNamespaceFillsTheClustersDestination(t *testing.T) {
+	k := newDesk(t, v1alpha1.SystemNamespace)
+	for i := range v1alpha1.MaxMessages {
+		k.says(workload("a", fmt.Sprint("w", i)), model.ReasonBadRelease)
+	}
+	for range v1alpha1.MaxMessages / maxUntold {
+		k.review()
+		for _, m := range k.d.Status.Messages {
+			k.attempts.Receipts = append(k.attempts.Receipts, Receipt{ID: m.ID, At: k.now})
+		}
+	}
+	if k.review(); k.d.Status.Undelivered != v1alpha1.MaxMessages-namespaceShare {
+		t.Errorf("%d are undelivered", k.d.Status.Undelivered)
+	}
+	k.says(model.Subject{Kind: model.KindNode, Name: "n"}, model.ReasonHandOffFailed)
+	k.sends("n HandOffFailed")
 }

@@ -41,6 +41,8 @@ func sharedBy(r *model.Record) string {
 		return r.Subject.Short()
 	case culprit.Kind == model.KindOutage:
 		return culprit.Short()
+	case reason == model.ReasonMassStop && r.Subject.Kind == model.KindNode: // which is not the workloads'
+		return "Node" + string(reason)
 	case reason == model.ReasonMassStop || reason == model.ReasonWidespread:
 		return string(reason)
 	default:

@@ -14,8 +14,8 @@ import (
 )
 
 // statusOf has no count of tries and no time of the next, so a destination that stays down causes no write.
-func statusOf(d *model.Destination, messages []v1alpha1.Message, a Attempts, now time.Time) v1alpha1.DestinationStatus {
-	s := v1alpha1.DestinationStatus{Version: Version, Messages: messages}
+func statusOf(d *model.Destination, messages []v1alpha1.Message, waiting int32, a Attempts, now time.Time) v1alpha1.DestinationStatus {
+	s := v1alpha1.DestinationStatus{Version: Version, Messages: messages, Undelivered: waiting}
 	for _, m := range messages {
 		if m.EndedAt.IsZero() {
 			s.Open++

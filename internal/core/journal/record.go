@@ -35,9 +35,12 @@ func Latch(r model.Record, s State) model.Verdict {
 	why := "Replacing its pods has not helped. "
 	switch {
 	case r.Unreadable != "":
+		afresh := fmt.Sprintf("kubectl annotate %s %s-", r.Subject.RecordSubject().Args(), v1alpha1.JournalAnnotation)
+		if r.Subject.Kind == model.KindNode { // a remediation that only the journal knew of goes with the record
+			afresh = "kubectl delete " + r.Subject.RecordSubject().Args()
+		}
 		return model.Verdict{Reason: model.ReasonJournalUnreadable, Message: fmt.Sprintf(
-			"The journal cannot be read, so Suture keeps it as it is and repairs nothing here: %s. Mend it, or start afresh: kubectl annotate %s %s-",
-			r.Unreadable, r.Subject.RecordSubject().Args(), v1alpha1.JournalAnnotation)}
+			"The journal cannot be read, so Suture keeps it as it is and repairs nothing here: %s. Mend it, or start afresh: %s", r.Unreadable, afresh)}
 	case !s.Latched:
 		return model.Verdict{}
 	case r.Subject.Kind == model.KindNode:
