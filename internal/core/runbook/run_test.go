@@ -256,3 +256,12 @@ func TestAPersonsTrialStartsNoCooldown(t *testing.T) {
 	b.pass(20 * time.Second)
 	b.expect(book, "Observed Running", "2", model.ReasonRunning)
 }
+
+func TestATriggersValueNeverNamesAnotherVariable(t *testing.T) {
+	b := newRig(t)
+	book := b.apply("shop", "fix", `{mode: Enforce, target: {kind: Deployment, name: web}, steps: [{name: set, patch: [{path: /env/name=A/value, valueFrom: trigger.a}]}]}`)
+	b.byHand(book)
+	book.Runs[0].Spec.Trigger.Labels = map[string]string{"a": "$(PASSWORD)"}
+	b.pass(10 * time.Second)
+	b.expect(book, "Failed", "", model.ReasonRunFailed)
+}

@@ -2,10 +2,12 @@ package runbook
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/expr"
@@ -54,6 +56,9 @@ func (s *step) values(facts expr.Facts) (wanted []v1alpha1.Change, err error) {
 		} else if f.ValueFrom != "" {
 			if c.To, err = expr.JSON(f.ValueFrom, facts); err != nil {
 				return nil, at(f.Path, err)
+			}
+			if strings.Contains(f.Path+"/", "/env/") && strings.Contains(c.To, "$(") && expr.Uses(expr.Trigger, f.ValueFrom) {
+				return nil, at(f.Path, errors.New("the value has $(, where the kubelet would put another variable's"))
 			}
 		}
 		wanted = append(wanted, c)
