@@ -85,7 +85,8 @@ func (d desk) findsItNoWorkload(name string) {
 	var m report.Map
 	d.Must(page.Get(d.Context(), "api/map", &m))
 	tiled := slices.ContainsFunc(m.Tiles, func(t report.Tile) bool { return t.Kind == string(model.KindRunbook) })
-	if tiled || len(m.Ended) > 0 || len(m.Runbooks) != 1 || m.Runbooks[0].Name != name || !m.Runbooks[0].NeedsPerson {
+	ended := slices.ContainsFunc(m.Ended, func(e report.Ended) bool { return e.Namespace == d.Namespace }) // those of nodes are other stories'
+	if tiled || ended || len(m.Runbooks) != 1 || m.Runbooks[0].Name != name || !m.Runbooks[0].NeedsPerson {
 		d.T.Errorf("the map is %+v", m)
 	}
 }
