@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
@@ -29,19 +28,10 @@ func statusOf(d *model.Destination, messages []v1alpha1.Message, waiting int32, 
 	}
 	word := cmp.Or(a.Obstacle, a.Failure, refusal(d, messages), fullness(messages), unknownReason(d),
 		model.Verdict{Reason: model.ReasonActive, Message: "Suture has taken it in."})
-	s.ObservedGeneration, s.Conditions = d.Generation, slices.Clone(d.Status.Conditions)
-	set := func(name string, holds bool) {
-		c := metav1.Condition{
-			Type: name, Status: metav1.ConditionFalse, Reason: string(word.Reason), Message: model.Line(word.Message),
-			ObservedGeneration: d.Generation, LastTransitionTime: model.Second(now),
-		}
-		if holds {
-			c.Status = metav1.ConditionTrue
-		}
-		meta.SetStatusCondition(&s.Conditions, c)
-	}
-	set(v1alpha1.ConditionReady, word.Reason == model.ReasonActive)
-	set(v1alpha1.ConditionStalled, word.Reason != model.ReasonActive && word.Reason != model.ReasonUndelivered)
+	s.ObservedGeneration = d.Generation
+	s.Conditions = model.Conditions(d.Status.Conditions, d.Generation, word, now,
+		model.Flag{Type: v1alpha1.ConditionReady, Holds: word.Reason == model.ReasonActive},
+		model.Flag{Type: v1alpha1.ConditionStalled, Holds: word.Reason != model.ReasonActive && word.Reason != model.ReasonUndelivered})
 	return s
 }
 
