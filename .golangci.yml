@@ -28,13 +28,13 @@ linters:
         api:
           files: ["**/api/**"]
           list-mode: strict
-          allow: [$gostd, k8s.io/apimachinery]
+          allow: [$gostd, k8s.io/apimachinery, suture.dev/suture/api]
         core:
           files: ["**/internal/core/**", "!$test"]
           list-mode: strict
-          allow: [bytes, cmp, crypto/sha256, encoding, errors, fmt, hash, maps, math$, net/netip$, path$, reflect, regexp$, slices, strconv, strings,
+          allow: [bytes, cmp, crypto/sha256, encoding, errors, fmt, hash, maps, math$, math/bits$, net/netip$, path$, reflect, regexp$, slices, strconv, strings,
             text, time, unicode, gonum.org/v1/gonum/stat, github.com/google/cel-go, github.com/robfig/cron/v3, k8s.io/utils/lru,
-            k8s.io/apimachinery, suture.dev/suture/api, suture.dev/suture/internal/core]
+            github.com/evanphx/json-patch/v5, sigs.k8s.io/yaml, k8s.io/apimachinery, suture.dev/suture/api, suture.dev/suture/internal/core]
         proposers:
           files: ["**/internal/core/diagnose/**"]
           deny:
@@ -70,6 +70,6 @@ linters:
           list-mode: strict
           allow: [$gostd, golang.org/x/sync, suture.dev/suture/internal/core, suture.dev/suture/internal/evaluate, suture.dev/suture/internal/pulse/window]
         product:
-          files: [$all, "!**/internal/lab/**", "!**/cmd/suture-lab/**", "!**/test/{cases,dist,doctor,e2e,examples,fleet,install,monitoring,ring,runbooks,story,traces,ui}/**"]
+          files: [$all, "!**/internal/lab/**", "!**/cmd/suture-lab/**", "!**/test/{cases,dist,doctor,e2e,examples,fleet,install,monitoring,ring,runbooks,sleep,story,traces,ui}/**"]
           deny:
             - {pkg: suture.dev/suture/internal/lab, desc: the lab is no part of the product}

@@ -4,7 +4,7 @@ export VERSION
 export PLATFORMS BASE_URL
 # Flags for `go test`, such as -race, or -run NAME.
 TESTFLAGS ?=
-E2E_PACKAGES ?= ./test/e2e ./test/fleet ./test/ring ./test/install ./test/doctor ./test/dist ./test/traces ./test/monitoring ./test/ui ./test/runbooks ./test/examples ./internal/lab
+E2E_PACKAGES ?= ./test/e2e ./test/fleet ./test/ring ./test/install ./test/doctor ./test/dist ./test/traces ./test/monitoring ./test/ui ./test/runbooks ./test/examples ./test/sleep ./internal/lab
 
 .PHONY: build dist demo test test-units test-simulation test-cases e2e lint generate manual
 
@@ -50,7 +50,8 @@ lint:
 # CRDs and deep-copy functions, from api/; and the ring's gRPC code, which needs buf.
 generate:
 	buf generate
-	go tool -modfile=tools/go.mod controller-gen object crd:allowDangerousTypes=true paths=./api/... output:crd:dir=deploy/crds
+	go tool -modfile=tools/go.mod controller-gen object crd:allowDangerousTypes=true paths=./api/v1alpha1 output:crd:dir=deploy/crds
+	go tool -modfile=tools/go.mod controller-gen object crd paths=./api/kubegreen output:crd:dir=deploy/sleep
 
 # The pages and manifests that are written from the code, and that tests hold current.
 manual:

@@ -16,6 +16,12 @@ const (
 	DependsOnAnnotation = "suture.dev/depends-on"
 	// ExcludeMark, as an annotation or a label of a pod or its workload, keeps Suture away from it.
 	ExcludeMark = "suture.dev/exclude"
+	// SavedAnnotation, on an object that is asleep, holds the values that it wakes to, as versioned JSON.
+	SavedAnnotation = "suture.dev/asleep"
+	// AwakeUntilAnnotation, on a SleepInfo, keeps what it selects awake until an RFC 3339 time.
+	AwakeUntilAnnotation = "suture.dev/awake-until"
+	// SleepPausedAnnotation, on a SleepInfo, keeps it from putting anything to sleep. It is "true", or the RFC 3339 time at which that ends.
+	SleepPausedAnnotation = "suture.dev/sleep-paused"
 )
 
 // Condition types, as kstatus reads them.

@@ -25,6 +25,7 @@ func AddToScheme(s *runtime.Scheme) error {
 		&Destination{}, &DestinationList{},
 		&Runbook{}, &RunbookList{},
 		&RunbookRun{}, &RunbookRunList{},
+		&SleepRecord{}, &SleepRecordList{},
 	)
 	metav1.AddToGroupVersion(s, GroupVersion)
 	return nil

@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"suture.dev/suture/api/kubegreen"
 	"suture.dev/suture/api/v1alpha1"
 )
 
@@ -73,5 +74,6 @@ func newScheme() *runtime.Scheme {
 	s := runtime.NewScheme()
 	utilruntime.Must(scheme.AddToScheme(s))
 	utilruntime.Must(v1alpha1.AddToScheme(s))
+	utilruntime.Must(kubegreen.AddToScheme(s))
 	return s
 }

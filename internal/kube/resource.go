@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"suture.dev/suture/api/kubegreen"
 	"suture.dev/suture/api/v1alpha1"
 )
 
@@ -57,6 +58,9 @@ var (
 	NodeRecords     = resource(v1alpha1.GroupVersion.String(), "NodeHealth", "nodehealths", false)
 	Runbooks        = resource(v1alpha1.GroupVersion.String(), "Runbook", "runbooks", true)
 	Runs            = resource(v1alpha1.GroupVersion.String(), "RunbookRun", "runbookruns", true)
+	CronJobs        = resource("batch/v1", "CronJob", "cronjobs", true)
+	SleepInfos      = resource(kubegreen.GroupVersion.String(), "SleepInfo", "sleepinfos", true)
+	SleepRecords    = resource(v1alpha1.GroupVersion.String(), "SleepRecord", "sleeprecords", true)
 	Records         = resource(v1alpha1.GroupVersion.String(), "WorkloadHealth", "workloadhealths", true)
 )
 

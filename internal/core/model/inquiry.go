@@ -3,13 +3,15 @@ package model
 import (
 	"errors"
 	"time"
+
+	"suture.dev/suture/api/kubegreen"
 )
 
-// Inquiry is what a Runbook needs to know beyond the graph. Objects are read as its namespace's account.
+// Inquiry is what a Runbook or a dormitory needs to know beyond the graph. Objects are read as its namespace's account.
 // It is asked again and again for as long as Plans list it.
 type Inquiry struct {
-	Runbook Subject
-	Topic   Topic
+	For   Subject
+	Topic Topic
 	// Of is the version of whatever asks. An answer is good for that alone, so none is older than Suture's last write.
 	Of string
 	// Every is zero if one whole answer is enough.
@@ -26,9 +28,11 @@ type Inquiry struct {
 	Scale, Pods, ReplicaSets bool
 	// Query is PromQL.
 	Query string
+	// Sleep is a dormitory's, and stands in for all of the above.
+	Sleep *SleepInquiry
 }
 
-// Topic tells a Runbook's inquiries apart.
+// Topic tells one subject's inquiries apart.
 type Topic string
 
 // The topics.
@@ -36,6 +40,8 @@ const (
 	TopicFitness Topic = "fitness"
 	TopicTrigger Topic = "trigger"
 	TopicRun     Topic = "run"
+	TopicPatches Topic = "patches"
+	TopicSecrets Topic = "secrets"
 )
 
 // Permission is one thing that an account must be allowed to do.
@@ -65,6 +71,10 @@ type Answer struct {
 	Object, Scale     Document
 	Pods, ReplicaSets []Document
 	Value             float64
+
+	Listings map[kubegreen.Target]Listing
+	// Legacies are by the name of their SleepInfo.
+	Legacies map[string]Legacy
 }
 
 // ErrNoNumber is from a query that is sound, and has no one value for now.

@@ -54,6 +54,8 @@ type Edit struct {
 	Changes []v1alpha1.Change
 	// Object is a Create's, as JSON.
 	Object string
+	// Save, if it is set, is written on the object with a Patch, and lists its changes as the API server will store them.
+	Save *Saved
 }
 
 // Step is what a journal calls the action.
@@ -142,7 +144,9 @@ func (v Verdict) Holds() bool { return v.Reason != "" }
 type Plan struct {
 	Decisions []Decision
 	// Runbooks are in the order of the Snapshot's.
-	Runbooks  []RunbookDecision
+	Runbooks []RunbookDecision
+	// Sleep is in the order of the Snapshot's dormitories.
+	Sleep     []SleepDecision
 	Inquiries []Inquiry
 	// Directives are those whose status is to be written, as they should be.
 	Directives []Directive

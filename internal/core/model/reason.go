@@ -128,6 +128,29 @@ const (
 	ReasonRunFailed         Reason = "RunFailed"
 )
 
+// Where a SleepInfo, or one of its objects, stands.
+const (
+	ReasonAwake            Reason = "Awake"
+	ReasonAsleep           Reason = "Asleep"
+	ReasonKeptAwake        Reason = "KeptAwake"
+	ReasonFallingAsleep    Reason = "FallingAsleep"
+	ReasonWaking           Reason = "Waking"
+	ReasonTakingOver       Reason = "TakingOver"
+	ReasonKubeGreen        Reason = "KubeGreenActs"
+	ReasonInvalidSleepInfo Reason = "InvalidSleepInfo"
+	ReasonNothingSelected  Reason = "NothingSelected"
+	ReasonNameUnmatched    Reason = "NameUnmatched"
+	ReasonTimesCoincide    Reason = "TimesCoincide"
+	ReasonWokenByOthers    Reason = "WokenByOthers"
+	ReasonHeldByAnother    Reason = "HeldByAnother"
+	ReasonAwaitingNeed     Reason = "AwaitingDependency"
+	ReasonWriteBudget      Reason = "WriteBudget"
+	ReasonPatchFailed      Reason = "PatchFailed"
+	ReasonSavedUnreadable  Reason = "SavedStateUnreadable"
+	ReasonSecretUnreadable Reason = "SecretUnreadable"
+	ReasonSecretOverreach  Reason = "SecretOverreaches"
+)
+
 // NeedsPerson is true of the reasons that Suture escalates: waiting will not end them.
 func (r Reason) NeedsPerson() bool {
 	switch r {
@@ -136,7 +159,8 @@ func (r Reason) NeedsPerson() bool {
 		ReasonBlockedByPDB, ReasonMultiplePDBs, ReasonFruitless, ReasonReplacementRefused, ReasonRefused, ReasonCannotAct,
 		ReasonCannotMove, ReasonWidespread, ReasonFollowsWorkload, ReasonNoRoom, ReasonMoveReturned, ReasonLastNode, ReasonHandOffFailed,
 		ReasonNodeBudget, ReasonRackBudget, ReasonAwaitingApproval, ReasonRunFailed,
-		ReasonInvalidRunbook, ReasonMissingPermission:
+		ReasonInvalidRunbook, ReasonMissingPermission,
+		ReasonKubeGreen, ReasonInvalidSleepInfo, ReasonPatchFailed, ReasonSavedUnreadable, ReasonSecretUnreadable:
 		return true
 	default:
 		return false

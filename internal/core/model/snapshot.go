@@ -35,6 +35,8 @@ type Snapshot struct {
 
 	// Runbooks are in the order of their subjects. They are never saved, as they hold teams' Jobs and objects whole.
 	Runbooks []Runbook `json:"-"`
+	// Sleep is never saved, for the same reason.
+	Sleep Sleep `json:"-"`
 }
 
 // Runbook gives the one of that name, or nil.

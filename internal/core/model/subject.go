@@ -25,6 +25,7 @@ const (
 	KindReplicaSet         Kind = "ReplicaSet"
 	KindControllerRevision Kind = "ControllerRevision"
 	KindJob                Kind = "Job"
+	KindCronJob            Kind = "CronJob"
 	KindPod                Kind = "Pod"
 	KindService            Kind = "Service"
 	KindConfigMap          Kind = "ConfigMap"
@@ -48,6 +49,8 @@ const (
 	KindPause         Kind = "Pause"
 	KindRunbook       Kind = "Runbook"
 	KindRun           Kind = "RunbookRun"
+	KindSleepInfo     Kind = "SleepInfo.kube-green.com"
+	KindSleepRecord   Kind = "SleepRecord"
 )
 
 // KindOf names an object's kind.

@@ -17,6 +17,8 @@ type Workload struct {
 
 	Desired   int `json:"desired"`
 	ReadyPods int `json:"readyPods"`
+	// Asleep is true of one that a SleepInfo has scaled to zero.
+	Asleep bool `json:"asleep,omitempty"`
 	// Outdated counts the pods that should be on the latest revision, and are not.
 	Outdated int `json:"outdated,omitempty"`
 	// Written is when its object was last written, by the API server's clock. At a cold start, it has been as it is since then.

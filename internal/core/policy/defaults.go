@@ -97,6 +97,13 @@ const (
 	// WindowSlack is allowed after a window's end, for clocks that differ and caches that lag.
 	WindowSlack = 5 * time.Second
 
+	// WakeWait is the longest that a sleeper waits for one dependency to start.
+	WakeWait = 2 * time.Minute
+	// SleepBatch is the most objects that one namespace puts to sleep or wakes at a turn, and SleepTurns the most turns under way.
+	SleepBatch, SleepTurns = 10, 8
+	// KubeGreenLate is how long after a turn kube-green is taken to have missed it. It acts only within a minute.
+	KubeGreenLate = 2 * time.Minute
+
 	// StatusInterval is the least time between status writes that bring no news, so that a flapping pod costs little.
 	StatusInterval = 5 * time.Second
 	// VectorInterval is the same for a status in which only the fault vector has changed.

@@ -124,7 +124,7 @@ func (b *rig) pass(d time.Duration) {
 			b.store(d)
 			d.Runbook.Answers = map[model.Topic]*model.Answer{}
 			for _, q := range plan.Inquiries {
-				if q.Runbook == d.Runbook.Subject {
+				if q.For == d.Runbook.Subject {
 					d.Runbook.Answers[q.Topic] = b.answer(q)
 				}
 			}

@@ -92,7 +92,7 @@ func (t *turn) reached(at time.Time) bool {
 
 // ask gives the answer to an inquiry, or nil while there is none.
 func (t *turn) ask(q model.Inquiry) *model.Answer {
-	q.Runbook = t.book.Subject
+	q.For = t.book.Subject
 	t.Inquiries = append(t.Inquiries, q)
 	if a := t.book.Answers[q.Topic]; a != nil && a.Of == q.Of {
 		return a

@@ -30,9 +30,9 @@ type (
 	}
 	// InquiryAnswered answers a Plan's inquiry or, with no Answer, says that it is no longer asked.
 	InquiryAnswered struct {
-		Runbook model.Subject
-		Topic   model.Topic
-		Answer  *model.Answer
+		For    model.Subject
+		Topic  model.Topic
+		Answer *model.Answer
 	}
 )
 
@@ -76,11 +76,11 @@ func (s shelf) apply(event Event, sight Sight) (urgent bool) {
 		}
 	case InquiryAnswered:
 		if e.Answer == nil {
-			s.answers.drop(e.Runbook, e.Topic)
+			s.answers.drop(e.For, e.Topic)
 			return false
 		}
-		urgent = !sameAnswer(s.answers[e.Runbook][e.Topic], *e.Answer)
-		s.answers.put(e.Runbook, e.Topic, e.Answer)
+		urgent = !sameAnswer(s.answers[e.For][e.Topic], *e.Answer)
+		s.answers.put(e.For, e.Topic, e.Answer)
 	}
 	return urgent
 }

@@ -44,11 +44,11 @@ func (in *Inquirer) askCluster(ctx context.Context, q model.Inquiry, a *model.An
 	if len(q.Needs) == 0 && q.Target.Name == "" {
 		return nil
 	}
-	cluster, err := in.Cluster.As(ctx, q.Runbook.Namespace)
+	cluster, err := in.Cluster.As(ctx, q.For.Namespace)
 	if err != nil {
 		return err
 	}
-	account := account{cluster, q.Runbook.Namespace}
+	account := account{cluster, q.For.Namespace}
 	if err := account.check(ctx, q.Needs); err != nil {
 		return err
 	}

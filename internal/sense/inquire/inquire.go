@@ -32,7 +32,7 @@ type Inquirer struct {
 }
 
 type key struct {
-	runbook model.Subject
+	subject model.Subject
 	topic   model.Topic
 }
 
@@ -47,7 +47,7 @@ func (in *Inquirer) Ask(ctx context.Context, inquiries []model.Inquiry) {
 	defer in.mu.Unlock()
 	open := make(map[key]*pursuit, len(inquiries))
 	for _, q := range inquiries {
-		k := key{q.Runbook, q.Topic}
+		k := key{q.For, q.Topic}
 		if p := in.open[k]; p != nil && reflect.DeepEqual(p.Inquiry, q) {
 			open[k] = p
 			continue
@@ -61,7 +61,7 @@ func (in *Inquirer) Ask(ctx context.Context, inquiries []model.Inquiry) {
 			p.end()
 		}
 		if open[k] == nil {
-			in.Sink(topology.InquiryAnswered{Runbook: k.runbook, Topic: k.topic})
+			in.Sink(topology.InquiryAnswered{For: k.subject, Topic: k.topic})
 		}
 	}
 	in.open = open
@@ -72,7 +72,7 @@ func (in *Inquirer) pursue(ctx context.Context, q model.Inquiry) {
 		a := in.answer(ctx, q)
 		in.mu.Lock()
 		if ctx.Err() == nil {
-			in.Sink(topology.InquiryAnswered{Runbook: q.Runbook, Topic: q.Topic, Answer: a})
+			in.Sink(topology.InquiryAnswered{For: q.For, Topic: q.Topic, Answer: a})
 		}
 		in.mu.Unlock()
 		if q.Every == 0 && a.Unknown == "" {

@@ -1,0 +1,98 @@
+// Package timetable gives the state that a SleepInfo's days and times call for at any instant. It is asleep if the latest
+// sleep firing is later than the latest wake firing.
+package timetable
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"suture.dev/suture/api/kubegreen"
+)
+
+// Timetable is a SleepInfo's days, times and zone.
+type Timetable struct {
+	Zone        *time.Location
+	sleep, wake firings
+}
+
+// Parse names the field that it cannot read.
+func Parse(spec kubegreen.SleepInfoSpec) (t *Timetable, err error) {
+	t = &Timetable{}
+	if t.sleep, err = parseClock(string(spec.SleepAt)); err != nil {
+		return nil, fmt.Errorf("spec.sleepAt: %w", err)
+	}
+	if t.sleep.days, err = parseDays(spec.Weekdays.String()); err != nil {
+		return nil, fmt.Errorf("spec.weekdays: %w", err)
+	}
+	if t.Zone, err = time.LoadLocation(spec.TimeZone); err != nil || spec.TimeZone == "Local" {
+		return nil, fmt.Errorf("spec.timeZone: %q is no IANA time zone, such as Europe/Rome", spec.TimeZone)
+	}
+	switch {
+	case spec.WakeUpAt == "" && spec.WakeUpWeekdays != nil:
+		return nil, errors.New("spec.wakeUpWeekdays: needs a wakeUpAt")
+	case spec.WakeUpAt == "":
+		return t, nil
+	}
+	if t.wake, err = parseClock(string(spec.WakeUpAt)); err != nil {
+		return nil, fmt.Errorf("spec.wakeUpAt: %w", err)
+	}
+	if t.wake.days, err = parseDays(cmp.Or(spec.WakeUpWeekdays, &spec.Weekdays).String()); err != nil {
+		return nil, fmt.Errorf("spec.wakeUpWeekdays: %w", err)
+	}
+	return t, nil
+}
+
+// String is the same for two timetables that fire alike.
+func (t *Timetable) String() string { return fmt.Sprint(t.Zone, t.sleep, t.wake) }
+
+// Wakes is false of one with no wakeUpAt.
+func (t *Timetable) Wakes() bool { return !t.wake.none() }
+
+// Coincides is true if it would sometimes sleep and wake at once. It is then awake.
+func (t *Timetable) Coincides() bool {
+	both := t.sleep.shared(t.wake)
+	return both.days != 0 && both.hours != 0 && both.minutes != 0
+}
+
+// Sleeps is false if a wake firing coincides with every sleep firing.
+func (t *Timetable) Sleeps() bool { return t.sleep.shared(t.wake) != t.sleep }
+
+// Spell gives when the spell of sleep began that an instant is in, or zero if it is awake then. Where there is no
+// wakeUpAt, each firing begins a spell.
+func (t *Timetable) Spell(at time.Time) time.Time {
+	wall := t.reached(at)
+	slept := t.instant(t.sleep.latest(wall))
+	if !t.Wakes() {
+		return slept
+	}
+	if woke := t.instant(t.wake.latest(wall)); slept.After(woke) {
+		return t.following(t.sleep, woke)
+	}
+	return time.Time{}
+}
+
+func (t *Timetable) following(f firings, at time.Time) time.Time {
+	return t.instant(f.next(t.reached(at)))
+}
+
+// Turn is the beginning of a spell, or its end.
+type Turn struct {
+	At time.Time
+	To kubegreen.State
+}
+
+// Next gives the first turn after an instant. It is zero for a timetable that never sleeps.
+func (t *Timetable) Next(at time.Time) Turn {
+	switch {
+	case !t.Sleeps():
+		return Turn{}
+	case t.Wakes() && !t.Spell(at).IsZero():
+		return Turn{t.following(t.wake, at), kubegreen.Awake}
+	}
+	for at = t.following(t.sleep, at); t.Spell(at).IsZero(); {
+		at = t.following(t.sleep, at)
+	}
+	return Turn{at, kubegreen.Asleep}
+}
