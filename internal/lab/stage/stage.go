@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"suture.dev/suture/api/kubegreen"
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/deploy"
 	"suture.dev/suture/internal/lab/audit"
@@ -47,7 +48,7 @@ func Open(ctx context.Context, program string, options cluster.Options) (*Stage,
 	if err != nil {
 		return nil, err
 	}
-	if err := v1alpha1.AddToScheme(c.Client().Scheme()); err != nil {
+	if err := errors.Join(v1alpha1.AddToScheme(c.Client().Scheme()), kubegreen.AddToScheme(c.Client().Scheme())); err != nil {
 		return nil, errors.Join(err, c.Stop())
 	}
 	return &Stage{Cluster: c, program: program}, nil
