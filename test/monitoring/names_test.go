@@ -27,6 +27,7 @@ func exposition(t *testing.T) string {
 		})
 	}
 	e.Plan.Runbooks = []model.RunbookDecision{{Runbook: &model.Runbook{}, Health: e.Plan.Decisions[0]}}
+	e.Plan.Sleep = []model.SleepDecision{{Dormitory: &model.Dormitory{Subject: model.DormitoryOf("staging")}}}
 	m.Evaluated(e)
 	page := httptest.NewRecorder()
 	m.Handler().ServeHTTP(page, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))

@@ -28,6 +28,10 @@ groups:
             max by (job, kind, name) (suture_hot_key_changes{job="suture", kind="Node"})
             or max by (job, kind, namespace, name) (
               label_replace(suture_hot_key_changes{job="suture", kind!="Node"}, "namespace", "$1", "exported_namespace", "(.+)")))
+      - record: job_namespace:suture_sleep_saved_replica_hours:increase1d
+        expr: |
+          sum by (job, namespace) (
+            label_replace(increase(suture_sleep_saved_replica_seconds_total{job="suture"}[1d]), "namespace", "$1", "exported_namespace", "(.+)")) / 3600
 
       # A burn rate is the share that is bad, over the share that may be. 99% of evaluations decide.
       - record: job_slo:suture_budget_burn:rate5m
@@ -179,6 +183,16 @@ groups:
           summary: Suture cannot get its messages through to a Destination.
           description: '{{ $value }} messages wait, so someone who is needed may not know.'
           runbook: docs/alerts.md#suturemessagesundelivered
+      - alert: SutureWakeOverdue
+        expr: |
+          max by (job, namespace) (
+            label_replace(max_over_time(suture_sleep_objects_overdue{job="suture"}[2m]), "namespace", "$1", "exported_namespace", "(.+)")) > 0
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: Suture cannot wake what it has put to sleep.
+          description: '{{ $value }} objects in {{ $labels.namespace }} should be awake, and are not.'
+          runbook: docs/alerts.md#suturewakeoverdue
       - alert: SutureNodesTainted
         expr: max by (job) (max_over_time(suture_nodes_tainted{job="suture"}[2m])) > 0
         for: 1h

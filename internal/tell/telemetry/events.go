@@ -48,6 +48,7 @@ type Events struct {
 // letter is an Event on its way. It is named beforehand, so that a retry of a call that did land makes no second one.
 type letter struct {
 	model.Notice
+	warning    bool
 	name, from string
 	written    time.Time
 }
@@ -69,8 +70,10 @@ func SendEvents(ctx context.Context, cluster client.Writer, sick func() bool, lo
 }
 
 // Add queues a notice from a replica. It never waits.
-func (e *Events) Add(n model.Notice, replica string) {
-	l := &letter{Notice: n, name: "suture-" + strings.ToLower(rand.Text()), from: replica, written: time.Now()}
+func (e *Events) Add(n model.Notice, replica string) { e.add(n, alarming(n), replica) }
+
+func (e *Events) add(n model.Notice, warning bool, replica string) {
+	l := &letter{Notice: n, warning: warning, name: "suture-" + strings.ToLower(rand.Text()), from: replica, written: time.Now()}
 	if e.unsent.Add(1) > maxUnsent {
 		e.finish(l, errors.New("too many are waiting"))
 		return
@@ -130,7 +133,7 @@ func refused(err error) bool {
 
 func (l *letter) event() *eventsv1.Event {
 	eventType := corev1.EventTypeNormal
-	if alarming(l.Notice) {
+	if l.warning {
 		eventType = corev1.EventTypeWarning
 	}
 	return &eventsv1.Event{

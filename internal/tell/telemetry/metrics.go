@@ -12,7 +12,7 @@ import (
 	"suture.dev/suture/internal/kube"
 )
 
-// Metrics do not grow in number with the cluster: only the few hot keys name a user's object.
+// Metrics do not grow in number with the cluster: only the few hot keys name a user's object, and only those of sleep a namespace.
 // Each one's help is its entry in docs/metrics.md.
 type Metrics struct {
 	registry    *prometheus.Registry
@@ -25,6 +25,7 @@ type Metrics struct {
 	workloads   *workloadMetrics
 	nodes       *nodeMetrics
 	runs        *runbookMetrics
+	sleep       *sleepMetrics
 	upkeep      *upkeepMetrics
 	calls       *callMetrics
 }
@@ -48,6 +49,7 @@ func NewMetrics() *Metrics {
 		workloads:   newWorkloadMetrics(registry),
 		nodes:       newNodeMetrics(registry),
 		runs:        newRunbookMetrics(registry),
+		sleep:       newSleepMetrics(registry),
 		upkeep:      newUpkeepMetrics(registry),
 		calls:       newCallMetrics(add),
 	}
@@ -60,7 +62,9 @@ func (m *Metrics) Handler() http.Handler {
 
 // Evaluated counts an evaluation, and the trouble that it found. One that was skipped leaves the gauges their last word.
 func (m *Metrics) Evaluated(e model.Evaluation) {
-	if m.evaluations.count(e); e.Result != model.Skipped {
+	if m.evaluations.count(e); e.Result == model.Skipped {
+		m.sleep.skip()
+	} else {
 		m.gauge(e)
 	}
 }
@@ -71,6 +75,7 @@ func (m *Metrics) gauge(e model.Evaluation) {
 	m.workloads.gauge(e.Plan)
 	m.nodes.gauge(e.Plan)
 	m.runs.gauge(e.Plan)
+	m.sleep.gauge(e)
 	m.upkeep.gauge(e)
 }
 

@@ -51,6 +51,7 @@ func families(t *testing.T) []*dto.MetricFamily {
 		e.Plan.Decisions = append(e.Plan.Decisions, troubled(kind, v1alpha1.DegradedStabilized, model.ReasonLatched))
 	}
 	e.Plan.Runbooks = []model.RunbookDecision{{Runbook: &model.Runbook{}, Health: troubled(model.KindRunbook, v1alpha1.DegradedStabilized, model.ReasonLatched)}}
+	e.Plan.Sleep = []model.SleepDecision{dormant("staging", 1)}
 	m.Evaluated(e)
 	all, err := m.registry.Gather()
 	if err != nil {
