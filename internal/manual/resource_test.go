@@ -1,6 +1,7 @@
 package manual
 
 import (
+	"errors"
 	"os"
 	"reflect"
 	"regexp"
@@ -11,14 +12,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
+	"suture.dev/suture/api/kubegreen"
 	"suture.dev/suture/api/v1alpha1"
 )
 
 var (
 	// documentEdge parts YAML documents from each other, and a here-document from its script.
 	documentEdge = regexp.MustCompile(`(?m)^(---|.*<<.*EOF.*|EOF)$`)
-	ownResource  = regexp.MustCompile(`(?m)^ *apiVersion: suture\.dev/`)
+	ownResource  = regexp.MustCompile(`(?m)^ *apiVersion: (suture\.dev|kube-green\.com)/`)
 )
 
 func TestEveryExampleDecodesStrictly(t *testing.T) {
@@ -46,7 +49,7 @@ func TestAWrongExampleIsFound(t *testing.T) {
 func (p page) badExamples(t *testing.T) []error {
 	t.Helper()
 	scheme := runtime.NewScheme()
-	if err := v1alpha1.AddToScheme(scheme); err != nil {
+	if err := errors.Join(v1alpha1.AddToScheme(scheme), kubegreen.AddToScheme(scheme)); err != nil {
 		t.Fatal(err)
 	}
 	decoder := serializer.NewCodecFactory(scheme, serializer.EnableStrict).UniversalDeserializer()
@@ -70,12 +73,14 @@ func TestEveryFieldOfASpecIsOnItsPage(t *testing.T) {
 		reflect.TypeFor[metav1.Time](): true, reflect.TypeFor[metav1.Duration](): true,
 		reflect.TypeFor[v1alpha1.Selector](): true, reflect.TypeFor[v1alpha1.Reference](): true,
 		reflect.TypeFor[v1alpha1.SecretKey](): true, reflect.TypeFor[runtime.RawExtension](): true,
+		reflect.TypeFor[intstr.IntOrString](): true,
 	}
 	for _, kind := range []reflect.Type{
 		reflect.TypeFor[v1alpha1.HealingPolicy](), reflect.TypeFor[v1alpha1.ClusterHealingPolicy](), reflect.TypeFor[v1alpha1.Pause](),
 		reflect.TypeFor[v1alpha1.Destination](),
 		reflect.TypeFor[v1alpha1.WorkloadHealth](), reflect.TypeFor[v1alpha1.NodeHealth](), reflect.TypeFor[v1alpha1.GroupHealth](),
 		reflect.TypeFor[v1alpha1.Runbook](), reflect.TypeFor[v1alpha1.RunbookRun](),
+		reflect.TypeFor[kubegreen.SleepInfo](), reflect.TypeFor[v1alpha1.SleepRecord](),
 	} {
 		p, err := readPage(os.DirFS(checkout), "docs/resources/"+strings.ToLower(kind.Name())+".md")
 		if err != nil {
