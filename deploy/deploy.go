@@ -3,8 +3,8 @@ package deploy
 
 import "embed"
 
-// Manifests has the chart and the CRDs, which its link named definitions leads to. It also has rbac and webhooks, which
-// are written from the chart, for replicas that run outside the cluster.
+// Manifests has the chart and the CRDs, which its links named definitions and sleep lead to. It also has rbac and webhooks,
+// which are written from the chart, for replicas that run outside the cluster.
 //
-//go:embed all:chart crds/*.yaml rbac/*.yaml webhooks/*.yaml
+//go:embed all:chart crds/*.yaml sleep/*.yaml rbac webhooks/*.yaml
 var Manifests embed.FS

@@ -5,6 +5,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
+// In the rules below, an empty string is never two single quotes, of which gofmt makes a typographer's quote. Weekdays have
+// two short rules since an older API server reckons the cost of an int-or-string by the largest request, whatever its maxLength.
+
 // SleepInfo puts the workloads of its namespace to sleep on a schedule.
 //
 // +kubebuilder:object:root=true
@@ -27,17 +30,21 @@ type SleepInfo struct {
 }
 
 // SleepInfoSpec says when, and what.
+//
+// +kubebuilder:validation:XValidation:rule=`!has(self.wakeUpWeekdays) || self.?wakeUpAt.orValue("").size() > 0`,fieldPath=".wakeUpWeekdays",message="needs a wakeUpAt"
 type SleepInfoSpec struct {
 	// Weekdays are the local days on which it goes to sleep and wakes, as in cron: 1-5, Mon-Fri, 1,3 or *. Sunday is 0 or 7.
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=128
-	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 && self <= 7 : self.matches('(?i)^( *([*?]|0?[0-7]|sun|mon|tue|wed|thu|fri|sat) *(,? *$|[-,/] *\\\\b|,))+$')",message="must be days as in cron, such as 1-5, Mon-Fri or *; Sunday is 0 or 7"
+	// +kubebuilder:validation:XValidation:rule=`type(self) == int || self.matches(r'^[ ,]*(([*?]|\w+( *- *\w+)?)( */ *0*[1-9]\d*)? *(,[ ,]*|$))+$')`,message="must be days as in cron, such as 1-5, Mon-Fri or *"
+	// +kubebuilder:validation:XValidation:rule=`type(self) == int ? self >= 0 && self <= 7 : self.matches(r'(?i)^(\W|/ *\d+|\b(0*[0-7]|sun|mon|tue|wed|thu|fri|sat)\b)*$')`,message="each day must be from 0 to 7, or from Sun to Sat; Sunday is 0 or 7"
 	Weekdays intstr.IntOrString `json:"weekdays"`
 
 	// WakeUpWeekdays are the days on which it wakes, where those differ. kube-green has no such field.
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=128
-	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 && self <= 7 : self.matches('(?i)^( *([*?]|0?[0-7]|sun|mon|tue|wed|thu|fri|sat) *(,? *$|[-,/] *\\\\b|,))+$')",message="must be days as in cron, such as 1-5, Mon-Fri or *; Sunday is 0 or 7"
+	// +kubebuilder:validation:XValidation:rule=`type(self) == int || self.matches(r'^[ ,]*(([*?]|\w+( *- *\w+)?)( */ *0*[1-9]\d*)? *(,[ ,]*|$))+$')`,message="must be days as in cron, such as 1-5, Mon-Fri or *"
+	// +kubebuilder:validation:XValidation:rule=`type(self) == int ? self >= 0 && self <= 7 : self.matches(r'(?i)^(\W|/ *\d+|\b(0*[0-7]|sun|mon|tue|wed|thu|fri|sat)\b)*$')`,message="each day must be from 0 to 7, or from Sun to Sat; Sunday is 0 or 7"
 	// +optional
 	WakeUpWeekdays *intstr.IntOrString `json:"wakeUpWeekdays,omitempty"`
 
@@ -90,16 +97,17 @@ type SleepInfoSpec struct {
 // TimeOfDay is a cron hour field, a colon, and a cron minute field.
 //
 // +kubebuilder:validation:MaxLength=256
-// +kubebuilder:validation:XValidation:rule="self == ” || self.matches('^[^:]+:[^:]+$')",message="must be hours, a colon and minutes, such as 19:00, with no seconds"
-// +kubebuilder:validation:XValidation:rule="!self.contains(':') || self.matches('^( *([*?]|0*(1?[0-9]|2[0-3])(-0*(1?[0-9]|2[0-3]))?)(/[0-9]+)? *(,|:.*$))+$')",message="its hours must be from 0 to 23, or a cron field such as 12,18 or */2"
-// +kubebuilder:validation:XValidation:rule="!self.matches('^[^:]+:[^:]+$') || self.matches(':( *([*?]|0*[1-5]?[0-9](-0*[1-5]?[0-9])?)(/[0-9]+)? *(,|$))+$')",message="its minutes must be from 0 to 59, or a cron field such as 0,30 or */5"
+// +kubebuilder:validation:XValidation:rule=`self.size() == 0 || self.matches('^[^:]+:[^:]+$')`,message="must be hours, a colon and minutes, such as 19:00, with no seconds"
+// +kubebuilder:validation:XValidation:rule=`!self.matches('^[^:]+:[^:]+$') || self.matches(r'^[ ,]*(([*?]|0*(1?\d|2[0-3])(-0*(1?\d|2[0-3]))?)(/0*[1-9]\d{0,8})? *(,[ ,]*|:.*$))+$')`,message="its hours must be from 0 to 23, or a cron field such as 12,18 or */2"
+// +kubebuilder:validation:XValidation:rule=`!self.matches('^[^:]+:[^:]+$') || self.matches(r':[ ,]*(([*?]|0*[1-5]?\d(-0*[1-5]?\d)?)(/0*[1-9]\d{0,8})? *(,[ ,]*|$))+$')`,message="its minutes must be from 0 to 59, or a cron field such as 0,30 or */5"
+// +kubebuilder:validation:XValidation:rule=`self.findAll(r'\d{1,9}-\d{1,9}').all(span, int(span.substring(0, span.indexOf('-'))) <= int(span.substring(span.indexOf('-') + 1)))`,message="a range must not run backwards; for 22-2, write 22-23,0-2"
 type TimeOfDay string
 
 // Filter picks one object by its name, or objects of every kind by their own labels.
 //
-// +kubebuilder:validation:XValidation:rule="self.?name.orValue(”) == ” || self.?apiVersion.orValue(”) != ”",fieldPath=".apiVersion",reason="FieldValueRequired",message="a name needs its apiVersion, such as apps/v1"
-// +kubebuilder:validation:XValidation:rule="self.?name.orValue(”) == ” || self.?kind.orValue(”) != ”",fieldPath=".kind",reason="FieldValueRequired",message="a name needs its kind, such as Deployment"
-// +kubebuilder:validation:XValidation:rule="self.?name.orValue(”) != ” || has(self.matchLabels) && self.matchLabels.size() > 0",message="must have apiVersion, kind and name, or matchLabels"
+// +kubebuilder:validation:XValidation:rule=`self.?name.orValue("").size() == 0 || self.?apiVersion.orValue("").size() > 0`,fieldPath=".apiVersion",reason="FieldValueRequired",message="a name needs its apiVersion, such as apps/v1"
+// +kubebuilder:validation:XValidation:rule=`self.?name.orValue("").size() == 0 || self.?kind.orValue("").size() > 0`,fieldPath=".kind",reason="FieldValueRequired",message="a name needs its kind, such as Deployment"
+// +kubebuilder:validation:XValidation:rule=`self.?name.orValue("").size() > 0 || has(self.matchLabels) && self.matchLabels.size() > 0`,message="must have apiVersion, kind and name, or matchLabels"
 type Filter struct {
 	// APIVersion is that of the named object. Only its group counts.
 	// +kubebuilder:validation:MaxLength=317

@@ -3,6 +3,7 @@
 #
 # A role is in the manifest that its part names, and is bound to its account, if it has one. It is a ClusterRole unless it has a namespace.
 # A rule that is watched moves to the listed namespaces, if any are. One with a value is granted only while that value of rbac is true.
+# The part sleep comes only with sleep.enabled, and take-over only with sleep.takeOver as well.
 - name: suture
   part: account
   account: suture
@@ -166,6 +167,34 @@
       rule: {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
     - why: To learn whether they may have them
       rule: {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+
+- name: suture-sleep
+  part: sleep
+  account: suture
+  rules:
+    - why: To follow SleepInfos
+      watched: true
+      rule: {apiGroups: [kube-green.com], resources: [sleepinfos], verbs: [get, list, watch]}
+    - why: To say where each stands
+      watched: true
+      rule: {apiGroups: [kube-green.com], resources: [sleepinfos/status], verbs: [patch]}
+    - why: To remember where something is asleep
+      watched: true
+      rule: {apiGroups: [suture.dev], resources: [sleeprecords], verbs: [get, list, watch, create, update, delete]}
+    - why: To scale to zero and back. The policy suture-only-sleeps-and-wakes allows no other change
+      watched: true
+      rule: {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [get, patch]}
+    - why: To suspend and resume, under the same policy
+      watched: true
+      rule: {apiGroups: [batch], resources: [cronjobs], verbs: [get, list, watch, patch]}
+
+- name: suture-take-over
+  part: take-over
+  account: suture
+  rules:
+    - why: To read the values that kube-green has saved. RBAC cannot confine this to the names sleepinfo-*, so it is every Secret
+      watched: true
+      rule: {apiGroups: [""], resources: [secrets], verbs: [get]}
 
 - name: suture-scraper-tokens
   namespace: suture-system

@@ -58,6 +58,12 @@ rbac:
   # Act as the account suture-runbook of a namespace that has one. Runbooks need it, and so do Destinations with a Secret.
   runbooks: true
 
+sleep:
+  # Act on SleepInfos, and install their CRD unless kube-green's is there. Their patches need rbac.runbooks.
+  enabled: false
+  # Read Secrets, where kube-green keeps its replica counts. Set it only while you move from kube-green.
+  takeOver: false
+
 alerts:
   # A Secret in suture-system whose key token Alertmanager must send. With one, alerts are received at port 8090 of the Service.
   tokenSecret: ""

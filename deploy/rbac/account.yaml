@@ -134,8 +134,8 @@ spec:
   policyName: suture-only-points-its-webhooks
   validationActions: [Deny]
 ---
-# The account that Suture runs as. It can read no Secret but its own two, change no workload, change nothing of a node but
-# its own taint, and change nothing of its webhooks but where they are and whom they trust.
+# The account that Suture runs as. By these roles it can read no Secret but its own two, change no workload, change nothing of
+# a node but its own taint, and change nothing of its webhooks but where they are and whom they trust.
 apiVersion: v1
 kind: ServiceAccount
 metadata:

@@ -7,5 +7,5 @@ metadata:
   labels: {"app.kubernetes.io/name":"suture","rbac.authorization.k8s.io/aggregate-to-view":"true","suture.dev/chart":"suture"}
 rules:
   - apiGroups: [suture.dev]
-    resources: [healingpolicies, clusterhealingpolicies, pauses, destinations, workloadhealths, nodehealths, grouphealths, runbooks, runbookruns]
+    resources: [healingpolicies, clusterhealingpolicies, pauses, destinations, workloadhealths, nodehealths, grouphealths, runbooks, runbookruns, sleeprecords]
     verbs: [get, list, watch]

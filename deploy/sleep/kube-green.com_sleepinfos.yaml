@@ -95,15 +95,16 @@ spec:
                   - fieldPath: .apiVersion
                     message: a name needs its apiVersion, such as apps/v1
                     reason: FieldValueRequired
-                    rule: self.?name.orValue(”) == ” || self.?apiVersion.orValue(”)
-                      != ”
+                    rule: self.?name.orValue("").size() == 0 || self.?apiVersion.orValue("").size()
+                      > 0
                   - fieldPath: .kind
                     message: a name needs its kind, such as Deployment
                     reason: FieldValueRequired
-                    rule: self.?name.orValue(”) == ” || self.?kind.orValue(”) != ”
-                  - message: must have apiVersion, kind and name, or matchLabels
-                    rule: self.?name.orValue(”) != ” || has(self.matchLabels) && self.matchLabels.size()
+                    rule: self.?name.orValue("").size() == 0 || self.?kind.orValue("").size()
                       > 0
+                  - message: must have apiVersion, kind and name, or matchLabels
+                    rule: self.?name.orValue("").size() > 0 || has(self.matchLabels)
+                      && self.matchLabels.size() > 0
                 maxItems: 1000
                 type: array
                 x-kubernetes-list-type: atomic
@@ -140,15 +141,16 @@ spec:
                   - fieldPath: .apiVersion
                     message: a name needs its apiVersion, such as apps/v1
                     reason: FieldValueRequired
-                    rule: self.?name.orValue(”) == ” || self.?apiVersion.orValue(”)
-                      != ”
+                    rule: self.?name.orValue("").size() == 0 || self.?apiVersion.orValue("").size()
+                      > 0
                   - fieldPath: .kind
                     message: a name needs its kind, such as Deployment
                     reason: FieldValueRequired
-                    rule: self.?name.orValue(”) == ” || self.?kind.orValue(”) != ”
-                  - message: must have apiVersion, kind and name, or matchLabels
-                    rule: self.?name.orValue(”) != ” || has(self.matchLabels) && self.matchLabels.size()
+                    rule: self.?name.orValue("").size() == 0 || self.?kind.orValue("").size()
                       > 0
+                  - message: must have apiVersion, kind and name, or matchLabels
+                    rule: self.?name.orValue("").size() > 0 || has(self.matchLabels)
+                      && self.matchLabels.size() > 0
                 maxItems: 1000
                 type: array
                 x-kubernetes-list-type: atomic
@@ -198,15 +200,19 @@ spec:
                 x-kubernetes-validations:
                 - message: must be hours, a colon and minutes, such as 19:00, with
                     no seconds
-                  rule: self == ” || self.matches('^[^:]+:[^:]+$')
+                  rule: self.size() == 0 || self.matches('^[^:]+:[^:]+$')
                 - message: its hours must be from 0 to 23, or a cron field such as
                     12,18 or */2
-                  rule: '!self.contains('':'') || self.matches(''^( *([*?]|0*(1?[0-9]|2[0-3])(-0*(1?[0-9]|2[0-3]))?)(/[0-9]+)?
-                    *(,|:.*$))+$'')'
+                  rule: '!self.matches(''^[^:]+:[^:]+$'') || self.matches(r''^[ ,]*(([*?]|0*(1?\d|2[0-3])(-0*(1?\d|2[0-3]))?)(/0*[1-9]\d{0,8})?
+                    *(,[ ,]*|:.*$))+$'')'
                 - message: its minutes must be from 0 to 59, or a cron field such
                     as 0,30 or */5
-                  rule: '!self.matches(''^[^:]+:[^:]+$'') || self.matches('':( *([*?]|0*[1-5]?[0-9](-0*[1-5]?[0-9])?)(/[0-9]+)?
-                    *(,|$))+$'')'
+                  rule: '!self.matches(''^[^:]+:[^:]+$'') || self.matches(r'':[ ,]*(([*?]|0*[1-5]?\d(-0*[1-5]?\d)?)(/0*[1-9]\d{0,8})?
+                    *(,[ ,]*|$))+$'')'
+                - message: a range must not run backwards; for 22-2, write 22-23,0-2
+                  rule: self.findAll(r'\d{1,9}-\d{1,9}').all(span, int(span.substring(0,
+                    span.indexOf('-'))) <= int(span.substring(span.indexOf('-') +
+                    1)))
               suspendCronJobs:
                 description: SuspendCronJobs suspends CronJobs.
                 type: boolean
@@ -235,15 +241,19 @@ spec:
                 x-kubernetes-validations:
                 - message: must be hours, a colon and minutes, such as 19:00, with
                     no seconds
-                  rule: self == ” || self.matches('^[^:]+:[^:]+$')
+                  rule: self.size() == 0 || self.matches('^[^:]+:[^:]+$')
                 - message: its hours must be from 0 to 23, or a cron field such as
                     12,18 or */2
-                  rule: '!self.contains('':'') || self.matches(''^( *([*?]|0*(1?[0-9]|2[0-3])(-0*(1?[0-9]|2[0-3]))?)(/[0-9]+)?
-                    *(,|:.*$))+$'')'
+                  rule: '!self.matches(''^[^:]+:[^:]+$'') || self.matches(r''^[ ,]*(([*?]|0*(1?\d|2[0-3])(-0*(1?\d|2[0-3]))?)(/0*[1-9]\d{0,8})?
+                    *(,[ ,]*|:.*$))+$'')'
                 - message: its minutes must be from 0 to 59, or a cron field such
                     as 0,30 or */5
-                  rule: '!self.matches(''^[^:]+:[^:]+$'') || self.matches('':( *([*?]|0*[1-5]?[0-9](-0*[1-5]?[0-9])?)(/[0-9]+)?
-                    *(,|$))+$'')'
+                  rule: '!self.matches(''^[^:]+:[^:]+$'') || self.matches(r'':[ ,]*(([*?]|0*[1-5]?\d(-0*[1-5]?\d)?)(/0*[1-9]\d{0,8})?
+                    *(,[ ,]*|$))+$'')'
+                - message: a range must not run backwards; for 22-2, write 22-23,0-2
+                  rule: self.findAll(r'\d{1,9}-\d{1,9}').all(span, int(span.substring(0,
+                    span.indexOf('-'))) <= int(span.substring(span.indexOf('-') +
+                    1)))
               wakeUpWeekdays:
                 anyOf:
                 - type: integer
@@ -253,10 +263,13 @@ spec:
                 maxLength: 128
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
-                - message: must be days as in cron, such as 1-5, Mon-Fri or *; Sunday
+                - message: must be days as in cron, such as 1-5, Mon-Fri or *
+                  rule: type(self) == int || self.matches(r'^[ ,]*(([*?]|\w+( *- *\w+)?)(
+                    */ *0*[1-9]\d*)? *(,[ ,]*|$))+$')
+                - message: each day must be from 0 to 7, or from Sun to Sat; Sunday
                     is 0 or 7
-                  rule: 'type(self) == int ? self >= 0 && self <= 7 : self.matches(''(?i)^(
-                    *([*?]|0?[0-7]|sun|mon|tue|wed|thu|fri|sat) *(,? *$|[-,/] *\\b|,))+$'')'
+                  rule: 'type(self) == int ? self >= 0 && self <= 7 : self.matches(r''(?i)^(\W|/
+                    *\d+|\b(0*[0-7]|sun|mon|tue|wed|thu|fri|sat)\b)*$'')'
               weekdays:
                 anyOf:
                 - type: integer
@@ -266,14 +279,22 @@ spec:
                 maxLength: 128
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:
-                - message: must be days as in cron, such as 1-5, Mon-Fri or *; Sunday
+                - message: must be days as in cron, such as 1-5, Mon-Fri or *
+                  rule: type(self) == int || self.matches(r'^[ ,]*(([*?]|\w+( *- *\w+)?)(
+                    */ *0*[1-9]\d*)? *(,[ ,]*|$))+$')
+                - message: each day must be from 0 to 7, or from Sun to Sat; Sunday
                     is 0 or 7
-                  rule: 'type(self) == int ? self >= 0 && self <= 7 : self.matches(''(?i)^(
-                    *([*?]|0?[0-7]|sun|mon|tue|wed|thu|fri|sat) *(,? *$|[-,/] *\\b|,))+$'')'
+                  rule: 'type(self) == int ? self >= 0 && self <= 7 : self.matches(r''(?i)^(\W|/
+                    *\d+|\b(0*[0-7]|sun|mon|tue|wed|thu|fri|sat)\b)*$'')'
             required:
             - sleepAt
             - weekdays
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .wakeUpWeekdays
+              message: needs a wakeUpAt
+              rule: '!has(self.wakeUpWeekdays) || self.?wakeUpAt.orValue("").size()
+                > 0'
           status:
             description: SleepInfoStatus is for people. Suture keeps nothing here
               that it needs, as kube-green's own CRD has only the first two fields.

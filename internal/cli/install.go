@@ -19,7 +19,7 @@ import (
 
 func (a *app) install() *cobra.Command {
 	var request install.Request
-	var crdsOnly, dryRun bool
+	var crdsOnly, dryRun, sleep bool
 	var timeout time.Duration
 	cmd := &cobra.Command{
 		Use:   "install",
@@ -36,12 +36,15 @@ observes until a policy says Enforce.`,
 			if timeout < 0 {
 				return errors.New("--timeout cannot be negative; give 0 not to wait")
 			}
+			if cmd.Flags().Changed("sleep") {
+				request.Settings = append(request.Settings, fmt.Sprint("sleep.enabled=", sleep))
+			}
 			if dryRun {
 				return a.printManifests(cmd.OutOrStdout(), request)
 			}
 			return a.command(func(ctx context.Context, cluster *kube.Cluster, _ []string) (document, error) {
 				if crdsOnly {
-					return installCRDs(ctx, cluster)
+					return installCRDs(ctx, cluster, sleep)
 				}
 				return installAll(ctx, cluster, request, timeout, cmd.ErrOrStderr())
 			})(cmd, args)
@@ -53,6 +56,7 @@ observes until a policy says Enforce.`,
 	cmd.Flags().DurationVar(&timeout, "timeout", 5*time.Minute, "How long to wait for the replicas; 0 not to wait")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "Print the manifests for the values that are given here, and call no cluster")
 	cmd.Flags().BoolVar(&crdsOnly, "crds-only", false, "Install the CRDs and nothing else, and wait until they are served")
+	cmd.Flags().BoolVar(&sleep, "sleep", false, "Turn scheduled sleep on, and install the CRD of SleepInfo, or upgrade kube-green's in place")
 	for _, flag := range []string{"values", "set", "reset-values", "dry-run"} {
 		cmd.MarkFlagsMutuallyExclusive("crds-only", flag)
 	}
@@ -83,23 +87,36 @@ func (a *app) printManifests(out io.Writer, request install.Request) error {
 	return err
 }
 
-func installCRDs(ctx context.Context, cluster *kube.Cluster) (document, error) {
-	crds, err := install.CRDs(ctx, cluster)
+func installCRDs(ctx context.Context, cluster *kube.Cluster, sleep bool) (document, error) {
+	done, err := install.CRDs(ctx, cluster, sleep)
 	var names []string
-	for _, crd := range crds {
+	for _, crd := range done.Applied {
 		names = append(names, crd.GetName())
 	}
-	return receipt(listed(crds), "Installed and served: "+strings.Join(names, ", ")+".", "Next: suture run. It only observes until a policy says Enforce."), err
+	messages, next := []string{"Installed and served: " + strings.Join(names, ", ") + "."}, "Next: suture run. It only observes until a policy says Enforce."
+	if done.Shared {
+		messages = append(messages, sharedDefinition)
+	}
+	if sleep {
+		next = "Next: suture run --sleep. It acts on every SleepInfo, and heals nothing until a policy says Enforce."
+	}
+	return receipt(listed(done.Applied), append(messages, next)...), err
 }
 
+const sharedDefinition = "The CRD of SleepInfo was there already, and is upgraded in place. To delete it would delete every SleepInfo and " +
+	"kube-green's saved values, so before you remove kube-green, see that its chart has crds.keep=true, or take the CRD out of its manifest."
+
 func installAll(ctx context.Context, cluster *kube.Cluster, request install.Request, timeout time.Duration, progress io.Writer) (document, error) {
-	applied, removed, err := install.Install(ctx, cluster, request)
+	done, err := install.Install(ctx, cluster, request)
 	if err != nil {
 		return nil, err
 	}
-	messages := []string{fmt.Sprintf("Installed Suture %s in %s: %d objects.", kube.Version, v1alpha1.SystemNamespace, len(applied))}
-	if len(removed) > 0 {
-		messages = append(messages, "Removed what the values no longer ask for: "+joined(removed)+".")
+	messages := []string{fmt.Sprintf("Installed Suture %s in %s: %d objects.", kube.Version, v1alpha1.SystemNamespace, len(done.Applied))}
+	if len(done.Removed) > 0 {
+		messages = append(messages, "Removed what the values no longer ask for: "+joined(done.Removed)+".")
+	}
+	if done.Shared {
+		messages = append(messages, sharedDefinition)
 	}
 	if timeout > 0 {
 		_, _ = fmt.Fprintln(progress, "Waiting for the replicas...")
@@ -109,7 +126,7 @@ func installAll(ctx context.Context, cluster *kube.Cluster, request install.Requ
 		}
 		messages = append(messages, fmt.Sprintf("Replicas Ready: %d.", ready))
 	}
-	return receipt(listed(append(applied, removed...)), append(messages, "Next: suture doctor. Suture only observes until a policy says Enforce.")...), nil
+	return receipt(listed(append(done.Applied, done.Removed...)), append(messages, "Next: suture doctor. Suture only observes until a policy says Enforce.")...), nil
 }
 
 func listed(objects []install.Object) (list []report.Object) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,26 +12,30 @@ import (
 	"k8s.io/client-go/discovery"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/install/chart"
 	"suture.dev/suture/internal/kube"
 )
 
 const servedWithin = time.Minute
 
-// CRDs installs or upgrades the CRDs, and gives them once they are served.
-func CRDs(ctx context.Context, cluster *kube.Cluster) ([]Object, error) {
-	objects, err := Objects(nil)
+// CRDs installs or upgrades the CRDs, with SleepInfo's only if it is asked for, and returns once they are served.
+func CRDs(ctx context.Context, cluster *kube.Cluster, sleep bool) (Outcome, error) {
+	objects, err := Objects(chart.Values{"sleep": map[string]any{"enabled": sleep}})
 	if err != nil {
-		return nil, err
+		return Outcome{}, err
 	}
-	crds := ofKind(objects, kube.Definitions)
+	o := Outcome{Applied: ofKind(objects, kube.Definitions)}
+	if o.Shared, err = share(ctx, cluster, o.Applied); err != nil {
+		return Outcome{}, err
+	}
 	var names []string
-	for _, crd := range crds {
+	for _, crd := range o.Applied {
 		if err := apply(ctx, cluster, crd); err != nil {
-			return nil, err
+			return Outcome{}, err
 		}
 		names = append(names, crd.GetName())
 	}
-	return crds, awaitDiscovery(ctx, cluster, names)
+	return o, awaitDiscovery(ctx, cluster, names)
 }
 
 // awaitDiscovery waits for what kubectl will look at next, which lags behind the condition Established.
@@ -54,6 +59,7 @@ func awaitDiscovery(ctx context.Context, cluster *kube.Cluster, names []string) 
 }
 
 func serves(list *metav1.APIResourceList, crd string) bool {
-	return list.GroupVersion == v1alpha1.GroupVersion.String() &&
-		slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name+"."+v1alpha1.GroupVersion.Group == crd })
+	group, version, _ := strings.Cut(list.GroupVersion, "/")
+	return version == v1alpha1.GroupVersion.Version &&
+		slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name+"."+group == crd })
 }

@@ -22,33 +22,44 @@ const (
 	name = "suture"
 )
 
+// Outcome is what an install has done.
+type Outcome struct {
+	Applied, Removed []Object
+	// Shared is true if SleepInfo's CRD was another's, and has been upgraded in place.
+	Shared bool
+}
+
 // Install installs or upgrades Suture, and removes what the values no longer ask for. If the chart or the API server
 // refuses them, it has written no more than the namespace.
-func Install(ctx context.Context, cluster *kube.Cluster, r Request) (applied, removed []Object, err error) {
+func Install(ctx context.Context, cluster *kube.Cluster, r Request) (Outcome, error) {
 	objects, err := r.objects(ctx, cluster)
 	if err != nil {
-		return nil, nil, err
+		return Outcome{}, err
 	}
 	if err := errors.Join(checkNamespaces(ctx, cluster, objects), checkKinds(ctx, cluster, objects)); err != nil {
-		return nil, nil, err
+		return Outcome{}, err
 	}
 	found, err := ours(ctx, cluster)
 	if err != nil {
-		return nil, nil, err
+		return Outcome{}, err
+	}
+	shared, err := share(ctx, cluster, objects)
+	if err != nil {
+		return Outcome{}, err
 	}
 	if err := rehearse(ctx, cluster, objects); err != nil {
-		return nil, nil, err
+		return Outcome{}, err
 	}
 	if err := dropOutsideWebhooks(ctx, cluster); err != nil {
-		return nil, nil, err
+		return Outcome{}, err
 	}
 	for _, o := range objects {
 		if err := apply(ctx, cluster, o); err != nil {
-			return nil, nil, err
+			return Outcome{}, err
 		}
 	}
-	removed, err = removeAll(ctx, cluster, slices.DeleteFunc(found, func(o Object) bool { return among(objects, o) }))
-	return objects, removed, err
+	removed, err := removeAll(ctx, cluster, slices.DeleteFunc(found, func(o Object) bool { return among(objects, o) }))
+	return Outcome{Applied: objects, Removed: removed, Shared: shared}, err
 }
 
 // rehearse tries the kinds that take values whose every detail the schema cannot know. Even a dry run needs the namespace.

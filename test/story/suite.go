@@ -33,6 +33,8 @@ type Suite struct {
 	Options cluster.Options
 	// Revoked is a namespace in which a story takes Suture's role away on purpose.
 	Revoked string
+	// WithSleep installs and runs Suture with scheduled sleep.
+	WithSleep bool
 }
 
 // Main is the body of a TestMain. It calls each of before on the cluster, ahead of Suture's installation.
@@ -116,7 +118,9 @@ func (s *Suite) onStage(
 
 func (s *Suite) open(ctx context.Context, program string, kind cluster.Kind) (err error) {
 	s.Options.Nodes, s.Options.Kind, s.Options.Progress = cmp.Or(s.Options.Nodes, 3), kind, os.Stderr
-	s.Stage, err = stage.Open(ctx, program, s.Options)
+	if s.Stage, err = stage.Open(ctx, program, s.Options); err == nil {
+		s.Stage.Sleep = s.WithSleep
+	}
 	return err
 }
 

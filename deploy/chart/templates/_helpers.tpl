@@ -31,6 +31,11 @@ metadata:
 {{- end }}
 {{- end }}
 
+{{/* Not empty if sleep is on. The values that Helm has kept from an earlier release may lack the key. */}}
+{{- define "suture.sleeps" -}}
+{{- if (.Values.sleep).enabled }}true{{ end }}
+{{- end }}
+
 {{- define "suture.selector" -}}
 {"app.kubernetes.io/name": "suture", "app.kubernetes.io/component": "operator"}
 {{- end }}

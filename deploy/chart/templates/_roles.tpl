@@ -21,7 +21,7 @@
 {{- end }}
 {{- end }}
 {{- range $namespace, $rules := $moved }}
-  {{- include "suture.role" (dict "name" "suture-workloads" "namespace" $namespace "account" "suture" "rules" $rules) }}
+  {{- include "suture.role" (dict "name" (eq $.part "account" | ternary "workloads" $.part | print "suture-") "namespace" $namespace "account" "suture" "rules" $rules) }}
 {{- end }}
 {{- end }}
 

@@ -47,6 +47,9 @@ spec:
             {{- with .Values.namespaces }}
             - --namespaces={{ join "," . }}
             {{- end }}
+            {{- if include "suture.sleeps" . }}
+            - --sleep
+            {{- end }}
             {{- if $alerts.tokenSecret }}
             - --alerts-address=:8090
             - --alerts-token-file=/alerts/token/token

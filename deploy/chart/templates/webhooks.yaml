@@ -20,15 +20,18 @@ webhooks:
       - {apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods/eviction]}
       - {apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [pods]}
       - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [nodes]}
+      - {apiGroups: [apps], apiVersions: [v1], operations: [UPDATE], resources: [deployments, statefulsets]}
+      - {apiGroups: [batch], apiVersions: [v1], operations: [UPDATE], resources: [cronjobs]}
       {{- end }}
     matchConditions:
-      # Of Suture's own account, an eviction, a pod's deletion and a change of a node. Of a suture-runbook, all but asking what it may do.
+      # Of Suture's own account, an eviction, a pod's deletion, and a change of a node or of what can sleep.
+      # Of a suture-runbook, all but asking what it may do.
       - name: by-suture
         expression: >-
           request.userInfo.?username.orValue('') == 'system:serviceaccount:suture-system:suture' ?
-            request.resource.group == '' &&
-            [request.operation, request.resource.resource, request.?subResource.orValue('')] in
-              [['CREATE', 'pods', 'eviction'], ['DELETE', 'pods', ''], ['UPDATE', 'nodes', '']] :
+            [request.operation, request.resource.group, request.resource.resource, request.?subResource.orValue('')] in [
+              ['CREATE', '', 'pods', 'eviction'], ['DELETE', '', 'pods', ''], ['UPDATE', '', 'nodes', ''],
+              ['UPDATE', 'apps', 'deployments', ''], ['UPDATE', 'apps', 'statefulsets', ''], ['UPDATE', 'batch', 'cronjobs', '']] :
           request.userInfo.?username.orValue('').matches('^system:serviceaccount:[^:]+:suture-runbook$') &&
             !(request.resource.group in ['authorization.k8s.io', 'authentication.k8s.io'] && request.resource.resource.startsWith('selfsubject'))
       # Observe mode works with every webhook down.
@@ -39,6 +42,21 @@ webhooks:
         expression: >-
           request.resource.resource != 'nodes' || request.userInfo.username != 'system:serviceaccount:suture-system:suture' ||
           object.spec.?taints.orValue([]).exists(t, t.key.startsWith('suture.dev/') && !(t in oldObject.spec.?taints.orValue([])))
+      # And so does waking: a write that removes the saved value, in the writer's own namespace if that is a suture-runbook.
+      # A top-level field or a pod template may change only if the saved value names it. To ask that of every field would
+      # strand an object whose other fields follow from the one that wakes, as a Service's ports follow from its type.
+      - name: no-wake
+        expression: >-
+          !(request.operation == 'UPDATE' && request.?subResource.orValue('') == '' && request.resource.resource != 'secrets' &&
+            request.userInfo.?username.orValue('') in [
+              'system:serviceaccount:suture-system:suture', 'system:serviceaccount:' + request.?namespace.orValue('') + ':suture-runbook'] &&
+            oldObject.?metadata.?namespace.hasValue() &&
+            oldObject.metadata.?annotations[?'suture.dev/asleep'].hasValue() && !object.metadata.?annotations[?'suture.dev/asleep'].hasValue() &&
+            ['finalizers', 'ownerReferences'].all(key, object.metadata[?key] == oldObject.metadata[?key]) &&
+            [object, oldObject].all(either, either.all(key, key in ['metadata', 'status'] || object[?key] == oldObject[?key] ||
+              oldObject.metadata.annotations['suture.dev/asleep'].contains('"/' + key))) &&
+            ['template', 'jobTemplate'].all(key, object.?spec[?key] == oldObject.?spec[?key] ||
+              ['"/spec"', '"/spec/' + key].exists(path, oldObject.metadata.annotations['suture.dev/asleep'].contains(path))))
 
   # Other automation waits while Suture repairs a workload.
   - name: hold.suture.dev

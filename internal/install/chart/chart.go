@@ -26,7 +26,7 @@ type Chart struct{ *helm.Chart }
 // Load gives the chart whose image has the version for its tag.
 func Load(version string) (Chart, error) {
 	var files []*archive.BufferedFile
-	for from, to := range map[string]string{"chart": ".", "crds": "definitions"} {
+	for from, to := range map[string]string{"chart": ".", "crds": "definitions", "sleep": "sleep"} {
 		err := fs.WalkDir(deploy.Manifests, from, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err
@@ -87,7 +87,7 @@ func (c Chart) Manifests(values Values) (string, error) {
 	}
 	delete(texts, "uninstall.yaml")
 	// The policies bind the account before it has any permission, and the replicas start once they have all that they need.
-	rank := map[string]int{"crds.yaml": -2, "confinement.yaml": -1, "deployment.yaml": 1}
+	rank := map[string]int{"crds.yaml": -2, "confinement.yaml": -1, "sleep-confinement.yaml": -1, "deployment.yaml": 1}
 	names := slices.Sorted(maps.Keys(texts))
 	slices.SortStableFunc(names, func(a, b string) int { return rank[a] - rank[b] })
 	documents := []string{namespace}

@@ -12,6 +12,12 @@ import (
 // Account is the service account that replicas run as.
 const Account = "suture"
 
+// The parts whose roles come only with sleep.enabled, and with sleep.takeOver as well.
+const (
+	SleepPart    = "sleep"
+	TakeOverPart = "take-over"
+)
+
 // Role is an entry of the chart's permissions.yaml.
 type Role struct {
 	Name string `json:"name"`

@@ -28,6 +28,10 @@ func TestTheManifestsForReplicasOutsideTheClusterAreCurrent(t *testing.T) {
 	wantCurrent(t, "deploy/rbac/account.yaml", head+strings.Join([]string{unlabelled, texts["confinement.yaml"], texts["account.yaml"], texts["monitoring.yaml"]}, separator))
 	wantCurrent(t, "deploy/rbac/scraper.yaml", head+texts["scraper.yaml"])
 	wantCurrent(t, "deploy/rbac/view.yaml", head+texts["view.yaml"])
+	// These are in a folder of their own, so that kubectl apply -f deploy/rbac grants neither.
+	asleep := must(must(Load("dev")).templates(Values{"sleep": map[string]any{"enabled": true, "takeOver": true}}))
+	wantCurrent(t, "deploy/rbac/optional/sleep.yaml", head+asleep["sleep-confinement.yaml"]+separator+asleep["sleep.yaml"])
+	wantCurrent(t, "deploy/rbac/optional/take-over.yaml", head+asleep["take-over.yaml"])
 	webhooks := regexp.MustCompile(`\{service: .* path: (/\w+)\}\}`).ReplaceAllString(texts["webhooks.yaml"], `{url: "https://127.0.0.1:1$1"}`)
 	wantCurrent(t, "deploy/webhooks/webhooks.yaml", head+"# Each url is a placeholder, where the leader puts its own address.\n"+webhooks)
 }
@@ -60,6 +64,9 @@ func row(role Role, g Grant) string {
 	}
 	if g.Value != "" {
 		why += ". Only with `rbac." + g.Value + "`"
+	}
+	if value := map[string]string{SleepPart: "enabled", TakeOverPart: "takeOver"}[role.Part]; value != "" {
+		why += ". Only with `sleep." + value + "`"
 	}
 	return fmt.Sprintf("| `%s` | %s | %s | %s | %s. |\n", role.Name, strings.Join(g.Rule.Verbs, ", "), on, where, why)
 }

@@ -74,6 +74,9 @@ func (s *Stage) spawn(ctx context.Context, who *syscall.Credential, env, args []
 	defer s.mu.Unlock()
 	r := &Replica{log: filepath.Join(s.Dir(), "log", fmt.Sprintf("suture-%d.log", len(s.replicas)+1))}
 	r.client = &http.Client{Transport: &http.Transport{DialContext: s.Dial, DisableKeepAlives: true}, Timeout: answerWithin}
+	if s.Sleep {
+		args = append([]string{"--sleep"}, args...)
+	}
 	r.process, err = process.Start(ctx, process.Spec{
 		Name: "suture", Path: s.program, Args: append([]string{"run"}, args...), Log: r.log,
 		// What a killed replica leaves in its TMPDIR goes with the cluster.

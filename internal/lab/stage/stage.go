@@ -37,6 +37,8 @@ type Stage struct {
 	program string
 	// OwnKubeconfig is the kubeconfig of Suture's service account, once it is installed.
 	OwnKubeconfig string
+	// Sleep has Install add SleepInfo's CRD and the permissions for it, and each replica start with --sleep.
+	Sleep bool
 
 	mu       sync.Mutex
 	replicas []*Replica
@@ -64,16 +66,25 @@ func (s *Stage) Close() error {
 
 // Install applies the CRDs, the account and the admission rules, as a user would.
 func (s *Stage) Install(ctx context.Context) (err error) {
-	if _, err := s.Suture(ctx, "install", "--crds-only"); err != nil {
+	args, patterns := []string{"install", "--crds-only"}, []string{"rbac/*.yaml", "webhooks/*.yaml"}
+	if s.Sleep {
+		args, patterns = append(args, "--sleep"), append(patterns, "rbac/optional/sleep.yaml")
+	}
+	if _, err := s.Suture(ctx, args...); err != nil {
 		return err
 	}
-	for _, pattern := range []string{"rbac/*.yaml", "webhooks/*.yaml"} {
+	for _, pattern := range patterns {
 		if err := s.applyEmbedded(ctx, pattern); err != nil {
 			return err
 		}
 	}
 	s.OwnKubeconfig, err = s.ServiceAccountKubeconfig(ctx, v1alpha1.SystemNamespace, account)
 	return err
+}
+
+// GrantTakeOver lets Suture's account read kube-green's Secrets.
+func (s *Stage) GrantTakeOver(ctx context.Context) error {
+	return s.applyEmbedded(ctx, "rbac/optional/take-over.yaml")
 }
 
 func (s *Stage) applyEmbedded(ctx context.Context, pattern string) error {

@@ -1,0 +1,3 @@
+{{- if include "suture.sleeps" . }}
+{{- include "suture.roles" (dict "root" . "part" "sleep") }}
+{{- end }}

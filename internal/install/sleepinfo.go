@@ -1,0 +1,33 @@
+package install
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"suture.dev/suture/internal/kube"
+)
+
+// sleepInfoCRD may be kube-green's. Its Secrets belong to the SleepInfos, so to delete the CRD deletes its saved values.
+var sleepInfoCRD = kube.SleepInfos.Plural + "." + kube.SleepInfos.Group
+
+// anothers is true of a CRD that Suture did not make.
+func anothers(crd Object) bool {
+	return !labels.SelectorFromSet(labels.Set(charted)).Matches(labels.Set(crd.GetLabels()))
+}
+
+// share takes Suture's labels off the CRD of SleepInfo that is to be applied, if another's is there. So no purge takes it for Suture's.
+func share(ctx context.Context, cluster *kube.Cluster, objects []Object) (shared bool, err error) {
+	found := named(kube.Definitions, "", sleepInfoCRD)
+	i := slices.IndexFunc(objects, func(o Object) bool { return Describe(o) == Describe(found) })
+	if i < 0 {
+		return false, nil
+	}
+	if err := cluster.Get(ctx, client.ObjectKeyFromObject(found), found); err != nil || !anothers(found) {
+		return false, explain(cluster, "get", found, client.IgnoreNotFound(err))
+	}
+	objects[i].SetLabels(nil)
+	return true, nil
+}
