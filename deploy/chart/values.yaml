@@ -93,5 +93,5 @@ networkPolicy:
   alertsFrom: []
 
 uninstallHook:
-  # After helm uninstall, a Job lifts Suture's taints and removes its Lease and Secrets.
+  # After helm uninstall, a Job wakes what is asleep, lifts Suture's taints, and removes its Lease and Secrets.
   enabled: true

@@ -36,7 +36,7 @@ func Install(ctx context.Context, cluster *kube.Cluster, r Request) (Outcome, er
 	if err != nil {
 		return Outcome{}, err
 	}
-	if err := errors.Join(checkNamespaces(ctx, cluster, objects), checkKinds(ctx, cluster, objects)); err != nil {
+	if err := errors.Join(checkNamespaces(ctx, cluster, objects), checkKinds(ctx, cluster, objects), checkNoneStranded(ctx, cluster, objects)); err != nil {
 		return Outcome{}, err
 	}
 	found, err := ours(ctx, cluster)

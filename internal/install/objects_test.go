@@ -26,7 +26,7 @@ func objectsWith(t *testing.T, settings ...string) []Object {
 }
 
 func TestUninstallCanFindAllThatTheChartCanMake(t *testing.T) {
-	objects := objectsWith(t, "namespaces={shop,suture-system,default,kube-node-lease}",
+	objects := objectsWith(t, "namespaces={shop,suture-system,default,kube-node-lease}", "sleep.enabled=true,sleep.takeOver=true",
 		"serviceMonitor.enabled=true,prometheusRule.enabled=true,dashboards.enabled=true,networkPolicy.enabled=true,rbac.deletePods=true")
 	seen := map[string]bool{}
 	for _, o := range objects[1:] { // the first is the namespace
@@ -47,9 +47,9 @@ func TestUninstallCanFindAllThatTheChartCanMake(t *testing.T) {
 }
 
 func TestAConfinedInstallHasNoClusterWideRightToAWorkload(t *testing.T) {
-	for _, role := range ofKind(objectsWith(t, "namespaces={shop}", "rbac.deletePods=true"), kube.ClusterRoles) {
+	for _, role := range ofKind(objectsWith(t, "namespaces={shop}", "rbac.deletePods=true,sleep.enabled=true,sleep.takeOver=true"), kube.ClusterRoles) {
 		text, _ := role.MarshalJSON()
-		for _, resource := range []string{"pods", "pods/eviction", "deployments", "configmaps", "services", "events", "secrets", "workloadhealths"} {
+		for _, resource := range []string{"pods", "pods/eviction", "deployments", "configmaps", "services", "events", "secrets", "workloadhealths", "cronjobs", "sleepinfos"} {
 			if role.GetName() != "suture-view" && strings.Contains(string(text), `"`+resource+`"`) {
 				t.Errorf("%s has %s", Describe(role), resource)
 			}

@@ -18,7 +18,10 @@ func anothers(crd Object) bool {
 	return !labels.SelectorFromSet(labels.Set(charted)).Matches(labels.Set(crd.GetLabels()))
 }
 
-// share takes Suture's labels off the CRD of SleepInfo that is to be applied, if another's is there. So no purge takes it for Suture's.
+// sharedAnnotation is on a CRD that Suture has upgraded in place. The policy suture-keeps-sleepinfos lets nobody delete one that has it.
+const sharedAnnotation = "suture.dev/shared"
+
+// share marks the CRD of SleepInfo that is to be applied, if another's is there. It gets no label, so that no purge takes it for Suture's.
 func share(ctx context.Context, cluster *kube.Cluster, objects []Object) (shared bool, err error) {
 	found := named(kube.Definitions, "", sleepInfoCRD)
 	i := slices.IndexFunc(objects, func(o Object) bool { return Describe(o) == Describe(found) })
@@ -28,6 +31,9 @@ func share(ctx context.Context, cluster *kube.Cluster, objects []Object) (shared
 	if err := cluster.Get(ctx, client.ObjectKeyFromObject(found), found); err != nil || !anothers(found) {
 		return false, explain(cluster, "get", found, client.IgnoreNotFound(err))
 	}
+	annotations := objects[i].GetAnnotations()
+	annotations[sharedAnnotation] = "true"
+	objects[i].SetAnnotations(annotations)
 	objects[i].SetLabels(nil)
 	return true, nil
 }

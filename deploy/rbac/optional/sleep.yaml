@@ -56,6 +56,33 @@ spec:
   policyName: suture-only-sleeps-and-wakes
   validationActions: [Deny]
 ---
+# Removing kube-green deletes its CRD, unless its chart keeps that, and so every SleepInfo and the Secrets that they own.
+# Helm goes by the manifest that it has stored, so no annotation on the CRD would stop it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: suture-keeps-sleepinfos
+  labels: {"app.kubernetes.io/name":"suture","suture.dev/chart":"suture"}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [apiextensions.k8s.io], apiVersions: [v1], operations: [DELETE], resources: [customresourcedefinitions], resourceNames: [sleepinfos.kube-green.com]}
+  validations:
+    - expression: "!oldObject.metadata.?annotations[?'suture.dev/shared'].hasValue()"
+      message: >-
+        Suture now uses this CRD, and to delete it deletes every SleepInfo and kube-green's saved values;
+        if you mean that, first run: kubectl annotate crd sleepinfos.kube-green.com suture.dev/shared-
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: suture-keeps-sleepinfos
+  labels: {"app.kubernetes.io/name":"suture","suture.dev/chart":"suture"}
+spec:
+  policyName: suture-keeps-sleepinfos
+  validationActions: [Deny]
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
