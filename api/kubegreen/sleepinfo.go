@@ -98,7 +98,7 @@ type SleepInfoSpec struct {
 //
 // +kubebuilder:validation:MaxLength=256
 // +kubebuilder:validation:XValidation:rule=`self.size() == 0 || self.matches('^[^:]+:[^:]+$')`,message="must be hours, a colon and minutes, such as 19:00, with no seconds"
-// +kubebuilder:validation:XValidation:rule=`!self.matches('^[^:]+:[^:]+$') || self.matches(r'^[ ,]*(([*?]|0*(1?\d|2[0-3])(-0*(1?\d|2[0-3]))?)(/0*[1-9]\d{0,8})? *(,[ ,]*|:.*$))+$')`,message="its hours must be from 0 to 23, or a cron field such as 12,18 or */2"
+// +kubebuilder:validation:XValidation:rule=`!self.matches('^[^:]+:[^:]+$') || self.matches(r'^[ ,]*(([*?]|0*(1?\d|2[0-3])(-0*(1?\d|2[0-3]))?)(/0*[1-9]\d{0,8})? *(,[ ,]*|[ ,]*:.*$))+$')`,message="its hours must be from 0 to 23, or a cron field such as 12,18 or */2"
 // +kubebuilder:validation:XValidation:rule=`!self.matches('^[^:]+:[^:]+$') || self.matches(r':[ ,]*(([*?]|0*[1-5]?\d(-0*[1-5]?\d)?)(/0*[1-9]\d{0,8})? *(,[ ,]*|$))+$')`,message="its minutes must be from 0 to 59, or a cron field such as 0,30 or */5"
 // +kubebuilder:validation:XValidation:rule=`self.findAll(r'\d{1,9}-\d{1,9}').all(span, int(span.substring(0, span.indexOf('-'))) <= int(span.substring(span.indexOf('-') + 1)))`,message="a range must not run backwards; for 22-2, write 22-23,0-2"
 type TimeOfDay string

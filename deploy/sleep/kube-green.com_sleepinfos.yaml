@@ -204,7 +204,7 @@ spec:
                 - message: its hours must be from 0 to 23, or a cron field such as
                     12,18 or */2
                   rule: '!self.matches(''^[^:]+:[^:]+$'') || self.matches(r''^[ ,]*(([*?]|0*(1?\d|2[0-3])(-0*(1?\d|2[0-3]))?)(/0*[1-9]\d{0,8})?
-                    *(,[ ,]*|:.*$))+$'')'
+                    *(,[ ,]*|[ ,]*:.*$))+$'')'
                 - message: its minutes must be from 0 to 59, or a cron field such
                     as 0,30 or */5
                   rule: '!self.matches(''^[^:]+:[^:]+$'') || self.matches(r'':[ ,]*(([*?]|0*[1-5]?\d(-0*[1-5]?\d)?)(/0*[1-9]\d{0,8})?
@@ -245,7 +245,7 @@ spec:
                 - message: its hours must be from 0 to 23, or a cron field such as
                     12,18 or */2
                   rule: '!self.matches(''^[^:]+:[^:]+$'') || self.matches(r''^[ ,]*(([*?]|0*(1?\d|2[0-3])(-0*(1?\d|2[0-3]))?)(/0*[1-9]\d{0,8})?
-                    *(,[ ,]*|:.*$))+$'')'
+                    *(,[ ,]*|[ ,]*:.*$))+$'')'
                 - message: its minutes must be from 0 to 59, or a cron field such
                     as 0,30 or */5
                   rule: '!self.matches(''^[^:]+:[^:]+$'') || self.matches(r'':[ ,]*(([*?]|0*[1-5]?\d(-0*[1-5]?\d)?)(/0*[1-9]\d{0,8})?
