@@ -45,6 +45,7 @@ Enforce, and observes everywhere else. Logs go to stderr, as JSON with -o json.`
 	cmd.Flags().StringVar(&options.AdmissionAddress, "admission-address", "127.0.0.1:0", "Where to serve the webhooks, for the API server")
 	cmd.Flags().StringVar(&options.StateDir, "state-dir", "", "A `directory` of its own for Raft's state, which may be lost (default a temporary one)")
 	cmd.Flags().TextVar(&level, "log-level", slog.LevelInfo, "Least `level` to log: debug, info, warn or error")
+	cmd.Flags().BoolVar(&options.Sleep, "sleep", false, "Put namespaces to sleep and wake them, as their SleepInfos say")
 	receiverFlags(cmd, &options.Alerts)
 	cmd.Flags().StringVar(&options.RunbookPrometheusURL, "runbook-prometheus-url", "", "The `URL` of the Prometheus that any Runbook may query (default none)")
 	cmd.Flags().StringVar(&options.RunbookPrometheusTokenFile, "runbook-prometheus-token-file", "", "A `file` with a bearer token for that Prometheus")

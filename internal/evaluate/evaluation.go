@@ -27,6 +27,9 @@ func (l *Loop) Evaluate(term context.Context) time.Time {
 	for i := range snapshot.Runbooks {
 		snapshot.Runbooks[i].Errand = running[snapshot.Runbooks[i].Subject]
 	}
+	for i := range snapshot.Sleep.Dormitories {
+		snapshot.Sleep.Dormitories[i].Errand = running[snapshot.Sleep.Dormitories[i].Subject]
+	}
 	plan := decide.Decide(snapshot)
 	l.View.askOfHandOffs(plan.HandOffs)
 
@@ -38,6 +41,9 @@ func (l *Loop) Evaluate(term context.Context) time.Time {
 	}
 	for _, d := range plan.Runbooks {
 		l.run(term, d, w)
+	}
+	for _, d := range plan.Sleep {
+		l.tend(term, d, w)
 	}
 	l.ask(term, plan.Inquiries)
 	if len(plan.Holds) > 0 { // a hold lasts only as long as the window that lists it
@@ -93,6 +99,11 @@ func (l *Loop) grant(term context.Context, plan model.Plan) (window.Window, mode
 	}
 	for _, d := range plan.Runbooks {
 		actions = append(actions, d.Actions...)
+	}
+	for _, d := range plan.Sleep {
+		for _, move := range d.Moves {
+			actions = append(actions, move.Action)
+		}
 	}
 	actions = slices.DeleteFunc(actions, func(a model.Action) bool { return a.Undo })
 	ctx, cancel := context.WithTimeout(term, policy.WindowLength)

@@ -57,6 +57,7 @@ type Loop struct {
 	// Repairs and Writes are apart, so that no flood of status writes keeps a repair waiting.
 	Repairs, Writes Crew
 	Runbooks        Runbooks
+	Sleep           Sleep
 	// Interval is the longest time between evaluations.
 	Interval time.Duration
 

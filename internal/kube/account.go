@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -68,6 +69,25 @@ func (c *Cluster) Discover(ctx context.Context, apiVersion, kind string) (Resour
 		}
 	}
 	return Resource{}, Unfit{fmt.Errorf("the cluster has no kind %s in %s", kind, apiVersion)}
+}
+
+// DiscoverKind gives the resource of a kind in the version that the API server prefers, if it serves any.
+func (c *Cluster) DiscoverKind(ctx context.Context, kind schema.GroupKind) (r Resource, served bool, err error) {
+	group := metav1.APIGroup{Versions: []metav1.GroupVersionForDiscovery{{GroupVersion: "v1"}}}
+	if kind.Group != "" {
+		if len(validation.IsDNS1123Subdomain(kind.Group)) > 0 {
+			return r, false, fmt.Errorf("%q is no API group, such as apps or keda.sh", kind.Group)
+		}
+		if err := c.Core.Get().AbsPath("/apis", kind.Group).Do(ctx).Into(&group); err != nil {
+			return r, false, client.IgnoreNotFound(err)
+		}
+	}
+	for _, version := range group.Versions {
+		if r, err = c.Discover(ctx, version.GroupVersion, kind.Kind); !IsUnfit(err) {
+			return r, err == nil, err
+		}
+	}
+	return r, false, nil
 }
 
 // About begins a call, in JSON, about the objects of any kind in a namespace.

@@ -15,6 +15,18 @@ func (c *Cluster) Document(ctx context.Context, ref model.Ref, plural, subresour
 	return DocumentOf(c.About(http.MethodGet, ref.APIVersion, ref.Namespace, plural).Name(ref.Name).Suffix(subresource).Do(ctx))
 }
 
+// Documents lists the objects of any kind in a namespace, from the API server's cache.
+func (c *Cluster) Documents(ctx context.Context, r Resource, namespace string) ([]unstructured.Unstructured, error) {
+	reply := c.About(http.MethodGet, r.GroupVersion().String(), namespace, r.Plural).Param("resourceVersion", anyVersion).Do(ctx)
+	text, _ := reply.Raw()
+	if err := reply.Error(); err != nil {
+		return nil, err
+	}
+	var list unstructured.UnstructuredList
+	err := list.UnmarshalJSON(text)
+	return list.Items, err
+}
+
 // DocumentOf gives the object in a reply, without its managedFields.
 func DocumentOf(reply rest.Result) (model.Document, error) {
 	text, _ := reply.Raw()

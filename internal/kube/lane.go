@@ -23,9 +23,11 @@ var (
 	// RecordLane has statuses, and the journal entries that go with no repair.
 	RecordLane = Lane{PerSecond: 75, Burst: 150, InFlight: 8}
 	EventLane  = Lane{PerSecond: 25, Burst: 100, InFlight: 4}
-	// RunLane has what Runbooks record and change, and InquiryLane what they read.
+	// RunLane has what Runbooks record and change, and InquiryLane what they and SleepInfos read.
 	RunLane     = Lane{PerSecond: 50, Burst: 100, InFlight: 16}
 	InquiryLane = Lane{PerSecond: 75, Burst: 150, InFlight: 16}
+	// SleepLane has the writes to sleepers, with the read before each, and sleep's records and statuses.
+	SleepLane = Lane{PerSecond: 100, Burst: 100, InFlight: 12}
 	// RingLane has the Lease, the fence, the certificates and the webhooks' address. It is wider than they can fill.
 	RingLane = Lane{PerSecond: 50, Burst: 50, InFlight: 8}
 	// AdmissionLane has the reads that a review waits for. It is wider than RepairLane, each of whose repairs is reviewed.

@@ -13,7 +13,7 @@ import (
 )
 
 // lanes are the replica's connections, one for each share of the budget.
-type lanes struct{ repairs, records, events, ring, admission, runs, inquiries, messages *kube.Cluster }
+type lanes struct{ repairs, records, events, ring, admission, runs, inquiries, messages, sleep *kube.Cluster }
 
 func openLanes(cluster *kube.Cluster, monitor *strain.Monitor, metrics *telemetry.Metrics) (l lanes, err error) {
 	open := func(name string, lane kube.Lane) *kube.Cluster {
@@ -34,7 +34,8 @@ func openLanes(cluster *kube.Cluster, monitor *strain.Monitor, metrics *telemetr
 		repairs: open("repairs", kube.RepairLane), records: open("records", kube.RecordLane), events: open("events", kube.EventLane),
 		// These call what teams name, such as an aggregated API that is down, and that must not stop all healing.
 		runs: unwatched("runs", kube.RunLane), inquiries: unwatched("inquiries", kube.InquiryLane), messages: unwatched("messages", kube.MessageLane),
-		ring: open("ring", kube.RingLane), admission: open("admission", kube.AdmissionLane),
+		sleep: unwatched("sleep", kube.SleepLane),
+		ring:  open("ring", kube.RingLane), admission: open("admission", kube.AdmissionLane),
 	}
 	return l, err
 }

@@ -44,7 +44,7 @@ func (r *replica) loop() *evaluate.Loop {
 	return &evaluate.Loop{
 		View: r.view, Watcher: r.watcher, Authority: r.pulse, Teller: r.teller, Interval: r.Interval,
 		Repairer: tracedRepairer{r.lanes.repairer(r.view), r.teller.Traces}, Repairs: evaluate.NewCrew(kube.RepairLane.InFlight),
-		Runbooks: r.runbooks(),
+		Runbooks: r.runbooks(), Sleep: r.sleep(),
 		Recorder: &record.Store{Cluster: r.lanes.records, Sink: r.view.Apply}, Writes: evaluate.NewCrew(kube.RecordLane.InFlight),
 		Escalate: r.notifier().Serve,
 	}

@@ -47,7 +47,9 @@ type Options struct {
 	Sources  Sources
 	// RunbookPrometheusURL is empty if Runbooks may ask none.
 	RunbookPrometheusURL, RunbookPrometheusTokenFile string
-	Log                                              *slog.Logger
+	// Sleep has it carry out SleepInfos.
+	Sleep bool
+	Log   *slog.Logger
 }
 
 // Run runs a replica until the context ends. It fails only at the start: later, it waits for the cluster to come back.
@@ -62,7 +64,7 @@ func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 	if r.number, err = scrape.NewNumber(o.RunbookPrometheusURL, o.RunbookPrometheusTokenFile); err != nil {
 		return err
 	}
-	r.watcher = &watch.Watcher{Cluster: cluster, Namespaces: o.Namespaces, Sink: r.view.Apply, Log: o.Log}
+	r.watcher = &watch.Watcher{Cluster: cluster, Namespaces: o.Namespaces, Sleep: o.Sleep, Sink: r.view.Apply, Log: o.Log}
 	r.monitor = &strain.Monitor{State: r.view.ControlPlane, Sink: r.view.Apply}
 	metrics := telemetry.NewMetrics()
 	if r.lanes, err = openLanes(cluster, r.monitor, metrics); err != nil {
@@ -128,6 +130,9 @@ func (r *replica) work(ctx context.Context, measure measurer) error {
 	r.Log.Info("watching", "version", kube.Version, "cluster", r.watcher.Cluster.Address, "namespaces", r.Namespaces, "replica", r.teller.Replica,
 		"ring", r.pulse.Port.At.String(), "admission", r.pulse.webhookAddress().String(), "metrics", "http://"+r.server.Addr+"/metrics")
 
+	if r.Sleep {
+		go r.checkSleep(ctx)
+	}
 	answer(ctx, r.view, r.watcher, r.Log)
 	go r.followHandOffs(ctx)
 	measure(ctx, r.view, r.pulse.webhookAddress())

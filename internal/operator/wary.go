@@ -40,6 +40,20 @@ func (w waryEditor) Edit(ctx context.Context, a model.Action) error {
 	return w.wary.whileWell(ctx, func(ctx context.Context) error { return w.Editor.Edit(ctx, a) })
 }
 
+// amend lets a wake through, as that is undo.
+func (w wary) amend(api repair.API) func(context.Context, model.Action) (string, error) {
+	return func(ctx context.Context, a model.Action) (version string, err error) {
+		if a.Undo {
+			return api.Amend(ctx, a)
+		}
+		err = w.whileWell(ctx, func(ctx context.Context) error {
+			version, err = api.Amend(ctx, a)
+			return err
+		})
+		return version, err
+	}
+}
+
 // whileWell also calls off a call that is under way. That is no refusal, since it may have landed.
 func (w wary) whileWell(ctx context.Context, call func(context.Context) error) error {
 	if why := w.state().Sick; why != "" {

@@ -58,7 +58,7 @@ func beforeTheCall(err error) error {
 // Foresee makes a Patch as a dry run.
 func (api API) Foresee(ctx context.Context, a model.Action) ([]v1alpha1.Change, error) {
 	a.DryRun = true
-	after, err := api.patch(ctx, a)
+	_, after, err := api.patch(ctx, a)
 	changes := slices.Clone(a.Edit.Changes)
 	for i, c := range changes {
 		changes[i].To = field.Get(after, c.Path)
@@ -69,7 +69,7 @@ func (api API) Foresee(ctx context.Context, a model.Action) ([]v1alpha1.Change, 
 // Edit carries out a Patch, a Create or a Delete.
 func (api API) Edit(ctx context.Context, a model.Action) error {
 	if a.Op == model.Patch {
-		_, err := api.patch(ctx, a)
+		_, _, err := api.patch(ctx, a)
 		return err
 	}
 	cluster, err := api.as(ctx, a)
@@ -97,14 +97,13 @@ func remove(ctx context.Context, cluster *kube.Cluster, a model.Action) error {
 }
 
 // patch writes over the version just read, so that it changes a field only from the value that the decision saw.
-func (api API) patch(ctx context.Context, a model.Action) (after model.Document, err error) {
+func (api API) patch(ctx context.Context, a model.Action) (before, after model.Document, err error) {
 	cluster, err := api.as(ctx, a)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	err = retry.RetryOnConflict(retry.DefaultRetry, func() error { // a controller that writes its status is no reason to give up
-		before, err := cluster.Document(ctx, a.Target, a.Edit.Resource, a.Edit.Subresource)
-		if err != nil {
+		if before, err = cluster.Document(ctx, a.Target, a.Edit.Resource, a.Edit.Subresource); err != nil {
 			return beforeTheCall(err)
 		}
 		body, err := mergePatch(before, a)
@@ -116,7 +115,7 @@ func (api API) patch(ctx context.Context, a model.Action) (after model.Document,
 		after, err = kube.DocumentOf(once(ctx, strictly(request, a)))
 		return err
 	})
-	return after, classify(err)
+	return before, after, classify(err)
 }
 
 func mergePatch(document model.Document, a model.Action) ([]byte, error) {
@@ -139,5 +138,9 @@ func strictly(request *rest.Request, a model.Action) *rest.Request {
 	if a.DryRun {
 		request.Param("dryRun", metav1.DryRunAll)
 	}
-	return request.Param("fieldManager", v1alpha1.RunbookAccount).Param("fieldValidation", metav1.FieldValidationStrict)
+	manager := v1alpha1.RunbookAccount
+	if a.As == "" {
+		manager = kube.FieldManager
+	}
+	return request.Param("fieldManager", manager).Param("fieldValidation", metav1.FieldValidationStrict)
 }

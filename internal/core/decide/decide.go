@@ -67,6 +67,7 @@ func Decide(s *model.Snapshot) model.Plan {
 	}
 	rootMoved(plan.Decisions)
 	hearRunbooks(s, book, ledger, &plan)
+	hearSleep(s, book, ledger, &plan)
 	return plan
 }
 

@@ -77,9 +77,12 @@ var gates = []Gate{
 // Run puts a case to every gate that covers it, and keeps every verdict.
 func Run(c *Case) []model.Verdict {
 	list := gates
-	if c.Request != nil {
+	switch {
+	case c.Request != nil:
 		list = runGates
-	} else if c.Action.HandsOver() {
+	case c.Action.For.Kind == model.KindSleepRecord:
+		list = sleepGates
+	case c.Action.HandsOver():
 		list = handOffGates
 	}
 	verdicts := make([]model.Verdict, 0, len(list))

@@ -13,6 +13,8 @@ type Ledger struct {
 	// Blamed counts the nodes that are, and HandedOff are those that a remediator has, or is about to.
 	Blamed    int
 	HandedOff []model.Subject
+	// SleepTurns counts the namespaces whose sleepers are being written to.
+	SleepTurns int
 
 	cluster    int
 	namespaces map[string]int

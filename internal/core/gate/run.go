@@ -38,7 +38,7 @@ func startsUnexplained(c *Case) bool {
 func protectedTarget(c *Case) model.Verdict {
 	switch {
 	case policy.SystemNamespace(c.Patient.Namespace):
-		return hold(model.ReasonProtected, "Suture runs nothing in a system namespace.")
+		return hold(model.ReasonProtected, "Suture changes nothing in a system namespace.")
 	case c.Patient.OptOut != "":
 		return hold(model.ReasonProtected, "Suture leaves %s alone: it is marked %s.", c.Patient.Short(), c.Patient.OptOut)
 	default:

@@ -54,7 +54,8 @@ type Edit struct {
 	Changes []v1alpha1.Change
 	// Object is a Create's, as JSON.
 	Object string
-	// Save, if it is set, is written on the object with a Patch, and lists its changes as the API server will store them.
+	// Save, if it is set, is written on the object along with the Changes, which it then lists as the API server will store
+	// them. With no Changes, it lists its own, which must have been made.
 	Save *Saved
 }
 

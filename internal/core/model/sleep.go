@@ -14,6 +14,8 @@ type Sleep struct {
 	Dormitories []Dormitory
 	// KubeGreen is a Deployment of kube-green's that wants a pod, if one is in sight.
 	KubeGreen Subject
+	// Needs are those of the sleepers that may be due to wake, and of what they wait for.
+	Needs map[Subject]SleeperNeeds
 }
 
 // Dormitory is a namespace that has a SleepInfo, a SleepRecord or something asleep. Nothing that it points to is ever changed.
@@ -28,9 +30,7 @@ type Dormitory struct {
 	Record   SleepRecord
 	Answers  map[Topic]*Answer
 	Tries    map[Subject]Try
-	// Needs are those of the sleepers that may be due to wake.
-	Needs  map[Subject]SleeperNeeds
-	Errand Errand
+	Errand   Errand
 }
 
 // DormitoryOf names a namespace's.
@@ -70,13 +70,17 @@ type Sleeper struct {
 	Ref
 	// Resource is the plural of its kind.
 	Resource string
-	Version  string
-	Created  time.Time
-	Labels   map[string]string
+	// Digest stands for its name in a record.
+	Digest  string
+	Version string
+	Created time.Time
+	Labels  map[string]string
 	// Owned is true of one that has a controller.
 	Owned  bool
 	OptOut string
-	// Document is whole for a kind that a patch names. Of the others, it has only the field by which they sleep.
+	// Listed is true of one that was read whole, for a patch. Of a watched one, only the field by which it sleeps is known.
+	Listed bool
+	// Document is kept only for a take-over.
 	Document Document
 	// Effects are what each patch for its kind would do to it, by the patch's text.
 	Effects map[string]Effect
@@ -84,6 +88,8 @@ type Sleeper struct {
 	Annotation string
 	Saved      *Saved
 	Unreadable string
+	// Restore is what waking it would change now.
+	Restore []v1alpha1.Change
 	// Pod is what each of its pods requests. Only its CPU and memory are set.
 	Pod Saving
 }
@@ -125,6 +131,7 @@ type Backer struct {
 
 // Try is the latest of this leader's writes to one object.
 type Try struct {
+	Way Way
 	// Of is what was tried for, and Count how many times in a row.
 	Of    string
 	Count int
@@ -138,13 +145,15 @@ type Try struct {
 type SleepInquiry struct {
 	// Patches are listed as the namespace's account. A kind that is only to be woken has one with no text.
 	Patches []kubegreen.Patch
+	// Whole keeps each object's Document.
+	Whole bool
 	// Secrets name the SleepInfos for which kube-green may have left one.
 	Secrets []string
 }
 
 // Listing is the objects of one kind, as the namespace's account finds them.
 type Listing struct {
-	// Resource is empty if the cluster has no such kind in namespaces.
+	// Resource is empty if the cluster has no such kind.
 	Resource string
 	// Listed is true if Sleepers are all that there are.
 	Listed   bool
@@ -160,8 +169,8 @@ type Legacy struct {
 	// Originals are the merge patches that undo the sleep.
 	Originals map[Subject]string
 	Forbidden bool
-	// Unreadable says why the Secret is left alone.
-	Unreadable string
+	// Unreadable says why the Secret is left alone, and Unknown why it could not be fetched for now.
+	Unreadable, Unknown string
 }
 
 // SleepDecision is the part of a Plan for one dormitory. Whatever is nil or empty stays as it is.

@@ -127,7 +127,7 @@ type Errand struct {
 	Running bool `json:"running,omitempty"`
 	// Pods counts those that it may remove, or the nodes that it may taint.
 	Pods int `json:"pods,omitempty"`
-	// Starts is true if it makes, starts or resumes a run.
+	// Starts is true if it makes, starts or resumes a run, or writes to sleepers.
 	Starts bool `json:"-"`
 }
 

@@ -43,6 +43,7 @@ type Graph struct {
 	obstacles   obstacles
 	autoscalers autoscalers
 	shelf       shelf
+	dormitories dormitories
 
 	destinations map[model.Subject]*model.Destination
 
@@ -91,6 +92,7 @@ func New() *Graph {
 		answers:       answers{map[model.Subject]reading{}, map[string]*address{}},
 		autoscalers:   newAutoscalers(),
 		shelf:         newShelf(),
+		dormitories:   newDormitories(),
 		obstacles:     newObstacles(),
 		nodes:         map[string]*node{},
 		silent:        map[string]struct{}{},
@@ -127,6 +129,8 @@ func (g *Graph) Apply(event Event, now time.Time) (urgent bool) {
 		}
 	case ObstacleEvent:
 		e.applyTo(&g.obstacles, now)
+	case SleepEvent:
+		return e.applyToSleep(&g.dormitories, now)
 	case AutoscalerSeen, AutoscalerGone, RescaleRefused, RescaleForgotten:
 		g.autoscalers.apply(e)
 	case EtcdMeasured, APIStrained, DryRunPassed:

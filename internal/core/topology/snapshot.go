@@ -50,6 +50,7 @@ func (g *Graph) Snapshot(now time.Time, also ...model.Subject) *model.Snapshot {
 		}
 	}
 	v.addHosts(s)
+	s.Sleep = v.sleep()
 	s.Fallen, s.Questions = v.fallenServices(s.Patients), v.questions(s.Hosts)
 	return s
 }

@@ -22,10 +22,11 @@ type wiring struct {
 }
 
 func (v *survey) wire(p *model.Patient) {
-	w := wiring{survey: v, patient: p, template: v.templates[p.Namespace][p.Subject]}
-	if w.template == nil {
-		w.template = &Template{}
-	}
+	v.wireFrom(p, cmp.Or(v.templates[p.Namespace][p.Subject], &Template{}))
+}
+
+func (v *survey) wireFrom(p *model.Patient, t *Template) {
+	w := wiring{survey: v, patient: p, template: t}
 	w.ailing = slices.ContainsFunc(p.Pods, func(pod model.Pod) bool { return !pod.Ready })
 	w.Declared, w.Unread = w.template.Declared.Needs, w.template.Wiring.Unread()
 	w.declare(w.template.Declared, v1alpha1.DependsOnAnnotation)

@@ -48,21 +48,36 @@ func (c account) check(ctx context.Context, needs []model.Permission) error {
 		if err != nil {
 			return err
 		}
+		lacking, err := c.lacks(ctx, r, []model.Permission{need})
+		if err != nil {
+			return err
+		}
+		missing = append(missing, lacking...)
+	}
+	return missingError(missing)
+}
+
+func (c account) lacks(ctx context.Context, r kube.Resource, needs []model.Permission) (missing []string, err error) {
+	for _, need := range needs {
 		review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
 			Namespace: c.namespace, Verb: need.Verb, Group: r.Group, Resource: r.Plural, Subresource: need.Subresource, Name: need.On.Name,
 		}}}
 		if err := c.Create(ctx, review); err != nil {
-			return fmt.Errorf("check a permission: %w", err)
+			return nil, fmt.Errorf("check a permission: %w", err)
 		}
 		if !review.Status.Allowed {
 			resource := path.Join(schema.GroupResource{Group: r.Group, Resource: r.Plural}.String(), need.Subresource)
 			missing = append(missing, strings.TrimSpace(need.Verb+" "+resource+" "+need.On.Name))
 		}
 	}
-	if len(missing) > 0 {
-		return kube.Unfit{Err: fmt.Errorf("the account %s may not %s; grant that in a Role", v1alpha1.RunbookAccount, strings.Join(missing, ", "))}
+	return missing, nil
+}
+
+func missingError(missing []string) error {
+	if len(missing) == 0 {
+		return nil
 	}
-	return nil
+	return kube.Unfit{Err: fmt.Errorf("the account %s may not %s; grant that in a Role", v1alpha1.RunbookAccount, strings.Join(missing, ", "))}
 }
 
 func (c account) rehearse(ctx context.Context, job string) error {

@@ -16,10 +16,15 @@ import (
 // invalid is a fault in the Runbook that only the API server or Prometheus could tell.
 type invalid struct{ error }
 
-func (in *Inquirer) answer(ctx context.Context, q model.Inquiry) *model.Answer {
+// Answer asks once.
+func (in *Inquirer) Answer(ctx context.Context, q model.Inquiry) *model.Answer {
 	ctx, cancel := context.WithTimeout(ctx, answerWithin)
 	defer cancel()
 	a := &model.Answer{Of: q.Of, Asked: time.Now()}
+	if q.Sleep != nil {
+		a.Listings, a.Legacies = in.listings(ctx, q.For.Namespace, *q.Sleep), in.legacies(ctx, q.For.Namespace, q.Sleep.Secrets)
+		return a
+	}
 	err := in.askCluster(ctx, q, a)
 	if err == nil {
 		err = in.askPrometheus(ctx, q, a)

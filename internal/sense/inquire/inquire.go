@@ -1,4 +1,4 @@
-// Package inquire answers what Runbooks ask about objects, permissions and Prometheus. It does so in the background, so
+// Package inquire answers what Runbooks and SleepInfos ask about objects, permissions and Prometheus. It does so in the background, so
 // no evaluation waits for it.
 package inquire
 
@@ -26,6 +26,8 @@ type Inquirer struct {
 	// Query gives the one number of a query. Its error is a kube.Unfit if no later try would do better.
 	Query func(ctx context.Context, query string) (float64, error)
 	Sink  func(topology.Event)
+	// AsCaller lists sleepers with the Cluster's own credentials, for a person.
+	AsCaller bool
 
 	mu   sync.Mutex
 	open map[key]*pursuit
@@ -69,7 +71,7 @@ func (in *Inquirer) Ask(ctx context.Context, inquiries []model.Inquiry) {
 
 func (in *Inquirer) pursue(ctx context.Context, q model.Inquiry) {
 	for {
-		a := in.answer(ctx, q)
+		a := in.Answer(ctx, q)
 		in.mu.Lock()
 		if ctx.Err() == nil {
 			in.Sink(topology.InquiryAnswered{For: q.For, Topic: q.Topic, Answer: a})

@@ -23,7 +23,7 @@ const (
 // Follow starts the informers, which run until the context ends. It returns once they have told of all that exists.
 func (w *Watcher) Follow(ctx context.Context) error {
 	var common, listed []feed
-	for _, f := range w.feeds(everySource...) {
+	for _, f := range w.feeds(w.withSleep(everySource)...) {
 		if f.listed() {
 			listed = append(listed, f)
 		} else {

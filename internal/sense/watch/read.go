@@ -24,6 +24,8 @@ type Watcher struct {
 	Cluster *kube.Cluster
 	// Namespaces are those to read. None means all.
 	Namespaces []string
+	// Sleep adds what scheduled sleep needs to Follow, Read and ReadRecords.
+	Sleep bool
 	// Sink is called from several goroutines at once.
 	Sink func(topology.Event)
 	// Log is for Follow, to say which of the Namespaces it leaves out.
@@ -91,7 +93,7 @@ func (w *Watcher) Read(ctx context.Context) (unseen []string, err error) {
 		unseenServices, err = w.readServices(ctx, &sight)
 		return err
 	})
-	unseen, err = w.read(ctx, w.feeds(sources...), essential)
+	unseen, err = w.read(ctx, w.feeds(w.withSleep(sources)...), essential)
 	err = cmp.Or(err, reading.Wait())
 	sight.NoNodes = slices.Contains(unseen, forbidden(kube.Nodes))
 	w.Sink(topology.Synced{Sight: sight})
@@ -123,7 +125,11 @@ func (w *Watcher) ReadOwn(ctx context.Context) (unseen []string, err error) {
 
 // ReadRecords lists all that Suture writes and decides on.
 func (w *Watcher) ReadRecords(ctx context.Context) error {
-	_, err := w.read(ctx, w.stillFollowed(w.feeds(records, nodeRecords, groupRecords, runbooks, runs, destinations)), helpful)
+	written := []source{records, nodeRecords, groupRecords, runbooks, runs, destinations}
+	if w.Sleep {
+		written = append(written, sleepRecords)
+	}
+	_, err := w.read(ctx, w.stillFollowed(w.feeds(written...)), helpful)
 	return err
 }
 

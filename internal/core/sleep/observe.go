@@ -1,0 +1,63 @@
+package sleep
+
+import (
+	"strconv"
+
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/saved"
+)
+
+// Observe works out, once for all evaluations, what sleep and waking would do to an object. Its Document is then of use only
+// to a take-over, and is dropped unless that is under way or may come.
+func Observe(s *model.Sleeper, annotations map[string]string, asked model.SleepInquiry) {
+	s.Digest, s.Effects = digest(s.String()), map[string]model.Effect{}
+	if _, has := builtIns[s.Kind]; has {
+		s.Effects[builtIn] = effectOf(s.Kind, s.Document, builtIn)
+	}
+	for _, p := range asked.Patches {
+		if p.Target == targetOfSleeper(s) && p.Patch != builtIn {
+			s.Effects[p.Patch] = effectOf(s.Kind, s.Document, p.Patch)
+		}
+	}
+	if text, has := annotations[v1alpha1.SavedAnnotation]; has {
+		readSaved(s, text)
+	}
+	if marked(s) || (s.Listed && !asked.Whole) || (!s.Listed && len(s.Effects[builtIn].Changes) > 0) {
+		s.Document = nil
+	}
+}
+
+func readSaved(s *model.Sleeper, text string) {
+	switch state, err := saved.Decode(text); {
+	case s.Owned && (err != nil || state.Kind != s.Kind): // its controller has copied its own annotations
+	case err != nil:
+		s.Annotation, s.Unreadable = text, err.Error()
+	case state.Kind != s.Kind:
+		s.Annotation, s.Unreadable = text, "it was saved for another kind of object"
+	case !state.Patched && !builtInCouldSave(s.Kind, state.Changes):
+		s.Annotation, s.Unreadable = text, "it has a field or a value that Suture would not have saved"
+	default:
+		s.Annotation, s.Saved, s.Restore = text, state, saved.Restore(s.Document, state)
+	}
+}
+
+func marked(s *model.Sleeper) bool { return s.Saved != nil || s.Unreadable != "" }
+
+// inSight is false of an object that a patch put to sleep, until it has been listed whole.
+func inSight(s *model.Sleeper) bool { return s.Listed || s.Saved == nil || !s.Saved.Patched }
+
+// asleep is false once others have changed all that sleep did.
+func asleep(s *model.Sleeper) bool { return s.Saved != nil && (len(s.Restore) > 0 || !inSight(s)) }
+
+// Spared is what an object would be requesting if it were awake.
+func Spared(s *model.Sleeper) model.Saving {
+	for _, c := range s.Restore {
+		now, _ := strconv.ParseInt(c.From, 10, 32)
+		awake, _ := strconv.ParseInt(c.To, 10, 32)
+		if n := awake - now; c.Path == replicasPath && n > 0 {
+			return model.Saving{Replicas: n, MilliCPU: n * s.Pod.MilliCPU, MemoryBytes: n * s.Pod.MemoryBytes}
+		}
+	}
+	return model.Saving{}
+}

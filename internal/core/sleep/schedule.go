@@ -1,0 +1,103 @@
+package sleep
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"suture.dev/suture/api/kubegreen"
+	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
+)
+
+// schedule is one SleepInfo, at one time.
+type schedule struct {
+	*model.SleepInfo
+	due     Due
+	patches map[kubegreen.Target]string
+	// stored is its entry in the record, and memory what that is to become.
+	stored, memory v1alpha1.ScheduleMemory
+	// rested is memory's, as a set.
+	rested map[string]bool
+	legacy model.Legacy
+	// rival says why kube-green is taken to act on it, if it is.
+	rival string
+
+	selected []*bed
+	remarks
+}
+
+// digestLength is that of each hash in a record. Two of 5,000 objects share one in one spell in twenty million.
+const digestLength = 8
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return base64.RawURLEncoding.EncodeToString(sum[:digestLength*3/4])
+}
+
+func (n *night) schedule(info *model.SleepInfo) *schedule {
+	w := &schedule{SleepInfo: info, rested: map[string]bool{}}
+	if i := slices.IndexFunc(n.Record.Spec.Schedules, func(m v1alpha1.ScheduleMemory) bool { return m.Name == info.Name }); i >= 0 {
+		w.stored = n.Record.Spec.Schedules[i]
+	}
+	if a := n.Answers[model.TopicSecrets]; a != nil {
+		w.legacy = a.Legacies[info.Name]
+	}
+	if w.memory = w.stored; info.Timetable == nil {
+		w.due = DueAt(info, n.now)
+		return w
+	}
+	w.patches = patchesOf(info.Spec)
+	w.remember(n.now)
+	n.findRival(w)
+	if w.memory.Spell = model.Second(w.due.Spell); w.due.Spell.Equal(w.stored.Spell.Time) {
+		for hash := range slices.Chunk([]byte(w.stored.Rested), digestLength) {
+			w.rested[string(hash)] = true
+		}
+	}
+	return w
+}
+
+// remember finds what is due, and which firings of a timetable that never wakes are not to count.
+func (w *schedule) remember(now time.Time) {
+	m, after := &w.memory, model.Later(w.Created, w.stored.After.Time)
+	m.Name, m.Timetable, m.Since = w.Name, digest(fmt.Sprint(w.UID, w.Timetable)), model.Second(cmp.Or(m.Since.Time, now))
+	if w.stored.Timetable != "" && w.stored.Timetable != m.Timetable {
+		after = now
+	}
+	if acted := w.kubeGreenActed(); !acted.IsZero() {
+		after = model.Later(after, acted.Add(kubeGreenEarly))
+	}
+	if w.due = dueAt(w.SleepInfo, after, now); w.Timetable.Wakes() {
+		after = time.Time{}
+	} else if w.due.Paused && w.due.Spell.After(w.stored.Spell.Time) {
+		after = w.due.Spell
+		w.due = dueAt(w.SleepInfo, after, now)
+	}
+	m.After = model.Second(after)
+}
+
+func (w *schedule) remembered() v1alpha1.ScheduleMemory {
+	m := w.memory
+	m.Rested = strings.Join(slices.Sorted(maps.Keys(w.rested)), "")
+	return m
+}
+
+// sleeping is true in a spell of sleep.
+func (w *schedule) sleeping() bool { return w.due.State == kubegreen.Asleep }
+
+// holds is true if the schedule keeps asleep an object that it selects.
+func (w *schedule) holds(b *bed) bool {
+	if b.Saved.SleepInfo == w.Name {
+		return w.sleeping() || !w.Timetable.Wakes()
+	}
+	return w.sleeping() && w.Timetable.Wakes() && !w.due.Paused && w.rival == ""
+}
+
+// spellOf tells the tries of one spell from those of another.
+func (w *schedule) spellOf() string { return w.Name + "@" + w.due.Spell.Format(time.RFC3339) }
