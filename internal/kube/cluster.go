@@ -24,6 +24,9 @@ var Version = "dev"
 // FieldManager is Suture's name in managedFields.
 const FieldManager = "suture"
 
+// SleepManager is its name for the writes that put objects to sleep and wake them, so that their time can be told from a run's.
+const SleepManager = "suture-sleep"
+
 // readsPerSecond and readBurst pace the calls that are in no Lane: the watcher's, and the CLI's.
 const readsPerSecond, readBurst = 100, 200
 

@@ -32,6 +32,9 @@ type app struct {
 	// stuck stops the controller from creating pods.
 	stuck      bool
 	autoscaler *autoscaler
+	// saved is the count that it wakes to while it is asleep, and woke the time that its managedFields give.
+	saved int
+	woke  time.Time
 
 	// manifest has what Suture may learn of its needs.
 	manifest appsv1.Deployment
@@ -95,7 +98,7 @@ func (a *app) newPod() *pod {
 // events describes the namespace, the Deployment and its latest ReplicaSet.
 func (a *app) events() []topology.Event {
 	w := model.Workload{Ref: model.Ref{Subject: a.Subject}, Desired: a.replicas, ReadyPods: a.readyPods(), Number: a.generation, Rollout: model.RolloutProgressing, Recreate: a.recreate}
-	if a.rolledOut {
+	if w.Asleep, w.Woke = a.saved > 0, a.woke; a.rolledOut {
 		w.Rollout = model.RolloutComplete
 	}
 	rs := model.Subject{Kind: model.KindReplicaSet, Namespace: a.Namespace, Name: a.revision()}

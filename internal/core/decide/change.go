@@ -102,7 +102,7 @@ func (h *hearing) statusDue(status v1alpha1.HealthStatus, news bool) bool {
 	vectorDue := h.vectorDue(status.Vector)
 	status.UpdatedAt, status.Vector, stored.Vector = stored.UpdatedAt, v1alpha1.FaultVector{}, v1alpha1.FaultVector{}
 	switch {
-	case status.Phase == v1alpha1.Healthy && (record.Version == "" || stored.Phase == v1alpha1.Healthy) && !warningDue(status, stored):
+	case status.Phase == v1alpha1.Healthy && (record.Version == "" || stored.Phase == v1alpha1.Healthy) && !warningDue(status, stored) && !sleptOut(status, stored):
 		return false // a well workload's rollouts and scaling are no business of its record's
 	case !vectorDue && equality.Semantic.DeepEqual(status, stored):
 		return false
@@ -118,5 +118,12 @@ func (h *hearing) statusDue(status v1alpha1.HealthStatus, news bool) bool {
 
 // warningDue is true if the record of a well workload has the wrong warnings, or was written for them while it was starting.
 func warningDue(status, stored v1alpha1.HealthStatus) bool {
-	return !slices.Equal(status.Warnings, stored.Warnings) || (len(stored.Warnings) > 0 && stored.Reason != string(model.ReasonHealthy))
+	settled := stored.Reason == string(model.ReasonHealthy) || model.Reason(stored.Reason).OfSleep()
+	return !slices.Equal(status.Warnings, stored.Warnings) || (len(stored.Warnings) > 0 && !settled)
+}
+
+// sleptOut is true if a Healthy record speaks of a sleep that is over. The turns of a client that waits are not worth a write.
+func sleptOut(status, stored v1alpha1.HealthStatus) bool {
+	was, is := model.Reason(stored.Reason), model.Reason(status.Reason)
+	return was.OfSleep() && is != was && (was == model.ReasonAsleep || is == model.ReasonAsleep || is == model.ReasonHealthy)
 }

@@ -149,6 +149,9 @@ func (h *hearing) standing() (v1alpha1.Phase, model.Verdict) {
 	switch {
 	case latch.Holds() && h.Patient.Gone():
 		return v1alpha1.DegradedStabilized, h.Standing
+	case latch.Holds() && h.Patient.Asleep:
+		latch.Message = "It is asleep. " + latch.Message
+		return v1alpha1.DegradedStabilized, latch
 	case latch.Holds():
 		return v1alpha1.DegradedStabilized, latch
 	case attempt.Holds():
@@ -165,6 +168,8 @@ func (h *hearing) standing() (v1alpha1.Phase, model.Verdict) {
 		return v1alpha1.Deferred, held
 	case h.Standing.Reason == model.ReasonTainted, h.Standing.Reason == model.ReasonHandedOff:
 		return v1alpha1.Healing, h.Standing
+	case h.Standing.Reason.OfSleep():
+		return v1alpha1.Healthy, h.Standing
 	case sick:
 		return v1alpha1.Deferred, h.Standing
 	case h.Finding != nil, h.recovering():

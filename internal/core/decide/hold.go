@@ -55,7 +55,8 @@ func (h *hearing) dueScaleUpHold(cause v1alpha1.Cause, culprit model.Subject) bo
 
 func (h *hearing) holdsScaleUp() bool {
 	p := h.Patient
-	return p.Autoscaler != nil && h.settings.ScaleUp == v1alpha1.Hold && p.OptOut == "" && !policy.SystemNamespace(p.Namespace) && h.mayHold()
+	return p.Autoscaler != nil && h.settings.ScaleUp == v1alpha1.Hold && p.OptOut == "" && !policy.SystemNamespace(p.Namespace) &&
+		!h.Standing.Reason.OfSleep() && h.mayHold()
 }
 
 // stillAiling bridges the moments between crashes in which a pod is Ready. It is false once all serve

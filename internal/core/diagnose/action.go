@@ -52,9 +52,9 @@ func (c *chart) worthReplacing(cause v1alpha1.Cause, a ailment) bool {
 
 func (c *chart) dueAt(a ailment) time.Time {
 	if a.symptom == looping && a.host == nil && (a.need == nil || c.cycle != nil) {
-		return a.sickAt.Add(policy.CrashLoopWait)
+		return c.afterWaking(a.sickAt.Add(policy.CrashLoopWait))
 	}
-	return a.sickAt
+	return c.afterWaking(a.sickAt)
 }
 
 func (c *chart) due(a ailment) bool { return a.sick(c.now) && !c.now.Before(c.dueAt(a)) }

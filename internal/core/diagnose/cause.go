@@ -119,7 +119,7 @@ func (c *chart) finding(g group) *model.Finding {
 			f.Evidence = append(f.Evidence, a.describe()...)
 		}
 	}
-	if n := first.need; n != nil {
+	if n := cmp.Or(c.lull, first.need); n != nil {
 		f.Evidence = append(f.Evidence, fmt.Sprintf("the need of %s is %s, from %s", c.name(n.Subject), n.Source, n.Via))
 	} else if c.hint != nil {
 		f.Evidence = append(f.Evidence, c.name(c.hint.Subject)+" fell just before it did")

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 func (c *chart) noteWaiters() {
 	for i := range c.Pods {
 		a := examine(&c.Pods[i], c.settings, c.now)
-		if a.symptom != none || a.pod.Ready || !a.ran() || !c.lacking() {
+		if a.symptom != none || a.pod.Ready || !a.ran() || !c.lacking() || c.overlooks(a) {
 			continue
 		}
 		overdue := a.sickAt.Add(c.settings.UnreadyFor - c.settings.StartWithin)
@@ -112,6 +113,8 @@ func (c *chart) mayNotServe(a ailment) bool {
 func blameDependency(c *chart, a ailment) (model.Subject, string) {
 	name := c.name(a.need.Subject)
 	switch {
+	case c.lull != nil:
+		return c.lull.Subject, c.lullSummary()
 	case c.cycle != nil:
 		return a.need.Subject, fmt.Sprintf("The dependency %s is down, and waits in turn for its own client.", name)
 	case a.need.State == model.Down:
@@ -138,7 +141,7 @@ func (c *chart) name(s model.Subject) string {
 // blamed is the need that explains the workload's pods, if one does.
 func (c *chart) blamed() *model.Need {
 	if lead, found := c.lead(); found {
-		return lead.ailments[0].need
+		return cmp.Or(c.lull, lead.ailments[0].need)
 	}
 	return nil
 }

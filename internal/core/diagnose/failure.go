@@ -43,7 +43,7 @@ func (c *chart) failures() (all []failure) {
 	for i := range c.Pods {
 		p := &c.Pods[i]
 		ailing := slices.ContainsFunc(c.ailments, func(a ailment) bool { return a.pod == p })
-		if !ailing && c.justCrashed(p) && c.proven(p.Revision) && !c.lacking() {
+		if !ailing && c.justCrashed(p) && c.proven(p.Revision) && !c.lacking() && !c.drowsy() {
 			all = append(all, failure{ailment: ailment{pod: p}, of: c, began: p.Timers.Since, crashed: true})
 		}
 	}

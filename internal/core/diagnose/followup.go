@@ -77,6 +77,8 @@ func (c *chart) resolution(s journal.State) model.Entry {
 	switch {
 	case c.Kind == model.KindOutage:
 		e.Outcome, e.Reason, e.Message = model.Superseded, model.ReasonOutageOver, "The outage is over: too few of its workloads still fail for it to be one."
+	case c.Asleep || c.lull != nil || (c.waking && s.RepairedCause == ""):
+		e = c.sleepsItOff(e)
 	case c.Kind == model.KindService && !c.Gone():
 		e.Outcome, e.Reason, e.Message = model.RecoveredByItself, model.ReasonRecovered, "The Service leads to its pods again."
 	case c.Gone() || c.Desired == 0:

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -40,7 +41,7 @@ func (c *chart) closeIntent(attempt model.Entry, t *model.Target) {
 }
 
 func (c *chart) judgeReplacement(attempt model.Entry, t *model.Target, others []model.Entry) {
-	if why := c.overtaken(attempt); why != "" {
+	if why := cmp.Or(c.sleptSince(attempt), c.overtaken(attempt)); why != "" {
 		t.Conclude(model.Superseded, model.ReasonSuperseded, fmt.Sprintf("The repair of pod %s cannot be judged: %s.", t.Name, why))
 		return
 	}

@@ -13,7 +13,7 @@ func (c *chart) noteStarters() {
 	for i := range c.Pods {
 		a := examine(&c.Pods[i], c.settings, c.now)
 		noted := slices.ContainsFunc(c.ailments, func(other ailment) bool { return other.pod == a.pod })
-		if noted || a.pod.Ready || !a.ran() || c.ward.blamedHost(a.pod.Node) == nil {
+		if noted || c.overlooks(a) || a.pod.Ready || !a.ran() || c.ward.blamedHost(a.pod.Node) == nil {
 			continue
 		}
 		a.symptom, a.sickAt = neverReady, a.sickAt.Add(c.settings.UnreadyFor-c.settings.StartWithin)

@@ -10,11 +10,14 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
-// required gives the needs that may explain a failure: those that are down first, the longest down
+// findNeeds finds those that may explain a failure: those that are down first, the longest down
 // foremost, and then the latest to have come up.
-func (c *chart) required() []model.Need {
-	needs := slices.DeleteFunc(slices.Clone(c.Wiring.Needs), c.optional)
-	slices.SortStableFunc(needs, func(a, b model.Need) int {
+func (c *chart) findNeeds() {
+	// A client may outlast its dependency for hours of a quiet night, and fall at the first request.
+	known := slices.DeleteFunc(slices.Clone(c.Wiring.Needs), func(n model.Need) bool { return c.optional(n) && (c.steady > 0 || !c.slept(n.Dependency)) })
+	c.guessed = c.guessNeeds(known)
+	c.needs = slices.Concat(known, c.guessed)
+	slices.SortStableFunc(c.needs, func(a, b model.Need) int {
 		switch {
 		case a.State == model.Down && b.State == model.Down:
 			return a.Since.Compare(b.Since)
@@ -26,7 +29,6 @@ func (c *chart) required() []model.Need {
 			return b.Since.Compare(a.Since)
 		}
 	})
-	return needs
 }
 
 // optional is true of an inferred need once one of the workload's pods has stayed Ready through enough of its outage.
@@ -59,7 +61,7 @@ func (c *chart) lacking() bool { return len(c.needs) > 0 && c.needs[0].State == 
 
 // news gives the latest return, and the latest change of any kind, of the things that the workload may need.
 func (c *chart) news() (returned, changed time.Time) {
-	for _, d := range c.withHint(c.Wiring.Needs) { // one that seemed optional may have been needed after all
+	for _, d := range c.withHint(slices.Concat(c.Wiring.Needs, c.guessed)) { // one that seemed optional may have been needed after all
 		release := releaseAt(d)
 		if c.wakeAt(release); c.outlasted(d) && !c.now.Before(release) && !d.Fell.IsZero() {
 			returned = model.Later(returned, release)
@@ -87,7 +89,7 @@ func (c *chart) excused(attempt model.Entry) bool {
 	turned := func(d model.Dependency) bool {
 		return !d.Fell.IsZero() && (d.Since.After(attempt.Time) || (d.State == model.Up && attempt.Time.Sub(releaseAt(d)) <= policy.ChangeBuysFor))
 	}
-	return attempt.Cause == v1alpha1.CauseDependency || attempt.Outage != "" || c.outage != nil || c.lacking() || slices.ContainsFunc(c.withHint(c.needs), turned)
+	return attempt.Cause == v1alpha1.CauseDependency || attempt.Outage != "" || c.outage != nil || c.waking || c.lacking() || slices.ContainsFunc(c.withHint(c.needs), turned)
 }
 
 // dependencies are the edges as the status shows them. What timing has suggested stays until it suggests something else.

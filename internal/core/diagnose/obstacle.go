@@ -83,7 +83,10 @@ func (c *chart) advise(o *model.Obstacle, lastingAt time.Time) model.Verdict {
 // podless is the finding that rests on no pod: on the workload's own obstacle, or on pods that it lacks.
 func (c *chart) podless() (*model.Finding, model.Verdict) {
 	o := c.Obstacle
-	if o == nil {
+	switch {
+	case c.drowsy():
+		return nil, model.Verdict{}
+	case o == nil:
 		return c.missingPods()
 	}
 	word := c.advise(o, c.lastingAt(o.Passing, o.Since))

@@ -112,7 +112,7 @@ func (c *chart) findOnset() (first onset) {
 // since is the onset that the status keeps.
 func (c *chart) since(f *model.Finding) time.Time {
 	switch stored := c.Record.Status; {
-	case f == nil && c.settled():
+	case f == nil && (c.settled() || c.drowsy()):
 		return time.Time{}
 	case f == nil || (f.Cause == stored.Cause && !stored.Since.IsZero() && !c.onset.relapse):
 		return stored.Since.Time

@@ -37,7 +37,7 @@ func (c *chart) unexplainedNow() bool {
 
 // rememberedOutage names the outage that the workload's record puts it in, until it is steady or has another cause.
 func (c *chart) rememberedOutage() string {
-	if lead, found := c.lead(); c.Gone() || (found && lead.cause != v1alpha1.CauseUnknown) || (!found && c.settled()) {
+	if lead, found := c.lead(); c.Gone() || (found && lead.cause != v1alpha1.CauseUnknown) || (!found && (c.settled() || c.drowsy())) {
 		return ""
 	}
 	if culprit := model.SubjectOf(c.Record.Status.Culprit); culprit.Kind == model.KindOutage {

@@ -22,7 +22,11 @@ type chart struct {
 	state journal.State
 	onset onset
 	// needs are those that may explain a failure.
-	needs    []model.Need
+	needs []model.Need
+	// guessed are those of them that only the timing of a sleep points to, and lull the one whose sleep it waits out.
+	guessed  []model.Need
+	lull     *model.Need
+	waking   bool
 	hint     *hint
 	outage   *outage
 	cycle    *cohort
@@ -43,11 +47,12 @@ type chart struct {
 
 func newChart(w *ward, p *model.Patient) *chart {
 	c := &chart{Patient: p, ward: w, settings: w.book.For(p), now: w.now, state: journal.Read(p.Record.Journal, w.now)}
+	c.waking = c.isWaking()
 	for i := range p.Pods {
 		c.note(examine(&p.Pods[i], c.settings, c.now))
 	}
 	c.onset = c.findOnset()
-	c.needs = c.required()
+	c.findNeeds()
 	c.noteWaiters()
 	c.onset = cmp.Or(c.onset, c.findOnset())
 	c.unexplained = slices.SortedStableFunc(slices.Values(c.ailments), longestSickFirst)
@@ -57,7 +62,7 @@ func newChart(w *ward, p *model.Patient) *chart {
 // follow brings the journal up to date.
 func (c *chart) follow() {
 	finding, _ := c.podless()
-	c.proposal.Journal = c.followUp(finding == nil && len(c.groups) == 0 && c.settled())
+	c.proposal.Journal = c.followUp(c.lull != nil || (finding == nil && len(c.groups) == 0 && (c.settled() || c.drowsy())))
 }
 
 func (c *chart) propose() {
@@ -73,6 +78,9 @@ func (c *chart) propose() {
 	} else if ailing {
 		p.Finding, p.Actions = c.finding(lead), c.actions(lead)
 		p.Standing = c.standingOf(lead, p.Finding)
+	}
+	if c.lull != nil {
+		c.awaitWake(&p)
 	}
 	p.Since = c.since(p.Finding)
 	if p.Returned, p.Changed = c.news(); len(p.Actions) > 0 && p.Actions[0].Site != nil {
@@ -122,7 +130,7 @@ func (c *chart) blamedNode() *host {
 
 func (c *chart) note(a ailment) {
 	c.wakeAt(a.sickAt)
-	if a.symptom != none {
+	if a.symptom != none && !c.overlooks(a) {
 		c.ailments = append(c.ailments, a)
 	}
 	if steady(a.pod, c.settings, c.now) {
@@ -154,6 +162,8 @@ func (c *chart) standing() model.Verdict {
 	switch {
 	case c.Gone():
 		return model.Verdict{Reason: model.ReasonWorkloadGone, Message: "Nothing is left of the workload."}
+	case c.drowsy():
+		return c.drowsyWord()
 	case c.Kind == model.KindService:
 		return model.Verdict{Reason: model.ReasonHealthy, Message: "It leads to its pods."}
 	case c.Kind == model.KindOutage:

@@ -23,11 +23,16 @@ func (c *chart) proven(name string) bool {
 		return true
 	case recorded.Revision == name && recorded.RevisionSteady:
 		return true
-	case recorded.Revision == name && recorded.Phase != "" && recorded.Phase != v1alpha1.Healthy: // a Healthy record is not kept up
+	case recorded.Revision == name && keptUp(recorded):
 		return false
 	default:
 		return revision.Established
 	}
+}
+
+// keptUp is false of a Healthy record, unless sleep has made it so: a rollout to no pods is complete, and proves nothing.
+func keptUp(s v1alpha1.HealthStatus) bool {
+	return s.Phase != "" && (s.Phase != v1alpha1.Healthy || model.Reason(s.Reason).OfSleep())
 }
 
 func blameRevision(c *chart, a ailment) (model.Subject, string) {

@@ -21,6 +21,9 @@ type ward struct {
 	// clients has a cohort for each dependency that is up after an outage.
 	clients map[model.Subject]*cohort
 
+	// sleepers are the fallen Services that are asleep or have woken, by namespace.
+	sleepers map[string][]model.Dependency
+
 	// infrastructure has the patients that are nodes or racks.
 	infrastructure map[model.Subject]*model.Patient
 	hostByName     map[string]*host
@@ -51,6 +54,7 @@ func Propose(s *model.Snapshot, book *policy.Book) []model.Proposal {
 	w.judgeNodes()
 	racks := w.judgeRacks()
 	w.breakCycles()
+	w.findLulls()
 	outages := w.gatherOutages()
 	w.findHints(outages)
 
@@ -79,7 +83,7 @@ func newWard(s *model.Snapshot, book *policy.Book) *ward {
 	w := &ward{
 		snapshot: s, book: book, now: s.Time, bySubject: map[model.Subject]*chart{}, clients: map[model.Subject]*cohort{},
 		infrastructure: map[model.Subject]*model.Patient{}, hostByName: map[string]*host{}, showing: map[model.Ground]int{},
-		trying: map[string]bool{}, scouting: map[string]bool{},
+		trying: map[string]bool{}, scouting: map[string]bool{}, sleepers: sleepers(s.Fallen),
 	}
 	for i := range s.Patients {
 		if p := &s.Patients[i]; p.Kind.Infrastructure() {

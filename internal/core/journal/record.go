@@ -27,7 +27,7 @@ func Expiry(r model.Record) time.Time {
 func AtRest(r model.Record, now time.Time) bool {
 	s := Read(r.Journal, now)
 	return r.Status.Phase == v1alpha1.Healthy && !r.Override && r.Approval == nil && r.Unreadable == "" &&
-		!s.Incident && !s.Latched && s.Open == 0 && len(r.Status.Warnings) == 0
+		!s.Incident && !s.Latched && s.Open == 0 && len(r.Status.Warnings) == 0 && !model.Reason(r.Status.Reason).OfSleep()
 }
 
 // Latch holds for a subject that Suture has given up on. It is shown whether or not a repair is proposed.

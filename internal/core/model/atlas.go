@@ -21,6 +21,7 @@ type NodeOutline struct {
 type WorkloadOutline struct {
 	Subject
 	Desired, ReadyPods int
+	Asleep             bool
 	// Nodes has the node of each pod that has one.
 	Nodes []string
 }

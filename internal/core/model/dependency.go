@@ -21,6 +21,9 @@ type Dependency struct {
 	Words string `json:"words,omitempty"`
 	// Backers are the workloads behind a Service.
 	Backers []Subject `json:"backers,omitempty"`
+	// Asleep is true of a Service that is down because they are. Woke is when the last of them woke.
+	Asleep bool      `json:"asleep,omitempty"`
+	Woke   time.Time `json:"woke,omitzero"`
 }
 
 // Reach is whether a dependency can be reached.

@@ -6,20 +6,21 @@ type Reason string
 
 // Where a subject stands.
 const (
-	ReasonHealthy         Reason = "Healthy"
-	ReasonStarting        Reason = "Starting"
-	ReasonNotSickYet      Reason = "NotSickYet"
-	ReasonSettling        Reason = "Settling"
-	ReasonWorkloadGone    Reason = "WorkloadGone"
-	ReasonAwaitingSibling Reason = "AwaitingSibling"
-	ReasonBadRelease      Reason = "BadRelease"
-	ReasonNoCure          Reason = "RestartWouldNotHelp"
-	ReasonDependencyDown  Reason = "DependencyDown"
-	ReasonAboutToRetry    Reason = "AboutToRetry"
-	ReasonSharedOutage    Reason = "SharedOutage"
-	ReasonReleasing       Reason = "Releasing"
-	ReasonRepairDue       Reason = "RepairDue"
-	ReasonCannotMove      Reason = "CannotMove"
+	ReasonHealthy          Reason = "Healthy"
+	ReasonStarting         Reason = "Starting"
+	ReasonNotSickYet       Reason = "NotSickYet"
+	ReasonSettling         Reason = "Settling"
+	ReasonWorkloadGone     Reason = "WorkloadGone"
+	ReasonAwaitingSibling  Reason = "AwaitingSibling"
+	ReasonBadRelease       Reason = "BadRelease"
+	ReasonNoCure           Reason = "RestartWouldNotHelp"
+	ReasonDependencyDown   Reason = "DependencyDown"
+	ReasonDependencyAsleep Reason = "DependencyAsleep"
+	ReasonAboutToRetry     Reason = "AboutToRetry"
+	ReasonSharedOutage     Reason = "SharedOutage"
+	ReasonReleasing        Reason = "Releasing"
+	ReasonRepairDue        Reason = "RepairDue"
+	ReasonCannotMove       Reason = "CannotMove"
 )
 
 // Where a node or a rack stands.
@@ -150,6 +151,11 @@ const (
 	ReasonSecretUnreadable Reason = "SecretUnreadable"
 	ReasonSecretOverreach  Reason = "SecretOverreaches"
 )
+
+// OfSleep is true of the reasons for which a workload is Healthy though it does not serve.
+func (r Reason) OfSleep() bool {
+	return r == ReasonAsleep || r == ReasonWaking || r == ReasonDependencyAsleep
+}
 
 // NeedsPerson is true of the reasons that Suture escalates: waiting will not end them.
 func (r Reason) NeedsPerson() bool {

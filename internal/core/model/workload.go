@@ -19,6 +19,8 @@ type Workload struct {
 	ReadyPods int `json:"readyPods"`
 	// Asleep is true of one that a SleepInfo has scaled to zero.
 	Asleep bool `json:"asleep,omitempty"`
+	// Woke is when it last woke from such a sleep. It is zero while it wants no pod.
+	Woke time.Time `json:"woke,omitzero"`
 	// Outdated counts the pods that should be on the latest revision, and are not.
 	Outdated int `json:"outdated,omitempty"`
 	// Written is when its object was last written, by the API server's clock. At a cold start, it has been as it is since then.

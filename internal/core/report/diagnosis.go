@@ -18,6 +18,8 @@ type Diagnosis struct {
 	Findings []Finding `json:"findings"`
 	// Starting are the workloads that lack pods, and are within their time to start them.
 	Starting []Object `json:"starting,omitempty"`
+	// Waking are those that have woken from sleep, and are not judged yet.
+	Waking []Object `json:"waking,omitempty"`
 	// TimeFrom says how the time was chosen, where no clock gave it.
 	TimeFrom string `json:"timeFrom,omitempty"`
 	// WhatIf is present if the findings are under policies that are not in force.
@@ -31,7 +33,9 @@ func NewDiagnosis(h Header, workloads int, plan model.Plan, namespaces ...string
 	recorded := map[Object][]v1alpha1.Culprit{}
 	for _, decision := range plan.Decisions {
 		switch model.Reason(decision.Status.Reason) {
-		case model.ReasonHealthy, model.ReasonSettling, model.ReasonWorkloadGone, model.ReasonNodeGone:
+		case model.ReasonHealthy, model.ReasonSettling, model.ReasonWorkloadGone, model.ReasonNodeGone, model.ReasonAsleep:
+		case model.ReasonWaking:
+			d.Waking = append(d.Waking, ObjectOf(decision.Patient.Subject))
 		case model.ReasonStarting:
 			d.Starting = append(d.Starting, ObjectOf(decision.Patient.Subject))
 		default:
@@ -56,23 +60,37 @@ func (d Diagnosis) Text() string {
 	if d.WhatIf != nil {
 		p.whatIf(d.WhatIf)
 	}
-	if len(d.Findings) == 0 {
-		p.linef("No trouble found among %s.", counted(d.Workloads, "workload", "workloads"))
-	} else {
-		p.row(tally(d.Findings))
-	}
+	p.row(d.headline())
 	for _, in := range incidents(d.Findings) {
 		p.row()
 		p.incident(in)
 	}
-	if len(d.Starting) > 0 {
+	if len(d.Starting)+len(d.Waking) > 0 {
 		p.row()
 	}
 	for _, o := range d.Starting {
 		p.linef("Still starting: %s", o.subject())
 	}
+	for _, o := range d.Waking {
+		p.linef("Waking from sleep: %s", o.subject())
+	}
 	return p.finish(d.Header)
 }
+
+func (d Diagnosis) headline() string {
+	line := "No trouble found among " + counted(d.Workloads, "workload", "workloads") + "."
+	trouble := slices.DeleteFunc(slices.Clone(d.Findings), Finding.lulled)
+	if len(trouble) > 0 {
+		line = tally(trouble)
+	}
+	if waiting := len(d.Findings) - len(trouble); waiting > 0 {
+		line += " " + counted(waiting, "workload waits", "workloads wait") + " for what is asleep."
+	}
+	return line
+}
+
+// lulled is true of a finding that is no trouble, as what the workload needs is asleep.
+func (f Finding) lulled() bool { return f.Reason == string(model.ReasonDependencyAsleep) }
 
 func tally(findings []Finding) string {
 	services, outages := count(findings, isKind(model.KindService)), count(findings, isKind(model.KindOutage))

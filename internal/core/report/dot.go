@@ -21,6 +21,8 @@ func (g Graph) Dot() string {
 	for _, e := range g.Edges {
 		if add("%s [shape=ellipse]", dotID(e.to())); e.State == string(model.Down) {
 			add("%s [color=red]", dotID(e.to()))
+		} else if e.State == string(model.ReasonAsleep) {
+			add("%s [color=gray, xlabel=asleep]", dotID(e.to()))
 		}
 		add("%s -> %s [label=%s, style=%s]", dotID(e.from()), dotID(e.to()), e.Source, dotStyles[e.Source])
 		for _, backer := range e.Backers {

@@ -31,7 +31,7 @@ type Edge struct {
 	ToNamespace string `json:"toNamespace,omitempty"`
 	Source      string `json:"source"`
 	Via         string `json:"via,omitempty"`
-	// State is Up or Down, where that is known.
+	// State is Up, Down or Asleep, where that is known.
 	State string `json:"state,omitempty"`
 	// Optional is true if the workload has lived through its outage.
 	Optional bool `json:"optional,omitempty"`
@@ -99,7 +99,9 @@ func edge(from model.Subject, n model.Need) Edge {
 		Namespace: from.Namespace, From: from.Name, FromKind: string(from.Kind),
 		To: n.Name, ToKind: string(n.Kind), ToNamespace: n.Namespace, Source: string(n.Source), Via: n.Via,
 	}
-	if n.State == model.Up || n.State == model.Down {
+	if n.Asleep {
+		e.State = string(model.ReasonAsleep)
+	} else if n.State == model.Up || n.State == model.Down {
 		e.State = string(n.State)
 	}
 	for _, backer := range n.Backers {

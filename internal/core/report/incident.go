@@ -87,7 +87,11 @@ func (p *page) dependency(in *incident) {
 			client = f
 		}
 	}
-	p.linef("%s: a dependency that has failed", in.root.subject())
+	if client.lulled() {
+		p.linef("%s: a dependency that has gone to sleep", in.root.subject())
+	} else {
+		p.linef("%s: a dependency that has failed", in.root.subject())
+	}
 	p.row("", "Cause", client.Cause+". "+client.Summary)
 	p.row("", "Culprit", in.root.subject().Short())
 	p.list("Evidence", client.Evidence)

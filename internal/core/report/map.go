@@ -41,7 +41,7 @@ func IDOf(s model.Subject) ID { return ID(s.String()) }
 
 func (o Object) id() ID { return IDOf(o.subject()) }
 
-// Tile is one subject. One that is well has no phase.
+// Tile is one subject. One that is well has no phase, and a reason only if it is one of sleep.
 type Tile struct {
 	Object
 	// Pods are those that a workload wants, or those that are seen on a node.
@@ -70,6 +70,11 @@ func NewMap(h Header, atlas model.Atlas, s *model.Snapshot, plan model.Plan, fin
 	for i, t := range m.Tiles {
 		places[t.Object] = i
 	}
+	for _, d := range plan.Decisions {
+		if i, placed := places[ObjectOf(d.Patient.Subject)]; placed && model.Reason(d.Status.Reason).OfSleep() {
+			m.Tiles[i].Reason = d.Status.Reason
+		}
+	}
 	for _, f := range findings {
 		if _, placed := places[f.Object]; !placed {
 			places[f.Object], m.Tiles = len(m.Tiles), append(m.Tiles, Tile{Object: f.Object})
@@ -95,7 +100,11 @@ func tilesOf(atlas model.Atlas) []Tile {
 		})
 	}
 	for _, w := range atlas.Workloads {
-		tiles = append(tiles, Tile{Object: ObjectOf(w.Subject), Pods: w.Desired, ReadyPods: w.ReadyPods})
+		t := Tile{Object: ObjectOf(w.Subject), Pods: w.Desired, ReadyPods: w.ReadyPods}
+		if w.Asleep {
+			t.Reason = string(model.ReasonAsleep)
+		}
+		tiles = append(tiles, t)
 	}
 	return tiles
 }

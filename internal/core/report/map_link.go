@@ -10,7 +10,7 @@ import (
 // Link is a Service or an address, with the workloads on either side of it. It is many Edges in few bytes.
 type Link struct {
 	Object
-	// State is Up or Down, where that is known.
+	// State is Up, Down or Asleep, where that is known.
 	State   string `json:"state,omitempty"`
 	Backers []ID   `json:"backers,omitempty"`
 	Clients []ID   `json:"clients"`

@@ -92,6 +92,8 @@ func urgency(f Finding) int {
 	switch {
 	case f.NeedsPerson:
 		return 0
+	case f.lulled():
+		return 3
 	case f.Phase != string(v1alpha1.Suspect):
 		return 1
 	default:

@@ -41,7 +41,7 @@ func (g *Graph) outlineNodes() (outlines []model.NodeOutline) {
 func (g *Graph) outlineWorkloads() (outlines []model.WorkloadOutline) {
 	bySubject := make(map[model.Subject]model.WorkloadOutline, len(g.workloads))
 	for subject, w := range g.workloads {
-		bySubject[subject] = model.WorkloadOutline{Subject: subject, Desired: w.Desired}
+		bySubject[subject] = model.WorkloadOutline{Subject: subject, Desired: w.Desired, Asleep: w.Asleep}
 	}
 	for _, p := range g.pods {
 		w, linked := g.workloadOf(p)

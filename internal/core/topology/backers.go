@@ -31,6 +31,7 @@ func (v *survey) service(subject model.Subject) model.Dependency {
 			d.Words += ", as " + idle[0].Short() + " is scaled to zero"
 		}
 	}
+	v.noteSleep(&d)
 	v.described[subject] = d
 	return d
 }
@@ -80,7 +81,7 @@ func (g *Graph) selects(selector map[string]string, workload model.Subject, t *T
 	if len(gained) == len(selector) {
 		return len(selector) == 1 && strings.HasPrefix(selector["statefulset.kubernetes.io/pod-name"], workload.Name+"-")
 	}
-	return !slices.ContainsFunc(gained, func(key string) bool {
+	return g.unpeopled(workload) || !slices.ContainsFunc(gained, func(key string) bool {
 		return !slices.Contains(controllerLabels, key) && !g.anyPodOf(workload, func(p *model.Pod) bool { return labels.Set(p.Labels).Has(key) })
 	})
 }

@@ -139,6 +139,7 @@ func (g *Graph) establish(fresh Sight) {
 			mark(rs, rs.Name)
 		}
 	}
+	g.establishSleepers(mark)
 }
 
 func (g *Graph) rollingOut(subject model.Subject, revision string) bool {

@@ -48,9 +48,9 @@ func (g *Graph) countNodes(rules policy.Nodes, now time.Time) *census {
 }
 
 // takeCensus finds the nodes that have trouble of their own.
-func (g *Graph) takeCensus(rules policy.Nodes, now time.Time) *census {
-	c := g.countNodes(rules, now)
-	c.noteVolumeFailures()
+func (g *Graph) takeCensus(book *policy.Book, now time.Time) *census {
+	c := g.countNodes(book.Nodes, now)
+	c.noteVolumeFailures(book)
 	for name, n := range g.nodes {
 		if n.object == nil {
 			continue

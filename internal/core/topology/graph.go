@@ -217,6 +217,7 @@ func (g *Graph) seeWorkload(w model.Workload, now time.Time) (urgent bool) {
 	if w.Desired > 0 {
 		g.wanting++
 	}
+	w.Woke = wokeAt(old, &w, now)
 	g.workloads[w.Subject] = &w
 	if _, short := g.short[w.Subject]; w.ReadyPods >= w.Desired {
 		delete(g.short, w.Subject)

@@ -124,6 +124,7 @@ func (v *survey) servicePatient(p *model.Patient) {
 		return
 	}
 	p.Presence, p.Ref, p.Labels = model.Watched, s.spec.Ref, s.spec.Labels
+	p.Asleep = v.service(p.Subject).Asleep
 	if fault := v.faults[p.Subject]; fault != nil {
 		p.Obstacle = new(*fault)
 		p.Obstacle.Since = v.noticed[p.Subject]

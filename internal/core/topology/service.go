@@ -166,13 +166,19 @@ func (g *Graph) podsBehind(s *service) []*model.Pod {
 	return pods
 }
 
-// fallenServices gives those that fell or came back within policy.Memory, and those that a patient's record still points to.
+// fallenServices gives those that fell or came back within policy.Memory, those that a patient's record still points to,
+// and those that have slept for longer in a patient's namespace.
 func (v *survey) fallenServices(patients []model.Patient) []model.Dependency {
-	maps.DeleteFunc(v.services.fallen, func(s model.Subject, _ bool) bool { return v.now.Sub(v.services.all[s].since) > policy.Memory })
+	old := func(s model.Subject) bool { return v.now.Sub(v.services.all[s].since) > policy.Memory }
+	maps.DeleteFunc(v.services.fallen, func(s model.Subject, _ bool) bool { return old(s) && !v.overnight(s) })
 	if len(patients) == 0 {
 		return nil
 	}
-	subjects := maps.Clone(v.services.fallen)
+	subjects, inhabited := maps.Clone(v.services.fallen), map[string]bool{}
+	for i := range patients {
+		inhabited[patients[i].Namespace] = true
+	}
+	maps.DeleteFunc(subjects, func(s model.Subject, _ bool) bool { return old(s) && !inhabited[s.Namespace] })
 	for i := range patients {
 		for _, d := range patients[i].Record.Status.Dependencies {
 			if s := model.SubjectOf(d.Culprit); !d.FellAt.IsZero() && v.services.known(s) != nil {

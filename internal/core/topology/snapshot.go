@@ -35,7 +35,7 @@ func (g *Graph) Snapshot(now time.Time, also ...model.Subject) *model.Snapshot {
 		wanted: map[model.Subject]bool{}, described: map[model.Subject]model.Dependency{}, asked: map[model.Subject]bool{},
 	}
 	g.answers.expire(now)
-	v.faults, v.census = v.misrouted(), g.takeCensus(v.book.Nodes, now)
+	v.faults, v.census = v.misrouted(), g.takeCensus(v.book, now)
 	subjects := g.troubled(now)
 	for _, subject := range append(g.lasting(slices.AppendSeq(v.misdeclared(), maps.Keys(v.faults)), now), v.census.stranded()...) {
 		subjects[subject] = true

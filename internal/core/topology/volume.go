@@ -18,7 +18,7 @@ type volumeFailure struct {
 	words       string
 }
 
-func (c *census) noteVolumeFailures() {
+func (c *census) noteVolumeFailures(book *policy.Book) {
 	for _, p := range c.unsteady {
 		n := c.selected[p.Node]
 		if n == nil || p.Sandboxed || p.Timers.BeenReady || c.now.Sub(p.Timers.Scheduled) < policy.VolumeWait || c.obstacles.warnings[p.Subject] == nil {
@@ -28,7 +28,7 @@ func (c *census) noteVolumeFailures() {
 			return (w.Topic == Mount || w.Topic == Attachment) && w.Obstacle.Local && w.Obstacle.Passing && w.fresh(c.now)
 		})
 		// Each run of a CronJob has another owner, so nothing would show that its fault follows it.
-		if w, linked := c.workloadOf(p); found && linked && w.Kind != model.KindJob && w.Kind != model.KindPod {
+		if w, linked := c.workloadOf(p); found && linked && w.Kind != model.KindJob && w.Kind != model.KindPod && !c.starting(w.Subject, book) {
 			words := fmt.Sprintf("pod %s/%s: %s", p.Namespace, p.Name, cmp.Or(append(slices.Clone(complaint.Obstacle.Words), complaint.Obstacle.Summary)...))
 			n.volumes[p.UID] = volumeFailure{w.Subject, cmp.Or(n.volumes[p.UID].first, c.now), c.now, words}
 		}

@@ -2,6 +2,7 @@ package translate
 
 import (
 	"strconv"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
+	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube"
@@ -19,10 +21,21 @@ import (
 
 func workload(r kube.Resource, o metav1.Object, desired, ready int) model.Workload {
 	manager, _ := controller(o)
+	_, saved := o.GetAnnotations()[v1alpha1.SavedAnnotation]
 	return model.Workload{
 		Ref: ref(r.GroupVersionKind, o), Manager: manager.Kind, Labels: o.GetLabels(), OptOut: optOut(o),
-		Desired: desired, ReadyPods: ready, Written: written(o),
+		Desired: desired, ReadyPods: ready, Written: written(o), Asleep: saved && desired == 0, Woke: lastRoused(o),
 	}
+}
+
+// lastRoused is the time of sleep's latest write to an object. Waking leaves no other mark for a cold start to find.
+func lastRoused(o metav1.Object) (last time.Time) {
+	for _, write := range o.GetManagedFields() {
+		if write.Manager == kube.SleepManager && write.Time != nil {
+			last = model.Later(last, write.Time.UTC())
+		}
+	}
+	return last
 }
 
 // revisionNumber is what a Deployment and its latest ReplicaSet have in common. It is 0 where there is none.

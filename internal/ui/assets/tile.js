@@ -1,7 +1,7 @@
 // One subject, as a named chip or as a small square.
 
 import {h} from './dom.js';
-import {causeClass, hrefOf, isWorkload, letterOf, mark, nameOf, spaced} from './words.js';
+import {causeClass, hrefOf, isWorkload, letterOf, mark, nameOf, sleepOf, spaced} from './words.js';
 
 // flagOf is what Kubernetes says against a node, whatever Suture makes of it.
 const flagOf = t => (t.notReady && 'not ready') || (t.tainted && 'tainted') || (t.cordoned && 'cordoned');
@@ -11,7 +11,7 @@ export const standsOut = t => Boolean(t.phase || flagOf(t));
 
 function describe(id, t) {
   if (!t) return id;
-  const state = t.phase ? [t.cause, t.phase, spaced(t.reason), t.needsPerson && 'needs a person'] : [lacksPods(t) && 'starting'];
+  const state = t.phase ? [t.cause, t.phase, spaced(t.reason), t.needsPerson && 'needs a person'] : [sleepOf(t) ?? (lacksPods(t) && 'starting')];
   const pods = (isWorkload(t) || t.kind === 'Node') && `${t.readyPods ?? 0} of ${t.pods ?? 0} pods Ready`;
   return `${id}: ${[...state, flagOf(t), pods].filter(Boolean).join(', ') || 'no fault found'}`;
 }
@@ -29,6 +29,7 @@ export function chip(scene, id, more) {
   const t = scene.tiles.get(id), kind = t?.kind ?? id.split('/').at(-2);
   let note = /^(service|address)$/i.test(kind) && kind.toLowerCase();
   if (t && isWorkload(t) && (t.phase || lacksPods(t))) note = `${t.readyPods ?? 0}/${t.pods ?? 0}`;
+  if (t?.reason === 'Asleep') note = sleepOf(t);
   if (t?.kind === 'Node') note = flagOf(t);
   return h('a.chip', attributes(scene, id, more),
     t?.phase && mark(t.cause), h('span.name', null, nameOf(id)), note && h('span.note', null, note));

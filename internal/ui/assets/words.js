@@ -25,7 +25,11 @@ const phases = new Map(Object.entries({
   Healing: ['healing', 'Healing'], 'Degraded-Stabilized': ['urgent', 'Latched'],
 }));
 
+const sleeps = new Map(Object.entries({Asleep: 'asleep', Waking: 'waking', DependencyAsleep: 'waits for what is asleep'}));
+export const sleepOf = ({reason}) => sleeps.get(reason);
+
 export function phaseBadge({phase, reason}) {
+  if (sleeps.has(reason)) return h('span.badge', {title: `Phase: ${phase}`}, spaced(reason));
   const [tone, word] = reason === 'Settling' ? ['healing', 'Settling'] : phases.get(phase) ?? ['suspect', phase];
   return h('span.badge', {class: [tone], title: `Phase: ${phase}`}, word);
 }
