@@ -24,7 +24,7 @@ var Version = "dev"
 // FieldManager is Suture's name in managedFields.
 const FieldManager = "suture"
 
-// SleepManager is its name for the writes that put objects to sleep and wake them, so that their time can be told from a run's.
+// SleepManager is its name for the writes that put objects to sleep and wake them, by which a wake is dated.
 const SleepManager = "suture-sleep"
 
 // readsPerSecond and readBurst pace the calls that are in no Lane: the watcher's, and the CLI's.

@@ -139,7 +139,10 @@ func strictly(request *rest.Request, a model.Action) *rest.Request {
 		request.Param("dryRun", metav1.DryRunAll)
 	}
 	manager := v1alpha1.RunbookAccount
-	if a.As == "" {
+	switch {
+	case a.For.Kind == model.KindSleepRecord:
+		manager = kube.SleepManager
+	case a.As == "":
 		manager = kube.FieldManager
 	}
 	return request.Param("fieldManager", manager).Param("fieldValidation", metav1.FieldValidationStrict)

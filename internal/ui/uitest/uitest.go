@@ -59,6 +59,8 @@ type App struct {
 	Waiting  string
 	// DependsOn is its annotation, and Env the value of a variable.
 	DependsOn, Env string
+	// Asleep is for one with no nodes.
+	Asleep bool
 }
 
 // App adds one, or changes it.
@@ -66,6 +68,9 @@ func (c Cluster) App(a App) {
 	labels := map[string]string{"app": a.Name}
 	d := &appsv1.Deployment{ObjectMeta: meta("deployment", a.Namespace, a.Name)}
 	d.Annotations = map[string]string{v1alpha1.DependsOnAnnotation: a.DependsOn, "deployment.kubernetes.io/revision": "1"}
+	if a.Asleep {
+		d.Annotations[v1alpha1.SavedAnnotation] = `{"v":1}`
+	}
 	d.Spec.Replicas, d.Spec.Template.Labels = new(int32(len(a.Nodes))), labels
 	d.Spec.Template.Spec.Containers = []corev1.Container{{Name: "app", Env: []corev1.EnvVar{{Name: "SETTING", Value: a.Env}}}}
 	d.Status = appsv1.DeploymentStatus{
