@@ -23,29 +23,37 @@ func (api API) Amend(ctx context.Context, a model.Action) (version string, err e
 	return (&unstructured.Unstructured{Object: after}).GetResourceVersion(), err
 }
 
-func (api API) withSavedState(ctx context.Context, a model.Action) (*model.Edit, error) {
+func (api API) withSavedState(ctx context.Context, a model.Action) (_ *model.Edit, err error) {
 	edit, state := *a.Edit, *a.Edit.Save
-	edit.Changes = slices.Clone(edit.Changes)
 	if len(edit.Changes) == 0 { // each field must still be as the state says, and stays so
 		for _, c := range state.Changes {
 			if c.From = c.To; c.To != field.Empty {
 				edit.Changes = append(edit.Changes, c)
 			}
 		}
-	} else {
-		a.DryRun = true
-		before, after, err := api.patch(ctx, a)
-		if err != nil {
-			return nil, err
-		}
-		if state.Changes, err = saved.Foreseen(before, after, edit.Changes); err != nil {
-			return nil, &Refusal{model.ReasonPatchFailed, err.Error()}
-		}
+		return keeping(edit, state)
 	}
+	// The dry run saves a state too, as admission lets nothing go to sleep without one.
+	a.DryRun, state.Changes = true, edit.Changes
+	if a.Edit, err = keeping(edit, state); err != nil {
+		return nil, err
+	}
+	before, after, err := api.patch(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	if state.Changes, err = saved.Foreseen(before, after, edit.Changes); err != nil {
+		return nil, &Refusal{model.ReasonPatchFailed, err.Error()}
+	}
+	return keeping(edit, state)
+}
+
+// keeping gives an edit that also writes a saved state.
+func keeping(edit model.Edit, state model.Saved) (*model.Edit, error) {
 	keep, err := saved.Keep(state)
 	if err != nil {
 		return nil, &Refusal{model.ReasonPatchFailed, err.Error()}
 	}
-	edit.Changes = append(edit.Changes, keep)
+	edit.Changes = append(slices.Clip(edit.Changes), keep)
 	return &edit, nil
 }
