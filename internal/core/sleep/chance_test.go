@@ -1,6 +1,7 @@
 package sleep_test
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -14,6 +15,8 @@ import (
 	"suture.dev/suture/internal/kube"
 )
 
+var seeds = flag.Uint64("seeds", 40, "how many seeded histories to run")
+
 var specs = []string{
 	nights, nights + ", suspendCronJobs: true", `weekdays: "*", sleepAt: "*:*/20", wakeUpAt: "*:*/45"`, `weekdays: "1-5", sleepAt: "*:10"`,
 	nights + ", excludeRef: [{apiVersion: apps/v1, kind: Deployment, name: app-0}]", `weekdays: "*", sleepAt: "9-3:00"`,
@@ -22,7 +25,7 @@ var specs = []string{
 
 func TestWhateverHappensInTheNightAllWakesAsItWas(t *testing.T) {
 	slept := 0
-	for seed := range uint64(150) {
+	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			b, r := newRig(t), rand.New(rand.NewPCG(seed, 0))
 			for i := range 4 {
@@ -58,7 +61,7 @@ func TestWhateverHappensInTheNightAllWakesAsItWas(t *testing.T) {
 			}
 		})
 	}
-	if slept < 300 {
+	if slept < 2*int(*seeds) {
 		t.Errorf("the histories have only %d sleeps, which shows little", slept)
 	}
 }

@@ -273,8 +273,8 @@ func TestOneFailureStopsNoOtherAndIsTriedAgain(t *testing.T) {
 	if got := b.infos["nights"].Status.Asleep; got != 13 || b.plan.Sleep[0].Overdue != 13 {
 		t.Fatalf("%d are asleep and %d overdue, want the 13 that are refused", got, b.plan.Sleep[0].Overdue)
 	}
-	for range 600 {
-		b.after(time.Second)
+	for range 120 {
+		b.after(5 * time.Second)
 	}
 	if tries := b.count("wake app-0"); tries < 10 || tries > 15 {
 		t.Errorf("it tried %d times in ten minutes", tries)

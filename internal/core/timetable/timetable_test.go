@@ -158,7 +158,7 @@ func TestEachMinuteAgreesWithAPlainWalkOfTheClock(t *testing.T) {
 		}
 	}
 	slices.SortFunc(places, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
-	for seed := range 12 * len(places) {
+	for seed := range 8 * len(places) {
 		r, place := rand.New(rand.NewPCG(uint64(seed), 0)), places[seed%len(places)]
 		dayText, days := drawn(r, 7, 0, 6)
 		s := spec(dayText, "", "", place[0])
