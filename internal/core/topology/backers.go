@@ -2,7 +2,6 @@ package topology
 
 import (
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -56,8 +55,8 @@ func (g *Graph) backers(s *service) []model.Subject {
 		}
 	}
 	if len(backers) == 0 {
-		for workload, t := range g.templates[s.spec.Namespace] {
-			if g.selects(s.spec.Selector, workload, t) {
+		for _, workload := range g.suitors(s) {
+			if g.selects(s.spec.Selector, workload, g.templates[workload.Namespace][workload]) {
 				backers = append(backers, workload)
 			}
 		}
@@ -69,21 +68,10 @@ func (g *Graph) backers(s *service) []model.Subject {
 // selects is true if a selector is meant for a workload's pods. Beside a label of the template, it
 // may ask for one that pods gain as they run, such as a database's role.
 func (g *Graph) selects(selector map[string]string, workload model.Subject, t *Template) bool {
-	var gained []string
-	for key, value := range selector {
-		switch own, has := t.Labels[key]; {
-		case has && own != value:
-			return false
-		case !has:
-			gained = append(gained, key)
-		}
-	}
-	if len(gained) == len(selector) {
-		return len(selector) == 1 && strings.HasPrefix(selector["statefulset.kubernetes.io/pod-name"], workload.Name+"-")
-	}
-	return g.unpeopled(workload) || !slices.ContainsFunc(gained, func(key string) bool {
-		return !slices.Contains(controllerLabels, key) && !g.anyPodOf(workload, func(p *model.Pod) bool { return labels.Set(p.Labels).Has(key) })
-	})
+	gained, may := maySelect(selector, workload, t)
+	return may && (g.unpeopled(workload) || !slices.ContainsFunc(gained, func(key string) bool {
+		return !g.anyPodOf(workload, func(p *model.Pod) bool { return labels.Set(p.Labels).Has(key) })
+	}))
 }
 
 func (g *Graph) anyPodOf(workload model.Subject, met func(*model.Pod) bool) bool {

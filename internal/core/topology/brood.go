@@ -96,7 +96,7 @@ func (g *Graph) broodOf(owner model.Subject) *brood {
 func (g *Graph) forgetBrood(owner model.Subject) {
 	if b := g.broods[owner]; b != nil && len(b.pods) == 0 {
 		delete(g.broods, owner)
-		g.templates.drop(owner.Namespace, owner)
+		g.dropTemplate(owner)
 	}
 }
 

@@ -28,6 +28,7 @@ type Graph struct {
 
 	templates nested[string, model.Subject, *Template] // by namespace
 	declaring map[model.Subject]*Template              // those with a depends-on annotation
+	labelling labelling
 	services  services
 	answers   answers
 	// noticed has, for each misrouted Service and misdeclared workload, the time since when it has been so.
@@ -88,6 +89,7 @@ func New() *Graph {
 		destinations:  map[model.Subject]*model.Destination{},
 		templates:     nested[string, model.Subject, *Template]{},
 		declaring:     map[model.Subject]*Template{},
+		labelling:     labelling{of: map[string]uint64{}},
 		services:      newServices(),
 		answers:       answers{map[model.Subject]reading{}, map[string]*address{}},
 		autoscalers:   newAutoscalers(),
@@ -105,7 +107,7 @@ func (g *Graph) Apply(event Event, now time.Time) (urgent bool) {
 	switch e := event.(type) {
 	case PodSeen:
 		if e.Template != nil {
-			g.templates.put(e.Pod.Namespace, e.Pod.Owner.Subject, e.Template)
+			g.putTemplate(e.Pod.Owner.Subject, e.Template)
 		}
 		return g.seePod(e.Pod, now)
 	case PodGone:
@@ -151,7 +153,7 @@ func (g *Graph) Apply(event Event, now time.Time) (urgent bool) {
 func (g *Graph) applyToDependencies(event Event, now time.Time) (urgent bool) {
 	switch e := event.(type) {
 	case ServiceSeen:
-		return g.services.update(e.Subject, now, func(s *service) { s.spec = &e })
+		return g.services.update(e.Subject, now, func(s *service) { s.spec, s.suitors, s.suitorsOf = &e, nil, 0 })
 	case ServiceGone:
 		return g.services.update(e.Service, now, func(s *service) { s.spec = nil })
 	case SliceSeen:
@@ -202,13 +204,6 @@ func (g *Graph) applyToRules(event Event, now time.Time) (urgent bool) {
 	return urgent
 }
 
-func (g *Graph) seeTemplate(workload model.Subject, t *Template) {
-	g.templates.put(workload.Namespace, workload, t)
-	if delete(g.declaring, workload); len(t.Declared.Needs)+len(t.Declared.Problems) > 0 {
-		g.declaring[workload] = t
-	}
-}
-
 func (g *Graph) seeWorkload(w model.Workload, now time.Time) (urgent bool) {
 	old := g.workloads[w.Subject]
 	if old != nil && old.Desired > 0 {
@@ -246,7 +241,7 @@ func (g *Graph) dropWorkload(subject model.Subject) {
 	delete(g.refused, subject)
 	delete(g.outdated, subject)
 	delete(g.declaring, subject)
-	g.templates.drop(subject.Namespace, subject)
+	g.dropTemplate(subject)
 	g.forgetBrood(subject)
 }
 

@@ -32,7 +32,7 @@ func (v *survey) misrouted() map[model.Subject]*model.Obstacle {
 		case s.portFault != nil:
 			faults[subject] = s.portFault
 		// An operator's Service often waits for a pod that is yet to be made or elected.
-		case len(pods) == 0 && s.state == model.Down && !s.spec.Managed && len(v.service(subject).Backers) == 0 && !v.selectsStray(s.spec):
+		case len(pods) == 0 && s.state == model.Down && !s.spec.Managed && len(v.backers(s)) == 0 && !v.selectsStray(s.spec):
 			faults[subject] = selectorFault(s.spec, v.templates[subject.Namespace])
 		}
 	}

@@ -17,6 +17,9 @@ type service struct {
 	gauge
 	// portFault is the last finding on its ports, which stands until its endpoints or its spec change.
 	portFault *model.Obstacle
+	// suitors stand while its spec, and the labelling that they are of, do.
+	suitors   []model.Subject
+	suitorsOf uint64
 }
 
 // gauge is a dependency's state, with Suture's own timers.

@@ -109,3 +109,26 @@ func TestAServiceThatIsAppliedJustBeforeItsWorkloadIsNoPatient(t *testing.T) {
 		t.Errorf("the patients are %v at once, and %v later", early.Patients, late.Patients)
 	}
 }
+
+func TestAServiceWithNoEndpointFollowsItsSelectorAndTheTemplatesAsTheyChange(t *testing.T) {
+	selecting := func(app string) topology.Event {
+		return topology.ServiceSeen{Ref: model.Ref{Subject: dbService}, Selector: labelSet{"app": app}}
+	}
+	labelled := func(app string) topology.Event {
+		return workloadSeen(dbSet, topology.Template{Labels: labelSet{"app": app}})
+	}
+	g, now := coldStart(selecting("db"), workloadSeen(dbClient, topology.Template{})), dawn
+	for i, step := range []struct {
+		event     topology.Event
+		misrouted bool
+	}{
+		{labelled("db"), false}, {labelled("other"), true}, {selecting("other"), false}, {topology.WorkloadGone{Subject: dbSet}, true},
+		{topology.WorkloadGone{Subject: dbClient}, true}, {labelled("other"), false},
+	} {
+		g.Apply(step.event, now)
+		g.Snapshot(now)
+		if now = now.Add(policy.ObstacleWait); (len(g.Snapshot(now).Patients) > 0) != step.misrouted {
+			t.Errorf("after step %d, want misrouted to be %v", i, step.misrouted)
+		}
+	}
+}
