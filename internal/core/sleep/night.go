@@ -94,8 +94,11 @@ func (n *night) makeBeds() {
 	}
 	add := func(s *model.Sleeper, outdated bool) {
 		try := n.Tries[s.Subject]
-		order, _ := resourceversion.CompareResourceVersion(s.Version, try.Version)
-		n.beds = append(n.beds, &bed{Sleeper: s, target: targetOfSleeper(s), try: try, lagging: outdated || order < 0})
+		if try.Version != "" {
+			order, _ := resourceversion.CompareResourceVersion(s.Version, try.Version)
+			outdated = outdated || order < 0
+		}
+		n.beds = append(n.beds, &bed{Sleeper: s, target: targetOfSleeper(s), try: try, lagging: outdated})
 	}
 	for _, s := range n.Sleepers {
 		if whole := listed[s.Subject]; whole != nil && (s.Saved == nil || s.Saved.Patched) {

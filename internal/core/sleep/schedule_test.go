@@ -2,9 +2,13 @@ package sleep_test
 
 import (
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
+
+	"sigs.k8s.io/yaml"
 
 	"suture.dev/suture/api/kubegreen"
 	"suture.dev/suture/api/v1alpha1"
@@ -312,5 +316,25 @@ func TestARecordOfALaterReleaseIsNeverOverwritten(t *testing.T) {
 	b.expect("api=3 web=2")
 	if b.says("nights", "Stalled SavedStateUnreadable"); b.record != later {
 		t.Error("it was overwritten")
+	}
+}
+
+func TestAReleasedRecordStillSaysWhatHasRestedAndWhereToLook(t *testing.T) {
+	b := newRig(t)
+	b.schedule("nights", nights)
+	b.deploy("api", 3) // which someone has woken
+	b.deploy("new", 1)
+	b.put(queues, "mail", `metadata: {annotations: {suture.dev/asleep: '{"v":1,"sleepInfo":"nights","kind":"Queue.example.test","patched":true,"fields":[{"path":"/spec/size","awake":2,"asleep":0}]}'}}, spec: {size: 0}`)
+	text, err := os.ReadFile("testdata/record-1.yaml")
+	b.must(err)
+	b.must(yaml.UnmarshalStrict(text, &b.record))
+	b.stamp(b.record)
+	b.restart()
+	b.at("23:00")
+	if b.expect("api=3 new=0*"); b.get("mail", "/spec/size") != "2" {
+		t.Errorf("the Queue, which no patch names now, is %s", b.get("mail", "/spec"))
+	}
+	if got := b.record.Spec.Schedules[0].Timetable; !strings.Contains(string(text), "timetable: "+got) {
+		t.Errorf("its timetable's hash is now %s", got)
 	}
 }
