@@ -13,7 +13,7 @@ const (
 	SleepRecordFormat = 1
 )
 
-// SleepRecord is what Suture remembers of sleep in one namespace. It has no saved value: each is on its own object.
+// SleepRecord is what Suture remembers of sleep in one namespace. The saved values are on their objects.
 // It outlasts the SleepInfos until all is awake, so that they need no finalizer.
 //
 // +kubebuilder:object:root=true
@@ -47,6 +47,10 @@ type SleepRecordSpec struct {
 	// +optional
 	Schedules []ScheduleMemory `json:"schedules,omitempty"`
 
+	// Spares are copies of the saved replica counts, by a short hash of each object's name, for when its annotation is wiped. A CronJob has 1.
+	// +optional
+	Spares map[string]int32 `json:"spares,omitempty"`
+
 	// Notes tell of what could not be woken, and has no SleepInfo to say so.
 	// +listType=atomic
 	// +optional
@@ -57,7 +61,7 @@ type SleepRecordSpec struct {
 type PatchedKind struct {
 	kubegreen.Target `json:",inline"`
 
-	// IdleSince is when it was first found with no patch and nothing asleep. It is dropped after a second look.
+	// IdleSince is when it was first found with nothing asleep. It is dropped after a second look.
 	// +optional
 	IdleSince metav1.Time `json:"idleSince,omitzero"`
 }

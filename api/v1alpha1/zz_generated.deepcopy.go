@@ -1962,6 +1962,13 @@ func (in *SleepRecordSpec) DeepCopyInto(out *SleepRecordSpec) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
+	if in.Spares != nil {
+		in, out := &in.Spares, &out.Spares
+		*out = make(map[string]int32, len(*in))
+		for key, val := range *in {
+			(*out)[key] = val
+		}
+	}
 	if in.Notes != nil {
 		in, out := &in.Notes, &out.Notes
 		*out = make([]kubegreen.Note, len(*in))

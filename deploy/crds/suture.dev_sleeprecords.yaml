@@ -27,7 +27,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          SleepRecord is what Suture remembers of sleep in one namespace. It has no saved value: each is on its own object.
+          SleepRecord is what Suture remembers of sleep in one namespace. The saved values are on their objects.
           It outlasts the SleepInfos until all is awake, so that they need no finalizer.
         properties:
           apiVersion:
@@ -71,8 +71,8 @@ spec:
                       maxLength: 253
                       type: string
                     idleSince:
-                      description: IdleSince is when it was first found with no patch
-                        and nothing asleep. It is dropped after a second look.
+                      description: IdleSince is when it was first found with nothing
+                        asleep. It is dropped after a second look.
                       format: date-time
                       type: string
                     kind:
@@ -149,6 +149,14 @@ spec:
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic
+              spares:
+                additionalProperties:
+                  format: int32
+                  type: integer
+                description: Spares are copies of the saved replica counts, by a short
+                  hash of each object's name, for when its annotation is wiped. A
+                  CronJob has 1.
+                type: object
             required:
             - format
             type: object

@@ -148,6 +148,7 @@ const (
 	ReasonWriteBudget      Reason = "WriteBudget"
 	ReasonPatchFailed      Reason = "PatchFailed"
 	ReasonSavedUnreadable  Reason = "SavedStateUnreadable"
+	ReasonSavedLost        Reason = "SavedStateLost"
 	ReasonSecretUnreadable Reason = "SecretUnreadable"
 	ReasonSecretOverreach  Reason = "SecretOverreaches"
 )
@@ -166,7 +167,7 @@ func (r Reason) NeedsPerson() bool {
 		ReasonCannotMove, ReasonWidespread, ReasonFollowsWorkload, ReasonNoRoom, ReasonMoveReturned, ReasonLastNode, ReasonHandOffFailed,
 		ReasonNodeBudget, ReasonRackBudget, ReasonAwaitingApproval, ReasonRunFailed,
 		ReasonInvalidRunbook, ReasonMissingPermission,
-		ReasonKubeGreen, ReasonInvalidSleepInfo, ReasonPatchFailed, ReasonSavedUnreadable, ReasonSecretUnreadable:
+		ReasonKubeGreen, ReasonInvalidSleepInfo, ReasonPatchFailed, ReasonSavedUnreadable, ReasonSavedLost, ReasonSecretUnreadable:
 		return true
 	default:
 		return false

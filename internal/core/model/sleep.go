@@ -88,6 +88,8 @@ type Sleeper struct {
 	Annotation string
 	Saved      *Saved
 	Unreadable string
+	// Bereft is true of a watched one that is at rest by sleep's own write, and has no saved state.
+	Bereft bool
 	// Restore is what waking it would change now.
 	Restore []v1alpha1.Change
 	// Pod is what each of its pods requests. Only its CPU and memory are set.
@@ -217,7 +219,7 @@ const (
 	ToWake  Way = "wake"
 	// ToForget drops the saved state of an object that others have woken.
 	ToForget Way = "forget"
-	// ToAdopt moves a value from kube-green's Secret to its object.
+	// ToAdopt gives a sleeping object its saved state, from kube-green's Secret or from the record's spare.
 	ToAdopt Way = "adopt"
 )
 

@@ -86,7 +86,7 @@ func (n *night) overdue(b *bed) bool {
 	switch {
 	case b.wish != nil:
 		return b.wish.Way == model.ToWake && b.wish.failure.Holds()
-	case b.Unreadable != "":
+	case b.Unreadable != "", b.Bereft:
 		return !slices.ContainsFunc(b.schedules, (*schedule).sleeping)
 	default:
 		return b.Saved != nil && !b.held()

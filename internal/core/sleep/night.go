@@ -101,7 +101,7 @@ func (n *night) makeBeds() {
 		n.beds = append(n.beds, &bed{Sleeper: s, target: targetOfSleeper(s), try: try, lagging: outdated})
 	}
 	for _, s := range n.Sleepers {
-		if whole := listed[s.Subject]; whole != nil && (s.Saved == nil || s.Saved.Patched) {
+		if whole := listed[s.Subject]; whole != nil && !s.Bereft && (s.Saved == nil || s.Saved.Patched) {
 			add(whole, whole.UID != s.UID || whole.Annotation != s.Annotation)
 		} else {
 			add(s, false)

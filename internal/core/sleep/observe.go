@@ -9,21 +9,27 @@ import (
 )
 
 // Observe works out, once for all evaluations, what sleep and waking would do to an object. Its Document is then of use only
-// to a take-over, and is dropped unless that is under way or may come.
+// to a take-over, and is dropped unless that is under way or may come. It comes in Bereft if sleep was the last to set its built-in field.
 func Observe(s *model.Sleeper, annotations map[string]string, asked model.SleepInquiry) {
 	s.Digest, s.Effects = digest(s.String()), map[string]model.Effect{}
+	atRest := false
 	if _, has := builtIns[s.Kind]; has {
 		s.Effects[builtIn] = effectOf(s.Kind, s.Document, builtIn)
+		atRest = len(s.Effects[builtIn].Changes) == 0
 	}
 	for _, p := range asked.Patches {
-		if p.Target == targetOfSleeper(s) && p.Patch != builtIn {
+		switch {
+		case p.Target != targetOfSleeper(s) || p.Patch == builtIn:
+		case atRest: // a patch that leaves one replica is not meant to start one
+			s.Effects[p.Patch] = model.Effect{}
+		default:
 			s.Effects[p.Patch] = effectOf(s.Kind, s.Document, p.Patch)
 		}
 	}
 	if text, has := annotations[v1alpha1.SavedAnnotation]; has {
 		readSaved(s, text)
 	}
-	if marked(s) || (s.Listed && !asked.Whole) || (!s.Listed && len(s.Effects[builtIn].Changes) > 0) {
+	if s.Bereft = s.Bereft && atRest && !marked(s) && !s.Owned; marked(s) || (s.Listed && !asked.Whole) || (!s.Listed && !atRest) {
 		s.Document = nil
 	}
 }

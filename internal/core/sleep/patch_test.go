@@ -49,6 +49,7 @@ func TestAPatchedKindWakesExactlyThoughItsPatchOrItsScheduleHasGone(t *testing.T
 func TestAPatchReplacesTheBuiltInWayAndNeedsItsAccount(t *testing.T) {
 	b := newRig(t)
 	b.deploy("api", 3)
+	b.deploy("idle", 0)
 	b.unfit = "the account may not list them"
 	b.schedule("nights", patching("Deployment", "{op: replace, path: /spec/replicas, value: 1}"))
 	b.settle()
@@ -57,20 +58,20 @@ func TestAPatchReplacesTheBuiltInWayAndNeedsItsAccount(t *testing.T) {
 		t.Errorf("the Role is:\n%s", role)
 	}
 	b.at("20:00")
-	b.expect("api=3")
+	b.expect("api=3 idle=0")
 	b.unfit = ""
 	b.settle()
-	b.expect("api=1*")
+	b.expect("api=1* idle=0")
 
 	b.unfit = "the account may not list them"
 	b.at("08:00")
-	b.expect("api=1*")
+	b.expect("api=1* idle=0")
 	if b.says("nights", "Stalled MissingPermission"); b.plan.Sleep[0].Overdue != 1 {
 		t.Errorf("%d are overdue", b.plan.Sleep[0].Overdue)
 	}
 	b.unfit = ""
 	b.settle()
-	b.expect("api=3")
+	b.expect("api=3 idle=0")
 }
 
 func TestWhatAPatchMayNotOrCannotDoIsNotDone(t *testing.T) {

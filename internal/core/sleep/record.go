@@ -27,7 +27,7 @@ func (w *schedule) storedAsRested(hash string) bool {
 
 // record gives what is to be remembered. It is not needed if there is nothing.
 func (n *night) record() (spec v1alpha1.SleepRecordSpec, needed bool) {
-	spec = v1alpha1.SleepRecordSpec{Format: v1alpha1.SleepRecordFormat, Kinds: n.kinds(), Notes: n.strays.notes()}
+	spec = v1alpha1.SleepRecordSpec{Format: v1alpha1.SleepRecordFormat, Kinds: n.kinds(), Spares: n.spares(), Notes: n.strays.notes()}
 	for _, w := range n.schedules {
 		if w.memory.Name != "" {
 			spec.Schedules = append(spec.Schedules, w.remembered())

@@ -158,7 +158,9 @@ func (b *rig) store(o *unstructured.Unstructured) {
 // set is a person's change of one field.
 func (b *rig) set(name, path, value string) {
 	o := b.objects[name].DeepCopy()
-	b.must(field.Set(o.Object, path, value))
+	if b.must(field.Set(o.Object, path, value)); path == "/spec/replicas" && value != b.get(name, path) {
+		o.SetManagedFields(nil)
+	}
 	b.store(o)
 }
 
@@ -303,7 +305,11 @@ func (b *rig) amend(m model.Move) model.Try {
 	default:
 		after, err := field.Apply(o.Object, changes)
 		b.must(err)
-		b.store(&unstructured.Unstructured{Object: after})
+		o = &unstructured.Unstructured{Object: after}
+		if slices.ContainsFunc(changes, func(c v1alpha1.Change) bool { return c.Path == "/spec/replicas" || c.Path == "/spec/suspend" }) {
+			o.SetManagedFields([]metav1.ManagedFieldsEntry{{Manager: kube.SleepManager, FieldsV1: metav1.NewFieldsV1(`{"f:spec":{"f:replicas":{}}}`)}})
+		}
+		b.store(o)
 		try.Version = b.objects[m.Target.Name].GetResourceVersion()
 	}
 	return try

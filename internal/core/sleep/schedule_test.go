@@ -324,6 +324,7 @@ func TestAReleasedRecordStillSaysWhatHasRestedAndWhereToLook(t *testing.T) {
 	b.schedule("nights", nights)
 	b.deploy("api", 3) // which someone has woken
 	b.deploy("new", 1)
+	b.put(kube.Deployments, "wiped", `metadata: {managedFields: [{manager: suture-sleep, fieldsV1: {"f:spec": {"f:replicas": {}}}}]}, spec: {replicas: 0}`)
 	b.put(queues, "mail", `metadata: {annotations: {suture.dev/asleep: '{"v":1,"sleepInfo":"nights","kind":"Queue.example.test","patched":true,"fields":[{"path":"/spec/size","awake":2,"asleep":0}]}'}}, spec: {size: 0}`)
 	text, err := os.ReadFile("testdata/record-1.yaml")
 	b.must(err)
@@ -331,10 +332,35 @@ func TestAReleasedRecordStillSaysWhatHasRestedAndWhereToLook(t *testing.T) {
 	b.stamp(b.record)
 	b.restart()
 	b.at("23:00")
-	if b.expect("api=3 new=0*"); b.get("mail", "/spec/size") != "2" {
+	if b.expect("api=3 new=0* wiped=0*"); b.get("mail", "/spec/size") != "2" {
 		t.Errorf("the Queue, which no patch names now, is %s", b.get("mail", "/spec"))
 	}
 	if got := b.record.Spec.Schedules[0].Timetable; !strings.Contains(string(text), "timetable: "+got) {
 		t.Errorf("its timetable's hash is now %s", got)
 	}
+}
+
+func TestAWipedAnnotationIsPutBackWhileTheZeroIsStillSleeps(t *testing.T) {
+	b := asleep(t)
+	b.put(kube.CronJobs, "job", "spec: {suspend: false}")
+	b.schedule("nights", nights+", suspendCronJobs: true")
+	b.settle()
+	for name := range b.objects {
+		b.set(name, "/metadata/annotations", "")
+	}
+	b.set("web", "/spec/replicas", "1")
+	b.set("web", "/spec/replicas", "0")
+	b.restart()
+	b.at("08:00")
+	if b.expect("api=3 web=0"); b.get("job", "/spec/suspend") != "false" || len(b.record.Spec.Spares) > 0 {
+		t.Errorf("the CronJob is %s, and the record %+v", b.get("job", "/spec"), b.record.Spec)
+	}
+
+	b.at("20:00")
+	b.set("api", "/metadata/annotations", "")
+	b.record = nil
+	b.restart()
+	b.at("08:00")
+	b.expect("api=0 web=0")
+	b.says("nights", "Stalled SavedStateLost")
 }

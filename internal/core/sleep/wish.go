@@ -41,6 +41,8 @@ func (n *night) tend(b *bed) {
 	case b.Unreadable != "":
 		n.remarksOn(b).stall(b.Short(), model.ReasonSavedUnreadable, fmt.Sprintf(
 			"Its annotation %s cannot be read, as %s. Restore the object yourself, and then remove that.", v1alpha1.SavedAnnotation, b.Unreadable))
+	case b.Bereft:
+		n.tendBereft(b)
 	case b.Saved == nil:
 		n.tendAwake(b)
 	case !b.held():
@@ -121,6 +123,8 @@ func (n *night) wish(b *bed, way model.Way, of string, patched bool, edit model.
 	w.failure, w.tries = b.try.Failure, b.try.Count
 	longest := longestSleepRetry
 	switch {
+	case !w.failure.Holds() && way == model.ToAdopt:
+		longest = longestWakeRetry
 	case !w.failure.Holds():
 		longest = longestRepeat
 		w.failure = model.Verdict{Reason: model.ReasonNotDone, Message: "Someone has put its saved state back. If that is in a manifest, take the annotation " + v1alpha1.SavedAnnotation + " out."}

@@ -65,7 +65,7 @@ type dormitories struct {
 	infos    nested[string, string, model.SleepInfo]
 	records  map[string]model.SleepRecord
 	sleepers nested[string, model.Subject, SleeperSeen]
-	// marked are the sleepers that have a saved state, readable or not.
+	// marked are the sleepers that have a saved state, readable or not, or have lost one.
 	marked    nested[string, model.Subject, struct{}]
 	tries     nested[string, model.Subject, model.Try]
 	kubeGreen map[model.Subject]struct{}
@@ -116,7 +116,7 @@ func (e SleeperSeen) applyToSleep(d *dormitories, now time.Time) (urgent bool) {
 	if e.KubeGreen {
 		d.kubeGreen[s.Subject] = struct{}{}
 	}
-	is := s.Saved != nil || s.Unreadable != ""
+	is := s.Saved != nil || s.Unreadable != "" || s.Bereft
 	if is {
 		d.marked.put(s.Namespace, s.Subject, struct{}{})
 	}

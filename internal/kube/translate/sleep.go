@@ -29,7 +29,7 @@ func SleepInfo(o *kubegreen.SleepInfo) model.SleepInfo {
 		Ref: ref(kube.SleepInfos.GroupVersionKind, o), Version: o.ResourceVersion, Generation: o.Generation, Created: o.CreationTimestamp.UTC(),
 		Spec: new(o.Spec), Status: o.Status,
 	}
-	if !slices.ContainsFunc(o.ManagedFields, wroteLastScheduleTime) {
+	if !manages(o, kube.FieldManager, "lastScheduleTime") {
 		info.OthersActed = o.Status.LastScheduleTime.UTC()
 	}
 	t, err := sleep.Check(o.Spec)
@@ -44,8 +44,11 @@ func SleepInfo(o *kubegreen.SleepInfo) model.SleepInfo {
 	return info
 }
 
-func wroteLastScheduleTime(entry metav1.ManagedFieldsEntry) bool {
-	return entry.Manager == kube.FieldManager && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:lastScheduleTime"`))
+// manages is true if a field of some name was last set by a manager.
+func manages(o metav1.Object, manager, field string) bool {
+	return slices.ContainsFunc(o.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == manager && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+field+`"`))
+	})
 }
 
 func readOverrides(info *model.SleepInfo, annotations map[string]string) (err error) {
@@ -95,6 +98,7 @@ func Sleeper(o metav1.Object) (seen topology.SleeperSeen) {
 		seen.Sleeper = sleeper(kube.CronJobs, o, model.Document{"spec": map[string]any{"suspend": ptr.Deref(o.Spec.Suspend, false)}})
 		seen.Template = new(template(o, o.Spec.JobTemplate.Spec.Template))
 	}
+	seen.Sleeper.Bereft = manages(o, kube.SleepManager, "replicas") || manages(o, kube.SleepManager, "suspend")
 	sleep.Observe(seen.Sleeper, o.GetAnnotations(), model.SleepInquiry{})
 	return seen
 }

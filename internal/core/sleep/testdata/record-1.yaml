@@ -6,6 +6,7 @@ spec:
   asleep: true
   kinds:
     - {group: example.test, kind: Queue}
+  spares: {GyQry-Ip: 5}
   schedules:
     - name: nights
       timetable: X_eQ1jMJ
