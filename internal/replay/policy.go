@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
+	"k8s.io/kube-openapi/pkg/validation/spec"
 	kjson "sigs.k8s.io/json"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -86,6 +87,10 @@ func admit(o dump.Object, r kube.Resource, into any) error {
 	if err != nil {
 		return err
 	}
+	return admitBy(schema, o, into)
+}
+
+func admitBy(schema *spec.Schema, o dump.Object, into any) error {
 	var fields map[string]any
 	twice, err := kjson.UnmarshalStrict(o.JSON, &fields)
 	if err != nil || len(twice) > 0 {

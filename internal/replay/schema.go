@@ -18,7 +18,11 @@ import (
 
 // schemaOf reads that of one of Suture's resources from its CRD.
 func schemaOf(r kube.Resource) (*spec.Schema, error) {
-	text, err := deploy.Manifests.ReadFile("crds/" + r.Group + "_" + r.Plural + ".yaml")
+	folder := "crds/"
+	if r == kube.SleepInfos {
+		folder = "sleep/"
+	}
+	text, err := deploy.Manifests.ReadFile(folder + r.Group + "_" + r.Plural + ".yaml")
 	if err != nil {
 		return nil, err
 	}
@@ -43,6 +47,9 @@ func schemaOf(r kube.Resource) (*spec.Schema, error) {
 
 // conform fills in an object's defaults, holds it to its schema, and gives its JSON. Each step rests on the one before.
 func conform(schema *spec.Schema, fields map[string]any) ([]byte, error) {
+	if err := problems(walk(schema, fields, "", checkCount)); err != nil {
+		return nil, err
+	}
 	if err := problems(walk(schema, fields, "", complete)); err != nil {
 		return nil, err
 	}
@@ -71,6 +78,18 @@ func walk(schema *spec.Schema, value any, path string, visit func(*spec.Schema, 
 		}
 	}
 	return errs
+}
+
+// checkCount comes first, as the validator's time goes with the square of the number of its errors.
+func checkCount(schema *spec.Schema, value any, path string) []error {
+	count, most := len(as[[]any](value)), schema.MaxItems
+	if fields, isObject := value.(map[string]any); isObject {
+		count, most = len(fields), schema.MaxProperties
+	}
+	if most != nil && int64(count) > *most {
+		return []error{fmt.Errorf("%s has more than the limit of %d items", path, *most)}
+	}
+	return nil
 }
 
 func within(path, name string) string { return strings.TrimPrefix(path+"."+name, ".") }

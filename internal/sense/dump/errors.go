@@ -13,17 +13,13 @@ import (
 	"time"
 )
 
-// wanted is the advice for any file that is not what it should be: a table, an archive, or half of a dump.
-const wanted = "is it cut short, compressed, or not from kubectl get -o yaml or -o json?"
-
 // repeatedKey matches the library's error for one, of which only the first line number is safe to show.
 var repeatedKey = regexp.MustCompile(`^yaml: unmarshal errors:\s+line (\d+): key `)
 
 // unreadable words a library's error about a document.
-func unreadable(place string, err error) error {
+func (f form) unreadable(place string, err error) error {
 	if _, is := errors.AsType[*http.MaxBytesError](err); is {
-		return fmt.Errorf("%s: the file is larger than the limit of %d MiB of JSON, or %d MiB of YAML; dump with -o json, or one namespace at a time",
-			place, MaxJSONBytes>>20, MaxYAMLBytes>>20)
+		return fmt.Errorf("%s: the file is larger than the limit of %s", place, f.limit)
 	}
 	if path, is := errors.AsType[*fs.PathError](err); is {
 		return path
@@ -38,7 +34,7 @@ func unreadable(place string, err error) error {
 	if line := repeatedKey.FindStringSubmatch(err.Error()); line != nil {
 		return fmt.Errorf(`%s: a key is set twice, near line %s of this document; if files were joined, put a line of "---" between them`, place, line[1])
 	}
-	return fmt.Errorf("%s: this cannot be read (%s); %s", place, discreet(err), wanted)
+	return fmt.Errorf("%s: this cannot be read (%s); %s", place, discreet(err), f.wanted)
 }
 
 // quotation matches what a library's error may repeat of the text, if that is more than a mark of its syntax.

@@ -22,11 +22,44 @@ const (
 	MaxJSONBytes = 1 << 30
 	// MaxYAMLBytes is less, since a List is one document, and YAML's parser holds all of it as a tree.
 	MaxYAMLBytes = 128 << 20
+	// MaxManifestBytes is the size of the largest file of manifests, in either.
+	MaxManifestBytes = 8 << 20
+)
+
+// form is what a file is expected to be.
+type form struct {
+	maxJSON, maxYAML int64
+	// ahead is how much is read before any is parsed. A pipe that is past the limit within it is refused at once.
+	ahead int
+	// limit says how large it may be, and wanted is the advice for any file that is not what it should be.
+	limit, wanted string
+}
+
+var (
+	ofDumps = form{
+		maxJSON: MaxJSONBytes, maxYAML: MaxYAMLBytes, ahead: 4 << 10,
+		limit:  fmt.Sprintf("%d MiB of JSON, or %d MiB of YAML; dump with -o json, or one namespace at a time", MaxJSONBytes>>20, MaxYAMLBytes>>20),
+		wanted: "is it cut short, compressed, or not from kubectl get -o yaml or -o json?",
+	}
+	ofManifests = form{
+		maxJSON: MaxManifestBytes, maxYAML: MaxManifestBytes, ahead: MaxManifestBytes + 1,
+		limit:  fmt.Sprintf("%d MiB; leave out the objects of other kinds", MaxManifestBytes>>20),
+		wanted: `it must be YAML or JSON as kubectl apply takes it, with no template in it, and with quotes around a value that begins with *`,
+	}
 )
 
 // Read gives each object of a YAML or JSON file to take, in order, and the items of a list one by one.
 // No error repeats a value from the file, since any of them may be a secret.
 func Read(name string, source io.Reader, take func(Object) error) error {
+	return ofDumps.read(name, source, take)
+}
+
+// ReadManifests is Read for a file that people write, which is smaller and goes wrong in other ways.
+func ReadManifests(name string, source io.Reader, take func(Object) error) error {
+	return ofManifests.read(name, source, take)
+}
+
+func (f form) read(name string, source io.Reader, take func(Object) error) error {
 	var size int64
 	if name != Stdin {
 		file, err := os.Open(name)
@@ -41,14 +74,14 @@ func Read(name string, source io.Reader, take func(Object) error) error {
 		source, size = file, info.Size()
 	}
 	// The library's one decoder for both is not strict: of two YAML files that were joined, it would keep the second.
-	text := bufio.NewReader(transform.NewReader(source, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	text := bufio.NewReaderSize(transform.NewReader(source, unicode.BOMOverride(unicode.UTF8.NewDecoder())), f.ahead)
 	start, _ := text.Peek(text.Size()) // an error comes again with the next read
-	limit, documents := int64(MaxYAMLBytes), yamlDocuments
+	limit, documents := f.maxYAML, yamlDocuments
 	if kyaml.IsJSONBuffer(start) {
-		limit, documents = MaxJSONBytes, jsonDocuments
+		limit, documents = f.maxJSON, jsonDocuments
 	}
-	if size > limit {
-		return unreadable(Called(name), &http.MaxBytesError{Limit: limit})
+	if max(size, int64(len(start))) > limit {
+		return f.unreadable(Called(name), &http.MaxBytesError{Limit: limit})
 	}
 	next := documents(http.MaxBytesReader(nil, io.NopCloser(text), limit))
 	for count := 1; ; {
@@ -59,9 +92,9 @@ func Read(name string, source io.Reader, take func(Object) error) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
-			return unreadable(place, err)
+			return f.unreadable(place, err)
 		case !empty(value):
-			if err := open(place, value, list{}, take); err != nil {
+			if err := f.open(place, value, list{}, take); err != nil {
 				return err
 			}
 			count++

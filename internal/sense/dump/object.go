@@ -38,14 +38,14 @@ type list struct {
 }
 
 // open gives take an object, or each item of a list.
-func open(place string, value []byte, in list, take func(Object) error) error {
+func (f form) open(place string, value []byte, in list, take func(Object) error) error {
 	var h head
 	var into any = &h
 	if value[0] == '[' { // as from jq .items
 		h.Kind, into = "List", &h.Items
 	}
 	if err := kjson.UnmarshalCaseSensitivePreserveInts(value, into); err != nil {
-		return fmt.Errorf("%s: this is not a Kubernetes object (%s); %s", place, discreet(err), wanted)
+		return fmt.Errorf("%s: this is not a Kubernetes object (%s); %s", place, discreet(err), f.wanted)
 	}
 	h.Kind, h.APIVersion = cmp.Or(h.Kind, in.of.Kind), cmp.Or(h.APIVersion, in.of.APIVersion)
 	kind, isList := strings.CutSuffix(h.Kind, "List")
@@ -53,21 +53,21 @@ func open(place string, value []byte, in list, take func(Object) error) error {
 	case unnamed && isList && in.place != "":
 		return fmt.Errorf("%s: a list within a list cannot be read; make each a document of its own", place)
 	case unnamed && isList:
-		return list{place, metav1.TypeMeta{Kind: kind, APIVersion: h.APIVersion}}.each(h.Items, take)
+		return f.each(list{place, metav1.TypeMeta{Kind: kind, APIVersion: h.APIVersion}}, h.Items, take)
 	case unnamed && h.Items != nil:
 		return fmt.Errorf(`%s: this list is cut short at item %d, as it lacks the "kind: List" that kubectl writes after the items; dump it again`, place, len(h.Items))
 	case h.Kind == "" || h.APIVersion == "":
-		return fmt.Errorf("%s: this has no kind or no apiVersion; %s", place, wanted)
+		return fmt.Errorf("%s: this has no kind or no apiVersion; %s", place, f.wanted)
 	}
 	return take(Object{TypeMeta: h.TypeMeta, Place: place, JSON: value, list: in.place, hasStatus: h.Status != nil})
 }
 
-func (l list) each(items []json.RawMessage, take func(Object) error) error {
+func (f form) each(l list, items []json.RawMessage, take func(Object) error) error {
 	for i, item := range items {
 		if empty(item) {
 			continue
 		}
-		if err := open(fmt.Sprintf("%s, item %d", l.place, i+1), item, l, take); err != nil {
+		if err := f.open(fmt.Sprintf("%s, item %d", l.place, i+1), item, l, take); err != nil {
 			return err
 		}
 		items[i] = nil // a large dump is not held twice
