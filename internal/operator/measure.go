@@ -26,7 +26,7 @@ func prepareToMeasure(cluster *kube.Cluster, o Options) (start measurer, err err
 	}
 	return func(ctx context.Context, view *evaluate.View, admission netip.AddrPort) {
 		view.Describe(func(kubelets []model.Kubelet) model.Setup {
-			return model.Setup{Release: kube.Version, Namespaces: o.Namespaces, Admission: admission.String(), Sources: collector.Sources(kubelets)}
+			return model.Setup{Release: kube.Version, Namespaces: o.Namespaces, Sleep: o.Sleep, Admission: admission.String(), Sources: collector.Sources(kubelets)}
 		})
 		go collector.Run(ctx, view)
 		go (&reach.Checker{Kubelets: view.Kubelets, Sink: view.Apply}).Run(ctx)

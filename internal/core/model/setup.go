@@ -8,6 +8,8 @@ type Setup struct {
 	Release string `json:"release"`
 	// Namespaces are those that it watches. None means all.
 	Namespaces []string `json:"namespaces,omitempty"`
+	// Sleep is true if it acts on SleepInfos.
+	Sleep bool `json:"sleep,omitempty"`
 	// Admission is the host and port at which it serves the webhooks.
 	Admission string         `json:"admission,omitempty"`
 	Sources   []SignalSource `json:"sources,omitempty"`
