@@ -36,13 +36,18 @@ var checks = []check{
 	{"webhook-call", webhookCall},
 	{"policies", policies},
 	{"runbooks", runbooks},
+	{"sleep-crd", sleepDefinition},
+	{"sleep-permissions", sleepPermissions},
+	{"kube-green", kubeGreen},
+	{"sleepinfos", schedules},
+	{"sleepers", sleepers},
 	{"pauses", pauses},
 	{"taints", taints},
 	{"signals", signalsHeard},
 }
 
 // withoutSuture are those that mean something where it is not installed.
-var withoutSuture = []check{{"kubernetes", kubernetesVersion}, {"install", installation}, {"taints", taints}}
+var withoutSuture = []check{{"kubernetes", kubernetesVersion}, {"install", installation}, {"sleepers", sleepers}, {"taints", taints}}
 
 // Examine fails only if the cluster cannot be asked at all.
 func Examine(ctx context.Context, cluster *kube.Cluster) (report.Checkup, error) {

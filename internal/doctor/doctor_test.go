@@ -40,11 +40,13 @@ func replied(state model.ReplyState, count int) model.Reply {
 	return model.Reply{State: state, Count: count, Example: "node-1", Why: "it is " + string(state)}
 }
 
-// Each fault must show in the checks that are named, and in no other.
-var faults = map[string]struct {
+// A fault must show in the checks that are named, and in no other.
+type fault struct {
 	happen     func(*facts)
 	notOK, say string
-}{
+}
+
+var faults = map[string]fault{
 	"none":            {func(*facts) {}, "", "installed by Helm, and watching all namespaces"},
 	"old Kubernetes":  {func(f *facts) { f.server.GitVersion = "v1.29.9+k3s1" }, "kubernetes failed", "1.30 or later"},
 	"untested":        {func(f *facts) { f.server.GitVersion = "v1.30.0-gke.1" }, "kubernetes warning", "1.34"},
@@ -150,6 +152,11 @@ var faults = map[string]struct {
 }
 
 func TestEachFaultShowsInItsOwnCheck(t *testing.T) {
+	checkFaults(t, faults)
+}
+
+func checkFaults(t *testing.T, faults map[string]fault) {
+	t.Helper()
 	for name, c := range faults {
 		f := sound(t)
 		c.happen(f)

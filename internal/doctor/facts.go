@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/pulse/lease"
 	"suture.dev/suture/internal/tell/signals"
 )
@@ -58,6 +59,7 @@ type facts struct {
 	clusterPolicies fact[v1alpha1.ClusterHealingPolicyList]
 	pauses          fact[v1alpha1.PauseList]
 	runbooks        fact[v1alpha1.RunbookList]
+	sleep           sleepFacts
 
 	holder fact[lease.Holder]
 	// answer is the leader's. It is not asked for unless there is one.
@@ -85,14 +87,25 @@ func (f *facts) absent() bool {
 
 // watched gives the namespaces that Suture is confined to, if it is, and whether anything has said.
 func (f *facts) watched() (namespaces []string, known bool) {
+	if len(f.deployment.value.Spec.Template.Spec.Containers) == 0 {
+		return f.answer.value.Setup.Namespaces, f.answer.value.Setup.Release != ""
+	}
+	setup, known := f.flags()
+	return setup.Namespaces, known
+}
+
+// flags gives what the Deployment's arguments say, if there is one.
+func (f *facts) flags() (setup model.Setup, known bool) {
 	containers := f.deployment.value.Spec.Template.Spec.Containers
 	if len(containers) == 0 {
-		return f.answer.value.Setup.Namespaces, f.answer.value.Setup.Release != ""
+		return setup, false
 	}
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.ParseErrorsAllowlist.UnknownFlags = true
 	flags.SetOutput(io.Discard)
+	flags.BoolVar(&setup.Sleep, "sleep", false, "")
 	listed, one := flags.StringSlice("namespaces", nil, ""), flags.StringP("namespace", "n", "", "")
 	err := flags.Parse(containers[0].Args)
-	return added(nil, append(*listed, *one)...), err == nil
+	setup.Namespaces = added(nil, append(*listed, *one)...)
+	return setup, err == nil
 }

@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	embedded    = sync.OnceValues(fromChart)
+	embedded    = sync.OnceValues(func() (wanted, error) { return fromChart(true) })
 	everywhere  = sync.OnceValues(func() ([]install.Need, error) { return install.Needs(nil) })
 	errNotFound = apierrors.NewNotFound(kubeschema.GroupResource{}, "it")
 	errRBAC     = apierrors.NewForbidden(kubeschema.GroupResource{}, "it", errors.New(`user "u" cannot get resource "things" in API group "" in the namespace "there"`))

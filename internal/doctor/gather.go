@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"sync"
@@ -33,7 +34,7 @@ const (
 
 func gather(ctx context.Context, cluster *kube.Cluster) (f *facts, err error) {
 	f = &facts{release: kube.Version}
-	if f.wanted, err = fromChart(); err != nil {
+	if f.wanted, err = fromChart(false); err != nil {
 		return nil, err
 	}
 	server := page[version.Info](ctx, cluster, "/version")
@@ -49,7 +50,10 @@ func gather(ctx context.Context, cluster *kube.Cluster) (f *facts, err error) {
 	if f.now = time.Now(); !f.absent() {
 		f.ask(ctx, cluster)
 	}
-	return f, ctx.Err()
+	if f.sleepOn() {
+		err = f.askOfSleep(ctx, cluster)
+	}
+	return f, cmp.Or(err, ctx.Err())
 }
 
 func (f *facts) read(ctx context.Context, c *kube.Cluster) {
@@ -78,6 +82,7 @@ func (f *facts) read(ctx context.Context, c *kube.Cluster) {
 		func() { f.clusterPolicies = list[v1alpha1.ClusterHealingPolicyList](ctx, c) },
 		func() { f.pauses = list[v1alpha1.PauseList](ctx, c) },
 		func() { f.runbooks = list[v1alpha1.RunbookList](ctx, c) },
+		func() { f.sleep.read(ctx, c) },
 		func() { f.holder.value, f.holder.err = lease.Read(ctx, c) },
 	)
 }

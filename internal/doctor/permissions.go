@@ -95,7 +95,7 @@ func (f *facts) uses(g grant) bool {
 		return true
 	}
 	if g.Role.Name == runbookRole {
-		return f.hasRunbook(g.Resource.Namespace)
+		return f.hasRunbook(g.Resource.Namespace) || (g.Resource.Resource == kube.Accounts.Plural && f.sleepOn() && f.hasPatches(g.Resource.Namespace))
 	}
 	switch g.Resource.Resource {
 	case kube.Webhooks.Plural:
@@ -131,6 +131,9 @@ func confinement(f *facts) finding {
 		case !slices.Contains(binding.value.Spec.ValidationActions, admissionv1.Deny):
 			loose = loose.with("the binding of " + name + " does not deny")
 		}
+	}
+	if f.sleepOn() {
+		loose = loose.mend(f.reinstall(sleepRBAC))
 	}
 	if len(loose.Details) > 0 {
 		return loose

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/utils/ptr"
 )
 
@@ -16,8 +17,10 @@ func (f *facts) behindService() bool {
 	return slices.ContainsFunc(f.webhooks.value.Webhooks, func(w admissionv1.ValidatingWebhook) bool { return w.ClientConfig.Service != nil })
 }
 
-func (f *facts) readyEndpoints() (ready int) {
-	for _, slice := range f.endpoints.value.Items {
+func (f *facts) readyEndpoints() int { return readyIn(f.endpoints.value) }
+
+func readyIn(endpoints discoveryv1.EndpointSliceList) (ready int) {
+	for _, slice := range endpoints.Items {
 		for _, e := range slice.Endpoints {
 			if ptr.Deref(e.Conditions.Ready, true) {
 				ready++
