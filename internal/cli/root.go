@@ -80,7 +80,7 @@ Start with "suture diagnose -A". It changes nothing, and needs nothing installed
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see: %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(a.diagnose(), a.graph(), a.status(), a.explain(), a.journal(), a.override(), a.approve(), a.runbook(), a.pause(), a.resume(), a.ui(), a.doctor(),
+	root.AddCommand(a.diagnose(), a.graph(), a.status(), a.explain(), a.journal(), a.override(), a.approve(), a.runbook(), a.sleep(), a.pause(), a.resume(), a.ui(), a.doctor(),
 		a.install(), a.uninstall(), a.run(), a.version())
 	return root
 }

@@ -1,0 +1,213 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
+
+	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/report"
+	"suture.dev/suture/internal/core/sleep"
+	"suture.dev/suture/internal/core/topology"
+	"suture.dev/suture/internal/kube"
+	"suture.dev/suture/internal/kube/translate"
+	"suture.dev/suture/internal/replay"
+	"suture.dev/suture/internal/sense/dump"
+)
+
+// A preview needs no cluster, so unless --request-timeout is given, it waits only so long for one to answer at all, and then to be read.
+const firstAnswerWithin, selectionWithin = time.Second, 10 * time.Second
+
+func (a *app) previewSleep() *cobra.Command {
+	var files []string
+	var at string
+	cmd := &cobra.Command{
+		Use:   "preview [NAME]",
+		Short: "Show a SleepInfo's week, its next turns and what it selects",
+		Long: fmt.Sprintf(`Show whether a SleepInfo is asleep, its week in its own time zone, and its next turns.
+It changes nothing. With several SleepInfos, the state at the top of the JSON is asleep if any is.
+
+With -f it reads a file as kubectl apply would, skips objects of other kinds, and needs no
+cluster. A file may have %d MiB and %d SleepInfos. If a cluster answers within a second, or
+within --request-timeout, it also shows what would be selected there now.`, dump.MaxManifestBytes>>20, replay.MaxSleepInfos),
+		Example: `  suture sleep preview -f nights.yaml
+  suture sleep preview -f nights.yaml --at 2030-03-30T22:00:00Z -o json
+  suture sleep preview -n staging nights`,
+		Args: a.atMostOneSleepInfo,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			instant, err := instantOf(at, cmd.Flags().Changed("at"))
+			if err != nil {
+				return err
+			}
+			infos, err := a.toPreview(cmd, files, queryOf(args).name)
+			if err != nil {
+				return err
+			}
+			decisions, unseen := a.selection(cmd.Context(), infos)
+			preview, err := interruptibly(cmd.Context(), func() (document, error) {
+				return report.NewSleepPreview(report.NewHeader(instant, unseen), infos, decisions), nil
+			})
+			if err != nil {
+				return err
+			}
+			return a.print(cmd.OutOrStdout(), preview)
+		},
+	}
+	cmd.Flags().StringArrayVarP(&files, "filename", "f", nil, "Read this `file` instead of the cluster's SleepInfos; - is standard input; may be repeated")
+	cmd.Flags().StringVar(&at, "at", "", "The `time` to preview, in RFC 3339 (default: now)")
+	return cmd
+}
+
+func instantOf(text string, given bool) (time.Time, error) {
+	if !given {
+		return time.Now(), nil
+	}
+	at, err := time.Parse(time.RFC3339, text)
+	if err != nil || at.Year() < 1970 || at.Year() > 2999 {
+		return at, fmt.Errorf("--at must be an RFC 3339 time from 1970 to 2999, with its offset, such as 2030-01-31T18:00:00Z or 2030-01-31T19:00:00+01:00, not %q", text)
+	}
+	return at, nil
+}
+
+func (a *app) toPreview(cmd *cobra.Command, files []string, name string) ([]model.SleepInfo, error) {
+	if len(files) == 0 {
+		return a.appliedSleepInfos(cmd.Context(), name)
+	}
+	if slices.Contains(files, "") {
+		return nil, errors.New("-f needs the name of a file, or - for standard input")
+	}
+	if given := *a.flags.Namespace; given != "" {
+		if err := checkNamespaces(given); err != nil {
+			return nil, err
+		}
+	}
+	infos, err := interruptibly(cmd.Context(), func() ([]model.SleepInfo, error) {
+		return replay.ReadSleepInfos(files, cmd.InOrStdin(), *a.flags.Namespace)
+	})
+	if infos = slices.DeleteFunc(infos, func(i model.SleepInfo) bool { return name != "" && i.Name != name }); err == nil && len(infos) == 0 {
+		err = fmt.Errorf("there is no SleepInfo %q in %s; to read another file, put -f before it", name, strings.Join(files, ", "))
+	}
+	if namespace, unknown := a.namespace(); unknown == nil && a.configured() {
+		for i := range infos {
+			infos[i].Namespace = cmp.Or(infos[i].Namespace, namespace)
+		}
+	}
+	return infos, err
+}
+
+func (a *app) configured() bool {
+	_, err := a.config()
+	return err == nil
+}
+
+func (a *app) appliedSleepInfos(ctx context.Context, name string) (infos []model.SleepInfo, err error) {
+	if strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml") || strings.HasSuffix(name, ".json") {
+		defer func() {
+			if err != nil {
+				err = fmt.Errorf("to read a file, use -f %s (%w)", name, err)
+			}
+		}()
+	}
+	cluster, err := a.connect()
+	if err != nil {
+		return nil, fmt.Errorf("%w; or name a file with -f", err)
+	}
+	namespace, err := a.namespace()
+	if err != nil {
+		return nil, err
+	}
+	applied, err := sleepInfos(ctx, cluster, namespace, name)
+	for i := range applied {
+		infos = append(infos, translate.SleepInfo(&applied[i]))
+	}
+	return infos, err
+}
+
+// selection never fails: it says what it went without.
+func (a *app) selection(ctx context.Context, infos []model.SleepInfo) (decisions []model.SleepDecision, unseen []string) {
+	type found struct {
+		decisions []model.SleepDecision
+		unseen    []string
+	}
+	config, err := a.config()
+	if err == nil && config.Timeout == 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, selectionWithin)
+		defer cancel()
+		err = knock(ctx, config)
+	}
+	var f found
+	if err == nil { // a kubeconfig's plugin takes no context
+		f, err = interruptibly(ctx, func() (f found, err error) {
+			f.decisions, f.unseen, err = rehearse(ctx, config, infos)
+			return f, err
+		})
+	}
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return nil, []string{"what is selected, as the cluster did not answer in time; to wait longer, pass --request-timeout 30s"}
+	case err != nil:
+		return nil, []string{fmt.Sprintf("what is selected: %v", err)}
+	}
+	return f.decisions, f.unseen
+}
+
+// knock takes any answer for a sign of life. It runs no plugin, so that a dead cluster costs no login.
+func knock(ctx context.Context, config *rest.Config) error {
+	bare := rest.CopyConfig(config)
+	bare.ExecProvider, bare.AuthProvider = nil, nil
+	cluster, err := kube.Connect(bare)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, firstAnswerWithin)
+	defer cancel()
+	err = cluster.Core.Get().AbsPath("/version").MaxRetries(0).Do(ctx).Error()
+	if _, silent := errors.AsType[*url.Error](err); silent {
+		return cluster.Explain("get", kube.Resource{Plural: "/version"}, err)
+	}
+	return nil
+}
+
+// rehearse puts the SleepInfos in a graph of their namespaces, in place of any that are there.
+func rehearse(ctx context.Context, config *rest.Config, infos []model.SleepInfo) (decisions []model.SleepDecision, unseen []string, err error) {
+	cluster, err := kube.Connect(config)
+	if err != nil {
+		return nil, nil, err
+	}
+	s := newSurvey(cluster, nil, false)
+	for _, info := range infos {
+		if info.Timetable != nil && !slices.Contains(s.Namespaces, info.Namespace) {
+			s.Namespaces = append(s.Namespaces, info.Namespace)
+		}
+	}
+	s.Namespaces = slices.DeleteFunc(s.Namespaces, func(namespace string) bool {
+		missing := checkExist(ctx, cluster, namespace) != nil
+		if missing {
+			unseen = append(unseen, fmt.Sprintf("what is selected in %s, as the cluster at %s has no such namespace", namespace, cluster.Address))
+		}
+		return missing
+	})
+	if len(s.Namespaces) == 0 {
+		return nil, unseen, nil
+	}
+	if s.unseen, err = s.ReadSleepers(ctx); err != nil {
+		return nil, nil, err
+	}
+	for _, info := range infos {
+		if info.Timetable != nil {
+			s.view.Apply(topology.SleepInfoSeen{SleepInfo: sleep.Rehearsal(info)})
+		}
+	}
+	bedtime := time.Now().Add(time.Hour) // by when every object is older than a firing
+	_, decisions = s.decideSleep(ctx, false, func(snapshot *model.Snapshot) { snapshot.Time = bedtime })
+	return decisions, append(unseen, s.unseen...), nil
+}
