@@ -136,13 +136,13 @@ func (n *night) noteRest(b *bed) {
 		_, kubeGreens := w.legacy.Originals[b.Subject]
 		switch {
 		case !slices.Contains(b.schedules, w) || b.overridden():
-			delete(w.rested, b.Digest)
+			delete(w.rested, w.restOf(b))
 		case b.lagging && b.try.Way != model.ToSleep: // it is being woken, so its rest is over
 		case asleep(b.Sleeper), b.Saved != nil && !b.Saved.At.Before(w.due.Spell),
 			!marked(b.Sleeper) && known && len(effect.Changes) == 0 && effect.Failure == "",
 			b.try.Of == w.spellOf() && !b.try.Failure.Holds(),
 			kubeGreens && !w.legacy.At.Add(kubeGreenEarly).Before(w.due.Spell) && w.takingOver():
-			w.rested[b.Digest] = true
+			w.rested[w.restOf(b)] = true
 		}
 	}
 }

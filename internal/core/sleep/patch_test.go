@@ -129,3 +129,14 @@ func TestAnUninstallWakesWhateverTheScheduleSays(t *testing.T) {
 		t.Errorf("with no account, these are stuck: %v", stuck)
 	}
 }
+
+func TestAPatchThatIsCorrectedAtNightIsMadeAtOnce(t *testing.T) {
+	b := newRig(t)
+	b.put(queues, "mail", "spec: {size: 2}")
+	b.schedule("nights", patching("Queue", "{op: test, path: /spec/size, value: 3}, {op: replace, path: /spec/size, value: 0}"))
+	b.at("20:00")
+	b.schedule("nights", patching("Queue", "{op: replace, path: /spec/size, value: 0}"))
+	if b.settle(); b.get("mail", "/spec/size") != "0" {
+		t.Errorf("it is %s, and the status %+v", b.get("mail", "/spec"), b.infos["nights"].Status)
+	}
+}

@@ -364,3 +364,15 @@ func TestAWipedAnnotationIsPutBackWhileTheZeroIsStillSleeps(t *testing.T) {
 	b.expect("api=0 web=0")
 	b.says("nights", "Stalled SavedStateLost")
 }
+
+func TestWhatWasMadeAgainSleepsWithTheRestOnceTheTimesAreChangedAndPutBack(t *testing.T) {
+	b := asleep(t)
+	b.deploy("api", 3)
+	b.settle()
+	b.expect("api=3 web=0*")
+	for _, spec := range []string{`weekdays: "*", sleepAt: "06:00", wakeUpAt: "08:00"`, nights} {
+		b.schedule("nights", spec)
+		b.settle()
+	}
+	b.expect("api=0* web=0*")
+}

@@ -51,7 +51,7 @@ func (n *night) tend(b *bed) {
 		n.wake(b, model.ToForget)
 		n.noteWoken(b)
 		for _, w := range b.schedules { // or it would be put to sleep again
-			if w.rested[b.Digest] && !w.storedAsRested(b.Digest) && n.readable() {
+			if w.rested[w.restOf(b)] && !w.storedAsRested(w.restOf(b)) && n.readable() {
 				b.wish.Wait = notYet
 			}
 		}
@@ -73,7 +73,7 @@ func (n *night) tendAwake(b *bed) {
 	n.noteWoken(b)
 	var by *schedule
 	for _, w := range b.schedules {
-		due := w.sleeping() && !w.due.Paused && w.rival == "" && !w.takingOver() && !b.overridden() && !w.rested[b.Digest]
+		due := w.sleeping() && !w.due.Paused && w.rival == "" && !w.takingOver() && !b.overridden() && !w.rested[w.restOf(b)]
 		if due && (w.Timetable.Wakes() || b.Created.Before(w.due.Spell)) && (by == nil || (w.Timetable.Wakes() && !by.Timetable.Wakes())) {
 			by = w
 		}
@@ -99,7 +99,7 @@ func (n *night) tendAwake(b *bed) {
 // noteWoken tells of an object that has been at rest in a spell, and is so no longer.
 func (n *night) noteWoken(b *bed) {
 	for _, w := range b.schedules {
-		if !b.lagging && w.rival == "" && !w.takingOver() && len(b.Effects[w.patches[b.target]].Changes) > 0 && w.rested[b.Digest] {
+		if !b.lagging && w.rival == "" && !w.takingOver() && len(b.Effects[w.patches[b.target]].Changes) > 0 && w.rested[w.restOf(b)] {
 			w.warn(b.Short(), model.ReasonWokenByOthers, "Someone else has woken it, so it stays up until the next spell of sleep. If GitOps did, have that ignore the field.")
 		}
 	}
