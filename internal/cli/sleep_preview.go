@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -41,7 +42,7 @@ within --request-timeout, it also shows what would be selected there now.`, dump
 		Example: `  suture sleep preview -f nights.yaml
   suture sleep preview -f nights.yaml --at 2030-03-30T22:00:00Z -o json
   suture sleep preview -n staging nights`,
-		Args: a.atMostOneSleepInfo,
+		Args: cobra.MatchAll(noFileName, a.atMostOneSleepInfo),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			instant, err := instantOf(at, cmd.Flags().Changed("at"))
 			if err != nil {
@@ -64,6 +65,15 @@ within --request-timeout, it also shows what would be selected there now.`, dump
 	cmd.Flags().StringArrayVarP(&files, "filename", "f", nil, "Read this `file` instead of the cluster's SleepInfos; - is standard input; may be repeated")
 	cmd.Flags().StringVar(&at, "at", "", "The `time` to preview, in RFC 3339 (default: now)")
 	return cmd
+}
+
+func noFileName(_ *cobra.Command, args []string) error {
+	for _, arg := range args {
+		if info, err := os.Stat(arg); err == nil && !info.IsDir() && strings.ContainsAny(arg, "./") {
+			return fmt.Errorf("%s is a file, so put -f before it", arg)
+		}
+	}
+	return nil
 }
 
 func instantOf(text string, given bool) (time.Time, error) {
@@ -93,7 +103,7 @@ func (a *app) toPreview(cmd *cobra.Command, files []string, name string) ([]mode
 		return replay.ReadSleepInfos(files, cmd.InOrStdin(), *a.flags.Namespace)
 	})
 	if infos = slices.DeleteFunc(infos, func(i model.SleepInfo) bool { return name != "" && i.Name != name }); err == nil && len(infos) == 0 {
-		err = fmt.Errorf("there is no SleepInfo %q in %s; to read another file, put -f before it", name, strings.Join(files, ", "))
+		err = fmt.Errorf("there is no SleepInfo %q in %s", name, strings.Join(files, ", "))
 	}
 	if namespace, unknown := a.namespace(); unknown == nil && a.configured() {
 		for i := range infos {
@@ -109,13 +119,6 @@ func (a *app) configured() bool {
 }
 
 func (a *app) appliedSleepInfos(ctx context.Context, name string) (infos []model.SleepInfo, err error) {
-	if strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml") || strings.HasSuffix(name, ".json") {
-		defer func() {
-			if err != nil {
-				err = fmt.Errorf("to read a file, use -f %s (%w)", name, err)
-			}
-		}()
-	}
 	cluster, err := a.connect()
 	if err != nil {
 		return nil, fmt.Errorf("%w; or name a file with -f", err)

@@ -116,6 +116,17 @@ func TestAPreviewRefusesWithTheFieldAndTheReason(t *testing.T) {
 			t.Errorf("got %.300v, want %q", err, want)
 		}
 	}
+	labels := map[string]int{}
+	for i := range 64 {
+		labels[fmt.Sprint("key", i)] = i
+	}
+	ref, _ := json.Marshal(map[string]any{"matchLabels": labels})
+	if _, err := previewOf(t, nightsFile+"  includeRef: ["+strings.Repeat(string(ref)+",", 300)+"]"); err == nil || !strings.Contains(err.Error(), "in quotes") {
+		t.Errorf("with 19,200 mistakes: %.300v", err)
+	}
+	if _, err := previewOf(t, nightsFile, "sleep_test.go"); err == nil || !strings.Contains(err.Error(), "put -f before it") {
+		t.Errorf("with a file for a name: %v", err)
+	}
 	for _, at := range []string{"", "2030-01-08 12:00", "9999-12-31T23:59:59Z"} {
 		if _, err := previewOf(t, nightsFile, "--at", at); err == nil || !strings.Contains(err.Error(), "RFC 3339") {
 			t.Errorf("--at %q: %v", at, err)

@@ -47,7 +47,7 @@ func schemaOf(r kube.Resource) (*spec.Schema, error) {
 
 // conform fills in an object's defaults, holds it to its schema, and gives its JSON. Each step rests on the one before.
 func conform(schema *spec.Schema, fields map[string]any) ([]byte, error) {
-	if err := problems(walk(schema, fields, "", checkCount)); err != nil {
+	if err := problems(walk(schema, fields, "", checkSize)); err != nil {
 		return nil, err
 	}
 	if err := problems(walk(schema, fields, "", complete)); err != nil {
@@ -80,14 +80,20 @@ func walk(schema *spec.Schema, value any, path string, visit func(*spec.Schema, 
 	return errs
 }
 
-// checkCount comes first, as the validator's time goes with the square of the number of its errors.
-func checkCount(schema *spec.Schema, value any, path string) []error {
+// checkSize comes first, as the validator's time goes with the square of the number of its errors. For that
+// reason too, each map of labels is validated by itself.
+func checkSize(schema *spec.Schema, value any, path string) []error {
 	count, most := len(as[[]any](value)), schema.MaxItems
-	if fields, isObject := value.(map[string]any); isObject {
+	fields, isObject := value.(map[string]any)
+	if isObject {
 		count, most = len(fields), schema.MaxProperties
 	}
-	if most != nil && int64(count) > *most {
+	switch {
+	case most != nil && int64(count) > *most:
 		return []error{fmt.Errorf("%s has more than the limit of %d items", path, *most)}
+	case most != nil && isObject:
+		maps.DeleteFunc(fields, func(_ string, field any) bool { return field == nil }) // as complete does
+		return validate.NewSchemaValidator(schema, nil, path, strfmt.Default).Validate(fields).Errors
 	}
 	return nil
 }
