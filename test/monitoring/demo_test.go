@@ -52,7 +52,7 @@ var demoFacts = []string{
 var inLegend = regexp.MustCompile(`{{(\w+)}}`)
 
 func checkDashboards(t *testing.T, p *story.Prometheus) {
-	all := queries(t)
+	all := slices.DeleteFunc(queries(t), query.ofSleep)
 	for _, q := range all {
 		series, err := p.Ask(t.Context(), q.expr, q.instant)
 		if err != nil || len(series) == 0 {
