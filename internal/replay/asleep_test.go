@@ -20,7 +20,7 @@ func TestADumpAndItsSnapshotTellSleepFromAnOutage(t *testing.T) {
 		if got := verdicts(d); !slices.Equal(got, []string{"cart-1 Dependency DependencyAsleep"}) || d.Findings[0].NeedsPerson {
 			t.Errorf("the findings are %q", got)
 		}
-		says(t, d.Text(), "No trouble found among 1 workload. 1 workload waits for what is asleep.", "The dependency service/db is asleep.", "suture sleep wake -n shop")
+		says(t, d.Text(), "No trouble found among 1 workload. 1 workload waits for what is asleep.", "The dependency service/db is asleep.", "suture sleep wake -n shop", "Waiting")
 	}
 }
 

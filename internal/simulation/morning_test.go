@@ -193,3 +193,20 @@ func TestAWakingPodStillLeavesALostNode(t *testing.T) {
 		w.expectHealed(web)
 	})
 }
+
+func TestWhereverSutureCrashesSleepEndsTheIncidentOfAClient(t *testing.T) {
+	t.Parallel()
+	eachCrash(t, func(w *world) {
+		db := w.database("db")
+		client := w.clients(1, db, declaring("db"))[0]
+		client.pods[0].wedged = true
+		w.untilEviction(client)
+		putToSleep(db)
+		w.pass(time.Minute)
+		w.expect(client, v1alpha1.Healthy, model.ReasonDependencyAsleep, 1)
+		w.quietly(func() { w.pass(2 * time.Minute) })
+		wake(db)
+		w.untilServing(client)
+		w.expectHealed(client)
+	})
+}

@@ -58,7 +58,11 @@ func (p *page) incident(in *incident) {
 		p.dependency(in)
 	}
 	p.list("Nodes", in.lines(only(in.victims, isKind(model.KindNode))))
-	p.list("Brought down", in.lines(slices.DeleteFunc(slices.Clone(in.victims), isKind(model.KindNode))))
+	label := "Brought down"
+	if count(in.victims, Finding.lulled) == len(in.victims) {
+		label = "Waiting"
+	}
+	p.list(label, in.lines(slices.DeleteFunc(slices.Clone(in.victims), isKind(model.KindNode))))
 }
 
 func (in *incident) lines(victims []Finding) (lines []string) {
