@@ -36,10 +36,10 @@ func TestAMorningsCrashesAreNoIncident(t *testing.T) {
 				db.warmUp = 100 * time.Second
 				w.quietly(func() {
 					w.sleepAndWake(restart, 90*time.Second, all...)
-					w.expectWord(v1alpha1.Healthy, model.ReasonWaking, all...)
+					w.expectHealthyAs(model.ReasonWaking, all...)
 					w.pass(5 * time.Minute)
 				})
-				w.expectWord(v1alpha1.Healthy, model.ReasonHealthy, all...)
+				w.expectHealthyAs(model.ReasonHealthy, all...)
 			})
 		})
 	}

@@ -26,14 +26,14 @@ func wake(apps ...*app) {
 	}
 }
 
-// expectWord checks what `suture explain` would say of some apps, which need have no record.
-func (w *world) expectWord(phase v1alpha1.Phase, reason model.Reason, apps ...*app) {
+// expectHealthyAs checks what `suture explain` would say of some apps, which need have no record.
+func (w *world) expectHealthyAs(reason model.Reason, apps ...*app) {
 	w.t.Helper()
 	for _, a := range apps {
 		plan := decide.Decide(w.suture.view.Snapshot(a.Subject))
 		status := plan.Decisions[slices.IndexFunc(plan.Decisions, func(d model.Decision) bool { return d.Patient.Subject == a.Subject })].Status
-		if status.Phase != phase || status.Reason != string(reason) {
-			w.t.Fatalf("%s is %s (%s), and should be %s (%s): %s", a, status.Phase, status.Reason, phase, reason, status.Summary)
+		if status.Phase != v1alpha1.Healthy || status.Reason != string(reason) {
+			w.t.Fatalf("%s is %s (%s), and should be Healthy (%s): %s", a, status.Phase, status.Reason, reason, status.Summary)
 		}
 	}
 }
@@ -67,23 +67,23 @@ func TestClientsWaitOutTheNightInSilenceAndAreThenReleased(t *testing.T) {
 					w.quietly(func() {
 						putToSleep(db, cache)
 						w.pass(night)
-						w.expectWord(v1alpha1.Healthy, model.ReasonDependencyAsleep, clients...)
-						w.expectWord(v1alpha1.Healthy, model.ReasonAsleep, db)
+						w.expectHealthyAs(model.ReasonDependencyAsleep, clients...)
+						w.expectHealthyAs(model.ReasonAsleep, db)
 						w.remove(clients[0].pods[0]) // as when its node is scaled away
 						w.pass(5 * time.Minute)
 						w.killSuture(time.Minute)
 						w.pass(7 * time.Minute)
-						w.expectWord(v1alpha1.Healthy, model.ReasonDependencyAsleep, clients...)
+						w.expectHealthyAs(model.ReasonDependencyAsleep, clients...)
 						db.warmUp = 40 * time.Second
 						wake(db, cache)
 						w.pass(30 * time.Second)
-						w.expectWord(v1alpha1.Healthy, model.ReasonDependencyAsleep, clients...)
+						w.expectHealthyAs(model.ReasonDependencyAsleep, clients...)
 					})
 					w.untilServing(db)
 					w.expectBetween("the release", w.untilServing(clients...), 0, 40*time.Second)
 					w.expectEvicted(clients, 1, len(clients))
 					w.pass(90 * time.Second)
-					w.expectWord(v1alpha1.Healthy, model.ReasonHealthy, clients...)
+					w.expectHealthyAs(model.ReasonHealthy, clients...)
 					w.expectNobodyCalled()
 				})
 			})
@@ -124,7 +124,7 @@ func TestAClientOfAClientThatWaitsWaitsToo(t *testing.T) {
 			putToSleep(db)
 			w.pass(10 * time.Minute)
 		})
-		w.expectWord(v1alpha1.Healthy, model.ReasonDependencyAsleep, api, web)
+		w.expectHealthyAs(model.ReasonDependencyAsleep, api, web)
 		wake(db)
 		w.expectBetween("the release", w.untilServing(api, web), 0, 30*time.Second)
 	})
