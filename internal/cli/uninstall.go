@@ -17,10 +17,11 @@ func (a *app) uninstall() *cobra.Command {
 	var purge, leftovers bool
 	cmd := &cobra.Command{
 		Use:   "uninstall",
-		Short: "Remove Suture, and lift its taints",
-		Long: `Stop the replicas, remove the webhooks, the permissions and all else that was installed, and
-lift Suture's taint from every node. The policies and journals stay, with their CRDs, for a
-later install; they block nobody. What Helm installed, Helm must remove: --purge works after that.
+		Short: "Remove Suture, wake what is asleep, and lift its taints",
+		Long: `Stop the replicas, remove the webhooks, the permissions and all else that was installed, wake
+all that is asleep, and lift Suture's taint from every node. What cannot be woken is named, and
+keeps its saved value. The policies, SleepInfos and journals stay, with their CRDs, for a later
+install; they block nobody. What Helm installed, Helm must remove: --purge works after that.
 A run that is under way stops where it is, and undoes nothing: see first, with: suture runbook list -A`,
 		Example: "  suture uninstall\n  suture uninstall --purge",
 		Args:    cobra.NoArgs, PreRunE: a.checkOwnNamespace,
@@ -37,8 +38,8 @@ A run that is under way stops where it is, and undoes nothing: see first, with: 
 			return removalReceipt(removal, "Nothing of Suture's is left but its Events, which expire by themselves."), err
 		}),
 	}
-	cmd.Flags().BoolVar(&purge, "purge", false, "Also delete the CRDs, with every policy, Runbook and journal, and the namespace suture-system, with all that is in it")
-	cmd.Flags().BoolVar(&leftovers, "leftovers", false, "Only lift the taints and delete the Lease and the two Secrets, once another tool has removed the rest")
+	cmd.Flags().BoolVar(&purge, "purge", false, "Also delete the CRDs, with every policy, Runbook, SleepInfo and journal, and the namespace suture-system, with all that is in it. A CRD that kube-green made or uses stays")
+	cmd.Flags().BoolVar(&leftovers, "leftovers", false, "Only wake, lift the taints, and delete the Lease and the two Secrets, once another tool has removed the rest")
 	cmd.MarkFlagsMutuallyExclusive("purge", "leftovers")
 	return cmd
 }
@@ -58,6 +59,15 @@ func removalReceipt(r install.Removal, more ...string) report.Receipt {
 	}
 	if len(r.Freed) > 0 {
 		taints = "Lifted the taint from: " + strings.Join(r.Freed, ", ") + "."
+	}
+	for _, o := range r.Woken {
+		objects = append(objects, report.Object{Kind: string(o.Kind), Namespace: o.Namespace, Name: o.Name})
+	}
+	switch {
+	case r.Blind:
+		more = append(more, "You may not list SleepRecords, so nothing was woken. If sleep was ever on, have an administrator run: suture uninstall")
+	case len(r.Woken) > 0:
+		more = append([]string{fmt.Sprintf("Objects woken: %d.", len(r.Woken))}, more...)
 	}
 	for _, left := range r.Remediations {
 		more = append(more, fmt.Sprintf("Node %s was still handed to a remediator. To end that: kubectl delete --ignore-not-found %s", left.Name, left.Args()))

@@ -4,9 +4,11 @@ import (
 	"context"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"suture.dev/suture/internal/core/sleep"
 	"suture.dev/suture/internal/kube"
 )
 
@@ -36,4 +38,18 @@ func share(ctx context.Context, cluster *kube.Cluster, objects []Object) (shared
 	objects[i].SetAnnotations(annotations)
 	objects[i].SetLabels(nil)
 	return true, nil
+}
+
+// unsharedSleepInfos gives the CRD of SleepInfo if Suture made it, and kube-green has not come since. One that is scaled to zero may still have saved values.
+func unsharedSleepInfos(ctx context.Context, cluster *kube.Cluster) ([]Object, error) {
+	crd := named(kube.Definitions, "", sleepInfoCRD)
+	if err := cluster.Get(ctx, client.ObjectKeyFromObject(crd), crd); err != nil || anothers(crd) {
+		return nil, explain(cluster, "get", crd, client.IgnoreNotFound(err))
+	}
+	used := false
+	err := each(ctx, cluster, &appsv1.DeploymentList{}, func(o client.Object) { used = used || sleep.IsKubeGreen(o.GetName(), o.GetLabels()) })
+	if err != nil || used {
+		return nil, cluster.Explain("list", kube.Deployments, err)
+	}
+	return []Object{crd}, nil
 }

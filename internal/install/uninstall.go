@@ -28,6 +28,7 @@ type Removal struct {
 	Objects []Object
 	// Freed are the nodes whose taint was lifted.
 	Freed []string
+	Waking
 	// Remediations are those of nodes that are still handed off.
 	Remediations []model.Ref
 }
@@ -80,18 +81,24 @@ func awaitStop(ctx context.Context, cluster *kube.Cluster) error {
 		return leader == "" && len(pods) == 0, nil
 	})
 	if leader != "" && !slices.ContainsFunc(pods, func(p corev1.Pod) bool { return p.Name == signals.Host(leader) }) {
-		return fmt.Errorf("the replica %s still leads, and could taint a node again; stop every suture run, and run this again", leader)
+		return fmt.Errorf("the replica %s still leads, and could taint a node, or put something to sleep, again; stop every suture run, and run this again", leader)
 	}
 	return ctx.Err()
 }
 
 // Purge removes what Uninstall leaves: the CRDs, and with them every policy and journal, and the namespace with all that is in it.
+// It leaves the CRD of SleepInfo if that is kube-green's too.
 func Purge(ctx context.Context, cluster *kube.Cluster) ([]Object, error) {
 	objects, err := Objects(nil)
 	if err != nil {
 		return nil, err
 	}
-	removed, err := removeAll(ctx, cluster, append(ofKind(objects, kube.Definitions), named(kube.Namespaces, "", home)))
+	objects = append(ofKind(objects, kube.Definitions), named(kube.Namespaces, "", home))
+	unshared, err := unsharedSleepInfos(ctx, cluster)
+	if err != nil {
+		return nil, err
+	}
+	removed, err := removeAll(ctx, cluster, append(objects, unshared...))
 	if err != nil {
 		return nil, err
 	}
