@@ -89,13 +89,21 @@ func TestHelmLeavesAloneTheCRDsThatWereThereAndItsHookIsHarmlessWhenApplied(t *t
 	v.Says(v.ok(v.helm("install", "suture", v.chart(first), "--create-namespace", "--wait", "--set", "replicas=1")), "suture install --crds-only")
 	v.ring(1)
 	wantLifted := v.taints("node-1")
+	// It is as an earlier release with sleep on would have left it.
+	v.Kubectl("create", "cronjob", "report", "--image=none", "--schedule=0 0 31 2 *")
+	v.Kubectl("patch", "cronjob/report", "-p", `{"spec":{"suspend":true}}`)
+	v.Kubectl("annotate", "cronjob/report",
+		`suture.dev/asleep={"v":1,"sleepInfo":"nights","kind":"CronJob","at":"2030-01-07T19:00:00Z","fields":[{"path":"/spec/suspend","awake":false,"asleep":true}]}`)
+	suspended := func() string { return v.Kubectl("get", "cronjob/report", "-o", "jsonpath={.spec.suspend}") }
 	v.Given(v.ok(v.helm("get", "hooks", "suture")))
 	v.Kubectl("wait", "-n", home, "job/suture-uninstall", "--for=condition=Complete", "--timeout=3m")
 	v.Says(v.Kubectl("logs", "-n", home, "job/suture-uninstall"), "still installed")
 	v.Says(v.Kubectl("describe", "node/node-1"), "suture.dev/unhealthy:NoSchedule")
+	v.Says(suspended(), "true")
 
 	v.ok(v.helm("uninstall", "suture"))
 	wantLifted()
+	v.Says(suspended(), "false")
 	v.ok(v.suture("uninstall", "--purge"))
 	v.Until("every trace to go", func() bool { return len(v.traces()) == 0 })
 }
