@@ -19,7 +19,7 @@ import (
 
 var errBlind = errors.New("SleepRecords may not be listed")
 
-// dormitories gives each namespace that has a SleepRecord or a saved value, and of its workloads only those with one.
+// dormitories gives each namespace that has a SleepRecord or something asleep, and of its workloads only those that are.
 // It looks in every namespace, as a record may have been deleted, and the values that were installed say nothing of earlier ones.
 func dormitories(ctx context.Context, cluster *kube.Cluster) ([]*model.Dormitory, error) {
 	all := map[string]*model.Dormitory{}
@@ -41,9 +41,9 @@ func dormitories(ctx context.Context, cluster *kube.Cluster) ([]*model.Dormitory
 		kube.Deployments: &appsv1.DeploymentList{}, kube.StatefulSets: &appsv1.StatefulSetList{}, kube.CronJobs: &batchv1.CronJobList{},
 	} {
 		err := each(ctx, cluster, list, func(o client.Object) {
-			if _, saved := o.GetAnnotations()[v1alpha1.SavedAnnotation]; saved && o.GetDeletionTimestamp() == nil {
+			if s := translate.Sleeper(o).Sleeper; (s.Saved != nil || s.Unreadable != "" || s.Bereft) && o.GetDeletionTimestamp() == nil {
 				d := in(o.GetNamespace())
-				d.Sleepers = append(d.Sleepers, translate.Sleeper(o).Sleeper)
+				d.Sleepers = append(d.Sleepers, s)
 			}
 		})
 		if err != nil {

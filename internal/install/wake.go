@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	// wakeRounds is how often a write is tried. After each round all is read again, so the last word is the cluster's.
-	wakeRounds    = 3
+	// wakeRounds leave room for three tries, where the first round only puts back a saved value that was wiped.
+	// After each all is read again, so the last word is the cluster's.
+	wakeRounds    = 4
 	betweenRounds = time.Second
 )
 
@@ -54,7 +55,7 @@ func wakeAll(ctx context.Context, cluster *kube.Cluster) (w Waking, err error) {
 		}
 		for i, err := range amendAll(ctx, cluster, moves) {
 			target := moves[i].Target.Subject
-			if failures[target] = err; err == nil && (round == 0 || !slices.Contains(w.Woken, target)) {
+			if failures[target] = err; err == nil && moves[i].Way == model.ToWake && !slices.Contains(w.Woken, target) {
 				w.Woken = append(w.Woken, target)
 			}
 		}
@@ -116,6 +117,5 @@ func stillAsleep(stuck []string) error {
 	if len(stuck) > shown {
 		stuck = append(stuck[:shown], fmt.Sprintf("and %d more", len(stuck)-shown))
 	}
-	return fmt.Errorf("the replicas have gone, and not all could be woken: %s; each keeps its saved value in the annotation %s, so mend that, and run: suture uninstall",
-		strings.Join(stuck, "; "), v1alpha1.SavedAnnotation)
+	return fmt.Errorf("the replicas have gone, and not all could be woken: %s; no saved value was dropped, so mend that, and run: suture uninstall", strings.Join(stuck, "; "))
 }

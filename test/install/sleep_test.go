@@ -144,10 +144,19 @@ func TestTheCLISharesKubeGreensCRDAndItsUninstallLosesNoSavedValue(t *testing.T)
 	_, _ = v.Run(v.Context(), helmProgram, "", "uninstall", "kube-green", "--namespace", v.Namespace) // whether it then fails is Helm's affair
 	v.Says(identity(), uid)
 
+	// With no replica to mend them: one saved value is wiped, one is torn, and one is out of the account's reach.
+	v.Until("the spares", func() bool {
+		return strings.Contains(v.Kubectl("get", "sleeprecord/sleep", "-o", "jsonpath={.spec.spares}"), ":2")
+	})
+	v.Kubectl("scale", "-n", home, "deployment/suture", "--replicas=0")
+	v.Until("the replica to go", func() bool { return len(v.replicas()) == 0 })
+	v.Kubectl("annotate", "deployment/web", v1alpha1.SavedAnnotation+"-")
 	saved := v.Kubectl("get", "cronjob/report", "-o", `jsonpath={.metadata.annotations.suture\.dev/asleep}`)
 	v.Kubectl("annotate", "--overwrite", "cronjob/report", v1alpha1.SavedAnnotation+"={torn")
 	v.Kubectl("delete", "rolebinding/nights")
-	v.refused("cronjob/report", "cannot be read", "ConfigMap", "cannot list", "run: suture uninstall")(v.suture("uninstall", "--purge"))
+	out, err := v.suture("uninstall", "--purge")
+	t.Log("DEBUG", err)
+	v.refused("cronjob/report", "cannot be read", "ConfigMap", "cannot list", "run: suture uninstall")(out, err)
 	v.Says(v.sleepers(), "Deployment 2 \n", "CronJob true {torn", `{"mode":"night"} {"v":1`)
 	v.Kubectl("annotate", "--overwrite", "cronjob/report", v1alpha1.SavedAnnotation+"="+saved)
 	v.Given(patchRole)

@@ -102,7 +102,7 @@ func TestSuturesAccountChangesNothingOfAWorkloadButToSleepAndWake(t *testing.T) 
 			{own, awake, `metadata: {labels: null}`, fields}, {own, idle, `metadata: {labels: {c: d}}`, fields},
 			{own, awake, `metadata: {annotations: {a: null}}`, fields}, {own, idle, `metadata: {annotations: {c: d}}`, fields},
 			{own, awake, `metadata: {finalizers: [example.test/hold]}`, fields},
-			{hook, asleep, restoring + up, ""}, {hook, awake, saving + down, "only wakes"}, {hook, asleep, restoring + other, fields},
+			{hook, asleep, restoring + up, ""}, {hook, idle, saving, ""}, {hook, awake, saving + down, "only wakes"}, {hook, asleep, restoring + other, fields},
 		}
 		if r != kube.CronJobs {
 			rows = append(rows, row{own, awake, saving + up, rests}, row{own, woken, restoring + up, rests},

@@ -44,7 +44,10 @@ spec:
       message: Suture only brings a workload to rest as it adds suture.dev/asleep, and out of rest as it removes that
     - expression: "!variables.saves || !request.namespace.matches('^(kube-|openshift-|suture-system$)')"
       message: Suture puts nothing to sleep in a system namespace
-    - expression: "!variables.saves || !request.userInfo.username.endsWith(':suture-uninstall')"
+    # It may have to put back a saved value that was wiped.
+    - expression: >-
+        !variables.saves || !request.userInfo.username.endsWith(':suture-uninstall') ||
+        variables.before.spec[?variables.field] == optional.of(variables.atRest)
       message: An uninstall only wakes
 ---
 apiVersion: admissionregistration.k8s.io/v1
