@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"suture.dev/suture/api/kubegreen"
+	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 )
 
@@ -122,7 +123,11 @@ func (n *night) noteListings() {
 		l := n.listings[p.Target]
 		for _, r := range n.remarksOnKind(p.Target) {
 			if l.Unfit != "" {
-				r.stall("", model.ReasonMissingPermission, fmt.Sprintf("For each %s, %s. Apply what status.role has.", p.Target.Kind, l.Unfit))
+				remedy := "Apply what status.role has"
+				if r == &n.strays { // they are in no status
+					remedy = "Let the account " + v1alpha1.RunbookAccount + " get, list and patch that kind"
+				}
+				r.stall("", model.ReasonMissingPermission, fmt.Sprintf("For each %s, %s. %s.", p.Target.Kind, l.Unfit, remedy))
 				lacking[r] = append(lacking[r], grant{p.Target.Group, l.Resource})
 			} else if l.Unknown != "" {
 				r.stall("", model.ReasonCannotAct, fmt.Sprintf("No %s can sleep or wake: %s", p.Target.Kind, l.Unknown))

@@ -125,7 +125,7 @@ func TestAnUninstallWakesWhateverTheScheduleSays(t *testing.T) {
 	}
 	b.unfit = "there is no account"
 	d.Answers[q.Topic] = b.answer(q)
-	if _, stuck := sleep.Wakes(&d); len(stuck) != 1 {
+	if _, stuck := sleep.Wakes(&d); len(stuck) != 1 || !strings.Contains(stuck[0].Message, "get, list and patch") {
 		t.Errorf("with no account, these are stuck: %v", stuck)
 	}
 }
