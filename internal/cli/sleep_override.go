@@ -9,12 +9,14 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/api/kubegreen"
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/report"
 	"suture.dev/suture/internal/core/sleep"
 	"suture.dev/suture/internal/doctor"
@@ -139,7 +141,7 @@ func (a *app) except(edit exception) func(*cobra.Command, []string) error {
 			if err != nil {
 				return nil, fmt.Errorf("%s is not changed: %w", title, errors.Join(explainWrite(ctx, cluster, err), partly(written)))
 			}
-			if said = append(said, fmt.Sprintf("%s %s.", title, outcome)); changed {
+			if said = append(said, fmt.Sprintf("%s %s. %s", title, outcome, caveat(&infos[i]))); changed {
 				written = append(written, report.ObjectOf(subject))
 			}
 		}
@@ -148,6 +150,16 @@ func (a *app) except(edit exception) func(*cobra.Command, []string) error {
 		}
 		return receipt(written, said...), nil
 	})
+}
+
+// caveat is for a SleepInfo that may be kube-green's to act on. Under its CRD, only its last write shows that.
+func caveat(object *kubegreen.SleepInfo) string {
+	info := translate.SleepInfo(object)
+	ready := meta.FindStatusCondition(info.Status.Conditions, v1alpha1.ConditionReady)
+	if (ready == nil && !info.OthersActed.IsZero()) || (ready != nil && ready.Reason == string(model.ReasonKubeGreen)) {
+		return "kube-green has acted on it or still runs, and heeds no override or pause; see: suture sleep status -n " + info.Namespace
+	}
+	return ""
 }
 
 func partly(written []report.Object) error {

@@ -194,3 +194,17 @@ func TestALengthOutOfBoundsIsRefusedBeforeAnyCall(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOverrideSaysThatKubeGreenWillNotHeedIt(t *testing.T) {
+	acted := metav1.NewTime(time.Unix(1e9, 0))
+	ready := func(reason string) []metav1.Condition {
+		return []metav1.Condition{{Type: v1alpha1.ConditionReady, Reason: reason}}
+	}
+	for status, warned := range map[*kubegreen.SleepInfoStatus]bool{
+		{}: false, {LastScheduleTime: acted}: true, {Conditions: ready("KubeGreenActs")}: true, {LastScheduleTime: acted, Conditions: ready("Asleep")}: false,
+	} {
+		if said := caveat(&kubegreen.SleepInfo{Status: *status}); (said != "") != warned {
+			t.Errorf("of %+v it says %q", status, said)
+		}
+	}
+}

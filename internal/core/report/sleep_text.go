@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/duration"
 
 	"suture.dev/suture/internal/core/model"
 )
@@ -110,7 +110,7 @@ func (p *page) sleepers(sleepers []Sleeper) {
 			by += ", which is gone"
 		}
 		if !s.Since.IsZero() {
-			since = model.Span(max(0, p.now.Sub(s.Since)).Truncate(time.Minute))
+			since = duration.HumanDuration(max(0, p.now.Sub(s.Since)))
 		}
 		if p.row(s.Namespace, s.subject().Short(), s.wakesTo(), since, by); s.Stuck != "" {
 			stuck = append(stuck, fmt.Sprintf("%s does not wake: %s", s.subject(), s.Stuck))
