@@ -97,7 +97,7 @@ func TestAPreviewRefusesWithTheFieldAndTheReason(t *testing.T) {
 		edited("1-5", "*"):                                                  "quotes around a value that begins with *",
 		edited("Asia/Tokyo", "Tokyo"):                                       "spec.timeZone: must be an IANA time zone",
 		edited("name: nights", "name: Nights"):                              "metadata.name",
-		edited("name: nights", "nmae: nights"):                              `unknown field "metadata.nmae"`,
+		edited("name: nights", "title: nights"):                             `unknown field "metadata.title"`,
 		edited("SleepInfo", "Sleepinfo"):                                    "kind: must be SleepInfo",
 		edited("v1alpha1", "v1"):                                            "apiVersion: must be kube-green.com/v1alpha1",
 		nightsFile + "  suspendCronJobs: \"true\"\n":                        "spec.suspendCronJobs must be of type boolean",
