@@ -119,7 +119,7 @@ func (s *Suite) onStage(
 func (s *Suite) open(ctx context.Context, program string, kind cluster.Kind) (err error) {
 	s.Options.Nodes, s.Options.Kind, s.Options.Progress = cmp.Or(s.Options.Nodes, 3), kind, os.Stderr
 	if s.Stage, err = stage.Open(ctx, program, s.Options); err == nil {
-		s.Stage.Sleep = s.WithSleep
+		s.Sleep = s.WithSleep
 	}
 	return err
 }
