@@ -47,14 +47,24 @@ type SleepRecordSpec struct {
 	// +optional
 	Schedules []ScheduleMemory `json:"schedules,omitempty"`
 
-	// Spares are copies of the saved replica counts, by a short hash of each object's name, for when its annotation is wiped. A CronJob has 1.
+	// Spares are by a short hash of each object's name, for when its annotation is wiped or replaced by an older one.
 	// +optional
-	Spares map[string]int32 `json:"spares,omitempty"`
+	Spares map[string]Spare `json:"spares,omitempty"`
 
 	// Notes tell of what could not be woken, and has no SleepInfo to say so.
 	// +listType=atomic
 	// +optional
 	Notes []kubegreen.Note `json:"notes,omitempty"`
+}
+
+// Spare is a copy of what a Deployment, a StatefulSet or a CronJob wakes to.
+type Spare struct {
+	// At is its annotation's.
+	At metav1.Time `json:"at"`
+
+	// Replicas is 1 for a CronJob. It is left out where a patch put the object to sleep, as those values are not copied.
+	// +optional
+	Replicas int32 `json:"replicas,omitempty"`
 }
 
 // PatchedKind is a kind in which to look for sleeping objects.
@@ -88,6 +98,14 @@ type ScheduleMemory struct {
 	// Rested has a short hash of each object that has been at rest in this spell. One that is then woken by others stays up.
 	// +optional
 	Rested string `json:"rested,omitempty"`
+
+	// Done is true once a schedule that never wakes has carried out its latest firing, or passed it over.
+	// +optional
+	Done bool `json:"done,omitempty"`
+
+	// Lent has the hash of each object that such a schedule has given up to an override, and is to put back to sleep.
+	// +optional
+	Lent string `json:"lent,omitempty"`
 
 	// TakenOver is the scheduled-at of the last of kube-green's Secrets whose values were moved to their objects.
 	// +optional

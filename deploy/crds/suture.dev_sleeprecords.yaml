@@ -117,6 +117,14 @@ spec:
                         schedule that never wakes do not count.
                       format: date-time
                       type: string
+                    done:
+                      description: Done is true once a schedule that never wakes has
+                        carried out its latest firing, or passed it over.
+                      type: boolean
+                    lent:
+                      description: Lent has the hash of each object that such a schedule
+                        has given up to an override, and is to put back to sleep.
+                      type: string
                     name:
                       description: Name is the SleepInfo's.
                       type: string
@@ -151,11 +159,23 @@ spec:
                 x-kubernetes-list-type: atomic
               spares:
                 additionalProperties:
-                  format: int32
-                  type: integer
-                description: Spares are copies of the saved replica counts, by a short
-                  hash of each object's name, for when its annotation is wiped. A
-                  CronJob has 1.
+                  description: Spare is a copy of what a Deployment, a StatefulSet
+                    or a CronJob wakes to.
+                  properties:
+                    at:
+                      description: At is its annotation's.
+                      format: date-time
+                      type: string
+                    replicas:
+                      description: Replicas is 1 for a CronJob. It is left out where
+                        a patch put the object to sleep, as those values are not copied.
+                      format: int32
+                      type: integer
+                  required:
+                  - at
+                  type: object
+                description: Spares are by a short hash of each object's name, for
+                  when its annotation is wiped or replaced by an older one.
                 type: object
             required:
             - format

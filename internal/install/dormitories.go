@@ -41,7 +41,7 @@ func dormitories(ctx context.Context, cluster *kube.Cluster) ([]*model.Dormitory
 		kube.Deployments: &appsv1.DeploymentList{}, kube.StatefulSets: &appsv1.StatefulSetList{}, kube.CronJobs: &batchv1.CronJobList{},
 	} {
 		err := each(ctx, cluster, list, func(o client.Object) {
-			if s := translate.Sleeper(o).Sleeper; (s.Saved != nil || s.Unreadable != "" || s.Bereft) && o.GetDeletionTimestamp() == nil {
+			if s := translate.Sleeper(o).Sleeper; (s.Saved != nil || s.Unreadable != "" || s.Lulled) && o.GetDeletionTimestamp() == nil {
 				d := in(o.GetNamespace())
 				d.Sleepers = append(d.Sleepers, s)
 			}

@@ -13,17 +13,20 @@ import (
 // Empty is the value of an object with no fields.
 const Empty = "{}"
 
+// MaxDepth is the most segments that Diff gives a path. What lies deeper is one value.
+const MaxDepth = 32
+
 var escape = strings.NewReplacer("~", "~0", "/", "~1")
 
 // Diff gives the finest changes that lead from one object to another. A missing parent is made Empty by a change of its
 // own, ahead of its fields. A list whose length changes is one value.
-func Diff(before, after model.Document) []v1alpha1.Change { return diff("", before, after) }
+func Diff(before, after model.Document) []v1alpha1.Change { return diff("", MaxDepth, before, after) }
 
-func diff(path string, before, after any) (changes []v1alpha1.Change) {
+func diff(path string, room int, before, after any) (changes []v1alpha1.Change) {
 	switch to := after.(type) {
 	case map[string]any:
 		from, is := before.(map[string]any)
-		if !is && before != nil {
+		if (!is && before != nil) || room == 0 {
 			break
 		}
 		if !is {
@@ -32,16 +35,16 @@ func diff(path string, before, after any) (changes []v1alpha1.Change) {
 		keys := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
 		slices.Sort(keys)
 		for _, key := range slices.Compact(keys) {
-			changes = append(changes, diff(path+"/"+escape.Replace(key), from[key], to[key])...)
+			changes = append(changes, diff(path+"/"+escape.Replace(key), room-1, from[key], to[key])...)
 		}
 		return changes
 	case []any:
 		from, is := before.([]any)
-		if !is || len(from) != len(to) || slices.Contains(from, nil) || slices.Contains(to, nil) {
+		if !is || room == 0 || len(from) != len(to) || slices.Contains(from, nil) || slices.Contains(to, nil) {
 			break
 		}
 		for i := range to {
-			changes = append(changes, diff(path+"/"+strconv.Itoa(i), from[i], to[i])...)
+			changes = append(changes, diff(path+"/"+strconv.Itoa(i), room-1, from[i], to[i])...)
 		}
 		return changes
 	}

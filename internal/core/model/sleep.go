@@ -88,8 +88,8 @@ type Sleeper struct {
 	Annotation string
 	Saved      *Saved
 	Unreadable string
-	// Bereft is true of a watched one that is at rest by sleep's own write, and has no saved state.
-	Bereft bool
+	// Lulled is true of a watched one that is at rest by sleep's own write, as its field managers show.
+	Lulled bool
 	// Restore is what waking it would change now.
 	Restore []v1alpha1.Change
 	// Pod is what each of its pods requests. Only its CPU and memory are set.

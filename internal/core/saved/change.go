@@ -1,20 +1,18 @@
 package saved
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/json"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/field"
 	"suture.dev/suture/internal/core/model"
 )
-
-// maxBytes leaves room for the object's other annotations.
-const maxBytes = 64 << 10
 
 var annotationPath = field.Annotation(v1alpha1.SavedAnnotation)
 
@@ -50,8 +48,8 @@ func Foreseen(before, after model.Document, asked []v1alpha1.Change) ([]v1alpha1
 // Keep gives the change that writes a saved state on an object that has none.
 func Keep(s model.Saved) (v1alpha1.Change, error) {
 	text := Encode(s)
-	if len(text) > maxBytes {
-		return v1alpha1.Change{}, fmt.Errorf("its values would take more than %d KiB to save", maxBytes>>10)
+	if len(text) > maxBytes || len(s.Changes) > maxFields {
+		return v1alpha1.Change{}, errTooLarge
 	}
 	return v1alpha1.Change{Path: annotationPath, To: field.Text(text)}, nil
 }
@@ -61,13 +59,44 @@ func Drop(annotation string) v1alpha1.Change {
 	return v1alpha1.Change{Path: annotationPath, From: field.Text(annotation)}
 }
 
-// Restore gives the changes that wake an object. A field that others have changed since is left as it is.
+// Restore gives the changes that wake an object. A field that others have changed since is left as it is, but for the
+// items that sleep added to a list.
 func Restore(object model.Document, s *model.Saved) []v1alpha1.Change {
 	awake := runtime.DeepCopyJSON(object)
-	for _, c := range field.Reverse(s.Changes) {
-		if field.Due(awake, c) {
-			_ = field.Set(awake, c.Path, c.To) // it fails only where others have taken away the list that the field was in
+	for _, c := range slices.Backward(s.Changes) {
+		value := c.From
+		if found := field.Get(awake, c.Path); found != c.To {
+			value = withoutAdded(found, c)
 		}
+		_ = field.Set(awake, c.Path, value) // it fails only where others have taken away the list that the field was in
 	}
 	return Diff(object, awake)
+}
+
+// withoutAdded gives what was found as it is, unless that is a list with more of some items than it had awake.
+func withoutAdded(found string, c v1alpha1.Change) string {
+	var now, awake, asleep []any
+	if json.Unmarshal([]byte(found), &now) != nil || json.Unmarshal([]byte(c.To), &asleep) != nil || json.Unmarshal([]byte(cmp.Or(c.From, "[]")), &awake) != nil {
+		return found
+	}
+	had, surplus := map[string]int{}, map[string]int{}
+	for _, item := range awake {
+		had[field.Text(item)]++
+	}
+	for _, item := range asleep {
+		surplus[field.Text(item)]++
+	}
+	for item, n := range had {
+		if surplus[item] -= n; surplus[item] < 0 { // sleep did more than add
+			return found
+		}
+	}
+	return field.Text(slices.DeleteFunc(now, func(item any) bool {
+		text := field.Text(item)
+		if had[text]--; had[text] >= 0 {
+			return false
+		}
+		surplus[text]--
+		return surplus[text] >= 0
+	}))
 }

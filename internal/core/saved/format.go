@@ -18,6 +18,11 @@ import (
 // Version is that of the format.
 const Version = 1
 
+// The limits leave room for the object's other annotations.
+const maxBytes, maxFields = 64 << 10, 256
+
+var errTooLarge = fmt.Errorf("its saved values take more than %d KiB or %d fields", maxBytes>>10, maxFields)
+
 type stored struct {
 	Version   int           `json:"v"`
 	SleepInfo string        `json:"sleepInfo"`
@@ -49,12 +54,16 @@ func Decode(text string) (*model.Saved, error) {
 	}
 	var in stored
 	switch {
+	case len(text) > maxBytes:
+		return nil, errTooLarge
 	case json.Unmarshal([]byte(text), &header) != nil || header.Version < 1:
 		return nil, errors.New("it is not JSON with a version")
 	case header.Version > Version:
 		return nil, fmt.Errorf("it has version %d, from a later release of Suture", header.Version)
 	case json.Unmarshal([]byte(text), &in) != nil || in.Kind == "" || len(in.Fields) == 0:
 		return nil, errors.New("it lacks its kind or its fields, or has one of the wrong type")
+	case len(in.Fields) > maxFields:
+		return nil, errTooLarge
 	}
 	s := &model.Saved{SleepInfo: in.SleepInfo, Kind: in.Kind, At: in.At, Patched: in.Patched}
 	for _, f := range in.Fields {
@@ -75,6 +84,9 @@ func canonical(text json.RawMessage) string {
 
 // Changeable is false of the fields that say what an object is, or what has become of it.
 func Changeable(path string) bool {
+	if strings.Count(path, "/") > field.MaxDepth {
+		return false
+	}
 	if field.Within(path, "/metadata") {
 		return !field.Within(path, annotationPath) && (strings.HasPrefix(path, "/metadata/labels/") || strings.HasPrefix(path, "/metadata/annotations/"))
 	}

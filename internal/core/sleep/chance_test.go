@@ -12,6 +12,7 @@ import (
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/field"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube"
 )
 
@@ -88,9 +89,19 @@ func (b *rig) meddle(r *rand.Rand, was map[string]string) {
 		b.catchUp()
 	case 6:
 		b.unfit = map[int]string{0: "the account has gone"}[r.IntN(3)]
+	case 8: // only what has a spare, and only once the record has it
+		if app := fmt.Sprint("app-", r.IntN(4)); b.record != nil && b.hasSpare(app) {
+			b.set(app, "/metadata/annotations", "")
+		}
 	case 7:
 		b.store(b.objects[slices.Sorted(maps.Keys(b.objects))[r.IntN(len(b.objects))]].DeepCopy())
 	default:
 		b.now = b.now.Add(time.Duration(r.Int64N(int64(8 * time.Hour))))
 	}
+}
+
+func (b *rig) hasSpare(name string) bool {
+	s := b.seen(b.objects[name]).(topology.Several)[0].(topology.SleeperSeen).Sleeper
+	spare := b.record.Spec.Spares[s.Digest]
+	return s.Saved != nil && !s.Saved.Patched && spare.Replicas > 0 && spare.At.Time.Equal(s.Saved.At)
 }

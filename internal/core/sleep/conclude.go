@@ -42,6 +42,7 @@ func (p *Proposal) Conclude() Conclusion {
 	// What is being waited for may change all of it, and a sick control plane is spared every write but a wake.
 	writes := !n.awaiting && !n.Errand.Running && n.snapshot.ControlPlane.Sick == ""
 	for _, w := range n.schedules {
+		n.closeFiring(w)
 		standing := n.standing(w)
 		standing.Changed = writes && !equality.Semantic.DeepEqual(standing.Status, w.Status)
 		c.Standings = append(c.Standings, standing)
@@ -86,7 +87,7 @@ func (n *night) overdue(b *bed) bool {
 	switch {
 	case b.wish != nil:
 		return b.wish.Way == model.ToWake && b.wish.failure.Holds()
-	case b.Unreadable != "", b.Bereft:
+	case b.Unreadable != "", b.bereft:
 		return !slices.ContainsFunc(b.schedules, (*schedule).sleeping)
 	default:
 		return b.Saved != nil && !b.held()

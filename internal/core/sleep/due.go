@@ -42,7 +42,7 @@ func dueAt(info *model.SleepInfo, after, now time.Time) Due {
 	switch {
 	case d.State == kubegreen.Asleep && t.Wakes():
 		d.Next = t.Next(now)
-	case d.Paused && info.PausedUntil.IsZero():
+	case d.Paused && info.PausedUntil.IsZero(), free.Year() >= 9999: // no later year can be written
 	case free.After(now) && !spell(free).IsZero() && (t.Wakes() || !d.Paused):
 		d.Next = timetable.Turn{At: free, To: kubegreen.Asleep}
 	default:

@@ -82,6 +82,15 @@ func (n *night) counted(target kubegreen.Target) bool {
 	return watched && !n.awaiting
 }
 
+func (n *night) countedAll(w *schedule) bool {
+	for target := range w.patches {
+		if !n.counted(target) {
+			return false
+		}
+	}
+	return true
+}
+
 func (n *night) inquiries(idleKinds bool) (all []model.Inquiry) {
 	if q := n.patchInquiry; q.Of != "" {
 		if q.Every = askAtRest; idleKinds {
@@ -104,7 +113,7 @@ func (n *night) inquiries(idleKinds bool) (all []model.Inquiry) {
 	}
 	if q := n.secretInquiry; q.Of != "" {
 		if slices.ContainsFunc(n.schedules, func(w *schedule) bool {
-			return w.rival == "" && (w.mayBeStranded() || w.legacy.Unreadable+w.legacy.Unknown != "")
+			return w.rival == "" && (n.mayBeStranded(w) || w.legacy.Unreadable+w.legacy.Unknown != "")
 		}) {
 			q.Every = askUnsettled
 		}

@@ -49,10 +49,12 @@ func (w *schedule) takingOver() bool {
 	return w.Timetable != nil && w.rival == "" && w.legacy.Operation == kubegreen.Sleep && w.legacy.Unreadable == "" && !w.legacy.At.Equal(w.stored.TakenOver.Time)
 }
 
-// mayBeStranded is true if kube-green's last word was to sleep, its Secret is out of reach, and something is at rest with no saved value.
-func (w *schedule) mayBeStranded() bool {
-	untaken := w.Status.Operation == kubegreen.Sleep && w.OthersActed.After(w.stored.TakenOver.Add(kubeGreenEarly))
-	return w.legacy.Forbidden && untaken && slices.ContainsFunc(w.selected, func(b *bed) bool {
+// mayBeStranded is true if kube-green's last word was to sleep, its Secret is out of reach, and something may be at rest with no saved value.
+func (n *night) mayBeStranded(w *schedule) bool {
+	if !w.legacy.Forbidden || w.Status.Operation != kubegreen.Sleep || !w.OthersActed.After(w.stored.TakenOver.Add(kubeGreenEarly)) {
+		return false
+	}
+	return !n.countedAll(w) || slices.ContainsFunc(w.selected, func(b *bed) bool {
 		return !marked(b.Sleeper) && len(b.Effects[w.patches[b.target]].Changes) == 0
 	})
 }
@@ -62,7 +64,7 @@ func (n *night) takeOver(w *schedule) {
 	switch {
 	case w.Timetable == nil || w.rival != "":
 		return
-	case w.mayBeStranded():
+	case n.mayBeStranded(w):
 		w.stall(secret, model.ReasonMissingPermission, "kube-green left this namespace asleep, and Suture may not read what to wake it to. Apply the Role in status.role, or set the chart's sleep.takeOver.")
 		w.roles = append(w.roles, secretRole(n.Namespace, SecretName(w.Name)))
 	case w.legacy.Unknown != "":
@@ -95,6 +97,10 @@ func (n *night) adopt(w *schedule, b *bed, original string) {
 		return
 	}
 	if patch != builtIn && !b.Listed {
+		return
+	}
+	if patch == builtIn && len(original) > 1<<10 { // this is looked at for as long as the object stays at rest
+		w.warn(b.Short(), model.ReasonSecretOverreach, "kube-green's Secret has far more for it than the SleepInfo could have changed. It is left as it is.")
 		return
 	}
 	var awake model.Document

@@ -2,6 +2,7 @@ package sleep_test
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -129,4 +130,34 @@ func TestAKubeGreenThatIsOutOfSightIsKnownByItsWritesUntilItMissesATurn(t *testi
 	b.says("nights", "Stalled KubeGreenActs")
 	b.after(time.Minute)
 	b.expect("api=3")
+}
+
+func TestAPatchedKindThatCannotBeListedMayStillBeKubeGreens(t *testing.T) {
+	b := inherited(t, patching("Queue", "{op: add, path: /spec/paused, value: true}"), "{}")
+	b.deploy("api", 2)
+	b.put(queues, "mail", "spec: {paused: true}")
+	b.secrets["nights"], b.unfit = model.Legacy{Forbidden: true}, "it may not list them"
+	b.at("08:00")
+	b.unfit = ""
+	b.at("09:00")
+	b.says("nights", "Stalled MissingPermission")
+}
+
+func TestWhatKubeGreenRaisedFromZeroGoesBackThere(t *testing.T) {
+	b := inherited(t, patching("Deployment", "{op: replace, path: /spec/replicas, value: 1}"), `{"Deployment.apps": {"api": "{\"spec\":{\"replicas\":0}}"}}`)
+	b.deploy("api", 1)
+	b.at("22:00")
+	b.at("08:00")
+	b.expect("api=0")
+	b.says("nights", "Ready Awake")
+}
+
+func TestADeepOrHugeEntryIsNotWorkedThrough(t *testing.T) {
+	for _, patch := range []string{strings.Repeat(`{"a":`, 40) + "1" + strings.Repeat("}", 40), `{"spec":{"replicas":3},"a":"` + strings.Repeat("a", 2000) + `"}`} {
+		b := inherited(t, nights, `{"Deployment.apps": {"api": `+strconv.Quote(patch)+`}}`)
+		b.at("11:00")
+		if b.expect("api=0"); len(b.infos["nights"].Status.Notes) != 1 {
+			t.Errorf("the notes are %v", b.infos["nights"].Status.Notes)
+		}
+	}
 }

@@ -2,16 +2,20 @@ package sleep
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"suture.dev/suture/api/kubegreen"
+	"suture.dev/suture/internal/core/field"
 	"suture.dev/suture/internal/core/model"
 )
 
 // SecretName names the Secret in which kube-green keeps a SleepInfo's state.
 func SecretName(sleepInfo string) string { return "sleepinfo-" + sleepInfo }
+
+const maxOriginal = 64 << 10
 
 // ReadLegacy reads that Secret's data. It keeps nothing of one that has none of kube-green's keys.
 func ReadLegacy(namespace string, data map[string][]byte) model.Legacy {
@@ -32,9 +36,27 @@ func ReadLegacy(namespace string, data map[string][]byte) model.Legacy {
 		l.Originals = map[model.Subject]string{}
 		for kind, byName := range byKind {
 			for name, patch := range byName {
+				if len(patch) > maxOriginal || nesting(patch) > field.MaxDepth {
+					patch = "" // which is no merge patch
+				}
 				l.Originals[model.Subject{Kind: model.KindOf(schema.ParseGroupKind(kind).WithVersion("")), Namespace: namespace, Name: name}] = patch
 			}
 		}
 	}
 	return l
+}
+
+// nesting gives how deep some JSON goes.
+func nesting(text string) (deepest int) {
+	depth := 0
+	for tokens := json.NewDecoder(strings.NewReader(text)); ; deepest = max(deepest, depth) {
+		switch token, err := tokens.Token(); {
+		case err != nil:
+			return deepest
+		case token == json.Delim('{') || token == json.Delim('['):
+			depth++
+		case token == json.Delim('}') || token == json.Delim(']'):
+			depth--
+		}
+	}
 }

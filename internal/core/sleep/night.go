@@ -2,6 +2,7 @@ package sleep
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"suture.dev/suture/api/kubegreen"
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 )
 
 // night is one dormitory, at one time.
@@ -35,6 +37,8 @@ type bed struct {
 	try    model.Try
 	// lagging is true while what is known of it is older than a write to it.
 	lagging bool
+	// bereft is true of one that was asleep, is at rest by the same write, and has lost its saved state.
+	bereft bool
 	// schedules are those that select it.
 	schedules []*schedule
 	wish      *Wish
@@ -61,7 +65,12 @@ func Propose(s *model.Snapshot) (proposals []*Proposal) {
 func newNight(s *model.Snapshot, d *model.Dormitory) *night {
 	n := &night{Dormitory: d, snapshot: s, now: s.Time}
 	for i := range d.SleepInfos {
-		n.schedules = append(n.schedules, n.schedule(&d.SleepInfos[i]))
+		info := &d.SleepInfos[i]
+		if i >= policy.MaxSleepInfos {
+			info = new(*info)
+			info.Timetable, info.Invalid = nil, fmt.Sprintf("A namespace may have %d SleepInfos, and this is not among the first by name.", policy.MaxSleepInfos)
+		}
+		n.schedules = append(n.schedules, n.schedule(info))
 	}
 	n.inquire()
 	n.makeBeds()
@@ -92,16 +101,20 @@ func (n *night) makeBeds() {
 			listed[s.Subject] = s
 		}
 	}
+	bereft := func(s *model.Sleeper) bool {
+		_, was := n.Record.Spec.Spares[s.Digest]
+		return was && s.Lulled && !marked(s)
+	}
 	add := func(s *model.Sleeper, outdated bool) {
 		try := n.Tries[s.Subject]
 		if try.Version != "" {
 			order, _ := resourceversion.CompareResourceVersion(s.Version, try.Version)
 			outdated = outdated || order < 0
 		}
-		n.beds = append(n.beds, &bed{Sleeper: s, target: targetOfSleeper(s), try: try, lagging: outdated})
+		n.beds = append(n.beds, &bed{Sleeper: s, target: targetOfSleeper(s), try: try, lagging: outdated, bereft: bereft(s)})
 	}
 	for _, s := range n.Sleepers {
-		if whole := listed[s.Subject]; whole != nil && !s.Bereft && (s.Saved == nil || s.Saved.Patched) {
+		if whole := listed[s.Subject]; whole != nil && !bereft(s) && (s.Saved == nil || s.Saved.Patched) {
 			add(whole, whole.UID != s.UID || whole.Annotation != s.Annotation)
 		} else {
 			add(s, false)
@@ -124,27 +137,6 @@ func (b *bed) overridden() bool {
 // held is true of an object with a saved state that is to stay asleep.
 func (b *bed) held() bool {
 	return !b.overridden() && slices.ContainsFunc(b.schedules, func(w *schedule) bool { return w.holds(b) })
-}
-
-// noteRest remembers that an object has been at rest in each schedule's spell, or forgets it where it has left the schedule.
-func (n *night) noteRest(b *bed) {
-	for _, w := range n.schedules {
-		if !w.sleeping() {
-			continue
-		}
-		effect, known := b.Effects[w.patches[b.target]]
-		_, kubeGreens := w.legacy.Originals[b.Subject]
-		switch {
-		case !slices.Contains(b.schedules, w) || b.overridden():
-			delete(w.rested, w.restOf(b))
-		case b.lagging && b.try.Way != model.ToSleep: // it is being woken, so its rest is over
-		case asleep(b.Sleeper), b.Saved != nil && !b.Saved.At.Before(w.due.Spell),
-			!marked(b.Sleeper) && known && len(effect.Changes) == 0 && effect.Failure == "",
-			b.try.Of == w.spellOf() && !b.try.Failure.Holds(),
-			kubeGreens && !w.legacy.At.Add(kubeGreenEarly).Before(w.due.Spell) && w.takingOver():
-			w.rested[w.restOf(b)] = true
-		}
-	}
 }
 
 func (n *night) wishes() (wishes []*Wish) {

@@ -1,6 +1,7 @@
 package sleep
 
 import (
+	"slices"
 	"strconv"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -9,7 +10,7 @@ import (
 )
 
 // Observe works out, once for all evaluations, what sleep and waking would do to an object. Its Document is then of use only
-// to a take-over, and is dropped unless that is under way or may come. It comes in Bereft if sleep was the last to set its built-in field.
+// to a take-over, and is dropped unless that is under way or may come. It comes in Lulled if sleep was the last to set its built-in field.
 func Observe(s *model.Sleeper, annotations map[string]string, asked model.SleepInquiry) {
 	s.Digest, s.Effects = digest(s.String()), map[string]model.Effect{}
 	atRest := false
@@ -29,7 +30,7 @@ func Observe(s *model.Sleeper, annotations map[string]string, asked model.SleepI
 	if text, has := annotations[v1alpha1.SavedAnnotation]; has {
 		readSaved(s, text)
 	}
-	if s.Bereft = s.Bereft && atRest && !marked(s) && !s.Owned; marked(s) || (s.Listed && !asked.Whole) || (!s.Listed && !atRest) {
+	if s.Lulled = s.Lulled && atRest && !s.Owned; marked(s) || (s.Listed && !asked.Whole) || (!s.Listed && !atRest) {
 		s.Document = nil
 	}
 }
@@ -44,7 +45,13 @@ func readSaved(s *model.Sleeper, text string) {
 	case !state.Patched && !builtInCouldSave(s.Kind, state.Changes):
 		s.Annotation, s.Unreadable = text, "it has a field or a value that Suture would not have saved"
 	default:
-		s.Annotation, s.Saved, s.Restore = text, state, saved.Restore(s.Document, state)
+		known := *state
+		if !s.Listed {
+			known.Changes = slices.DeleteFunc(slices.Clone(known.Changes), func(c v1alpha1.Change) bool {
+				return c.Path != builtIns[s.Kind].Path || len(c.From) > len("2147483647")
+			})
+		}
+		s.Annotation, s.Saved, s.Restore = text, state, saved.Restore(s.Document, &known)
 	}
 }
 
@@ -62,7 +69,8 @@ func Spared(s *model.Sleeper) model.Saving {
 		now, _ := strconv.ParseInt(c.From, 10, 32)
 		awake, _ := strconv.ParseInt(c.To, 10, 32)
 		if n := awake - now; c.Path == replicasPath && n > 0 {
-			return model.Saving{Replicas: n, MilliCPU: n * s.Pod.MilliCPU, MemoryBytes: n * s.Pod.MemoryBytes}
+			times := func(each int64) int64 { return int64(max(0, min(float64(n)*float64(each), 1<<44))) } // so that no sum overflows
+			return model.Saving{Replicas: n, MilliCPU: times(s.Pod.MilliCPU), MemoryBytes: times(s.Pod.MemoryBytes)}
 		}
 	}
 	return model.Saving{}

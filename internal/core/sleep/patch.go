@@ -81,8 +81,8 @@ func decodePatch(text string) (jsonpatch.Patch, error) {
 		return nil, errors.New("must be a list of RFC 6902 operations, each with its op and path, and the value or from that it needs")
 	}
 	for i, op := range patch {
-		if path, _ := op.Path(); !strings.HasPrefix(path, "/") {
-			return nil, fmt.Errorf("the path of operation %d must begin with a slash, as in /spec/replicas", i+1)
+		if path, _ := op.Path(); !strings.HasPrefix(path, "/") || strings.Count(path, "/") > field.MaxDepth {
+			return nil, fmt.Errorf("the path of operation %d must begin with a slash, as in /spec/replicas, and have at most %d parts", i+1, field.MaxDepth)
 		}
 	}
 	return patch, nil
@@ -117,6 +117,14 @@ func applyPatch(object model.Document, text string) (after model.Document, err e
 	if err != nil {
 		return nil, err
 	}
+	if padding(object, patch) > maxPadding {
+		return nil, errors.New("it adds to a list far beyond its end")
+	}
+	defer func() {
+		if recover() != nil { // the library panics at some nulls, as in a test of a list
+			err = errors.New("it has a null where none can be")
+		}
+	}()
 	options := jsonpatch.NewApplyOptions()
 	options.EnsurePathExistsOnAdd, options.AllowMissingPathOnRemove, options.AccumulatedCopySizeLimit = true, true, 64<<10
 	raw, err := patch.ApplyWithOptions([]byte(field.Text(object)), options)
@@ -124,4 +132,22 @@ func applyPatch(object model.Document, text string) (after model.Document, err e
 		return nil, err
 	}
 	return after, json.Unmarshal(raw, &after)
+}
+
+const maxPadding = 256
+
+// padding bounds how many empty items the library would make for a patch's missing parents.
+func padding(object model.Document, patch jsonpatch.Patch) (items int) {
+	for _, op := range patch {
+		path, _ := op.Path()
+		for parent := path; op.Kind() == "add" && parent != ""; {
+			cut := strings.LastIndex(parent, "/")
+			index, _ := strconv.ParseInt(parent[cut+1:], 10, 32) // which gives the nearest that fits
+			if index > 0 && field.Get(object, parent) == "" && !strings.HasPrefix(field.Get(object, parent[:cut]), "{") {
+				items += int(min(index, maxPadding+1))
+			}
+			parent = parent[:cut]
+		}
+	}
+	return items
 }

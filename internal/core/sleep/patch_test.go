@@ -82,6 +82,10 @@ func TestWhatAPatchMayNotOrCannotDoIsNotDone(t *testing.T) {
 		patching("Queue", "{op: test, path: /spec/size, value: 9}, {op: replace, path: /spec/size, value: 0}"): "Ready Asleep",
 		patching("Queue", "{op: jump, path: /spec/size}"):                                                      "Stalled InvalidSleepInfo",
 		patching("Queue", "{op: add, path: spec.size, value: 0}"):                                              "Stalled InvalidSleepInfo",
+		patching("Queue", "{op: add, path: /spec/a, value: [a]}, {op: test, path: /spec/a, value: [null]}"):    "Stalled PatchFailed",
+		patching("Queue", "{op: add, path: /spec/new/100000/x, value: 0}"):                                     "Stalled PatchFailed",
+		patching("Queue", "{op: add, path: /spec/new/99999999999999/x, value: 0}"):                             "Stalled PatchFailed",
+		patching("Queue", "{op: add, path: "+strings.Repeat("/a", 40)+", value: 0}"):                           "Stalled InvalidSleepInfo",
 		patching("Absent", "{op: add, path: /spec/size, value: 0}"):                                            "Ready NothingSelected",
 	} {
 		b := newRig(t)
@@ -139,4 +143,30 @@ func TestAPatchThatIsCorrectedAtNightIsMadeAtOnce(t *testing.T) {
 	if b.settle(); b.get("mail", "/spec/size") != "0" {
 		t.Errorf("it is %s, and the status %+v", b.get("mail", "/spec"), b.infos["nights"].Status)
 	}
+}
+
+func TestWhatAPatchAddedToAListIsTakenOutThoughTheListHasChanged(t *testing.T) {
+	b := newRig(t)
+	b.put(queues, "mail", "spec: {args: [serve, quiet], ports: {}}")
+	b.schedule("nights", patching("Queue", `{op: add, path: /spec/args/-, value: quiet}, {op: add, path: /spec/ports/8080, value: shut}`))
+	b.at("20:00")
+	b.set("mail", "/spec/args/0", `"serve-2"`)
+	b.at("22:00")
+	b.at("08:00")
+	if got := b.get("mail", "/spec"); got != `{"args":["serve-2","quiet"],"ports":{}}` {
+		t.Errorf("it woke as %s", got)
+	}
+}
+
+func TestAPatchsWipedAnnotationIsReported(t *testing.T) {
+	b := newRig(t)
+	b.deploy("api", 3)
+	b.schedule("nights", patching("Deployment", "{op: replace, path: /spec/replicas, value: 0}"))
+	b.at("20:00")
+	b.set("api", "/metadata/annotations", "")
+	b.at("08:00")
+	b.says("nights", "Stalled SavedStateLost")
+	b.set("api", "/spec/replicas", "3")
+	b.settle()
+	b.says("nights", "Ready Awake")
 }

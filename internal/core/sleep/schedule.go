@@ -5,9 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"suture.dev/suture/api/kubegreen"
@@ -22,9 +20,10 @@ type schedule struct {
 	patches map[kubegreen.Target]string
 	// stored is its entry in the record, and memory what that is to become.
 	stored, memory v1alpha1.ScheduleMemory
-	// rested is memory's, as a set.
-	rested map[string]bool
-	legacy model.Legacy
+	selection
+	// rested and lent are memory's, and wasLent is the stored one's.
+	rested, lent, wasLent hashes
+	legacy                model.Legacy
 	// rival says why kube-green is taken to act on it, if it is.
 	rival string
 
@@ -41,7 +40,7 @@ func digest(text string) string {
 }
 
 func (n *night) schedule(info *model.SleepInfo) *schedule {
-	w := &schedule{SleepInfo: info, rested: map[string]bool{}}
+	w := &schedule{SleepInfo: info, rested: hashes{}, lent: hashes{}}
 	if i := slices.IndexFunc(n.Record.Spec.Schedules, func(m v1alpha1.ScheduleMemory) bool { return m.Name == info.Name }); i >= 0 {
 		w.stored = n.Record.Spec.Schedules[i]
 	}
@@ -52,13 +51,13 @@ func (n *night) schedule(info *model.SleepInfo) *schedule {
 		w.due = DueAt(info, n.now)
 		return w
 	}
-	w.patches = patchesOf(info.Spec)
+	w.patches, w.selection, w.wasLent = patchesOf(info.Spec), selectionOf(info.Spec), hashesOf(w.stored.Lent)
 	w.remember(n.now)
 	n.findRival(w)
-	if w.memory.Spell = model.Second(w.due.Spell); w.due.Spell.Equal(w.stored.Spell.Time) {
-		for hash := range slices.Chunk([]byte(w.stored.Rested), digestLength) {
-			w.rested[string(hash)] = true
-		}
+	if w.memory.Spell.Equal(&w.stored.Spell) {
+		w.rested = hashesOf(w.stored.Rested)
+	} else {
+		w.memory.Done = false
 	}
 	return w
 }
@@ -73,18 +72,18 @@ func (w *schedule) remember(now time.Time) {
 	if acted := w.kubeGreenActed(); !acted.IsZero() {
 		after = model.Later(after, acted.Add(kubeGreenEarly))
 	}
-	if w.due = dueAt(w.SleepInfo, after, now); w.Timetable.Wakes() {
-		after = time.Time{}
-	} else if w.due.Paused && w.due.Spell.After(w.stored.Spell.Time) {
-		after = w.due.Spell
-		w.due = dueAt(w.SleepInfo, after, now)
+	w.due = dueAt(w.SleepInfo, after, now)
+	if m.Spell, m.After = model.Second(w.due.Spell), model.Second(time.Time{}); !w.Timetable.Wakes() {
+		if fired := w.Timetable.Spell(now); fired.After(after) { // under an override too
+			m.Spell = model.Second(fired)
+		}
+		m.After = model.Second(after)
 	}
-	m.After = model.Second(after)
 }
 
 func (w *schedule) remembered() v1alpha1.ScheduleMemory {
 	m := w.memory
-	m.Rested = strings.Join(slices.Sorted(maps.Keys(w.rested)), "")
+	m.Rested, m.Lent = w.rested.String(), w.lent.String()
 	return m
 }
 

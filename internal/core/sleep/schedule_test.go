@@ -13,6 +13,7 @@ import (
 	"suture.dev/suture/api/kubegreen"
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube"
 )
@@ -290,7 +291,7 @@ func TestOneFailureStopsNoOtherAndIsTriedAgain(t *testing.T) {
 
 func TestASavedValueThatCannotBeReadIsLeftInPlace(t *testing.T) {
 	for _, text := range []string{
-		"three", "", `{"v":9}`, `{"v":1,"kind":"Deployment","fields":[{"path":"/spec/replicas","awake":-1,"asleep":0}]}`,
+		"three", "", `{"v":1,"kind":"Deployment","patched":true,"fields":[{"awake":1,"path":"` + strings.Repeat("/a", 4000) + `"}]}`, `{"v":9}`, `{"v":1,"kind":"Deployment","fields":[{"path":"/spec/replicas","awake":-1,"asleep":0}]}`,
 		`{"v":1,"kind":"Deployment","fields":[{"path":"/spec/paused","awake":true}]}`, `{"v":1,"kind":"Job","fields":[{"path":"/spec/replicas","awake":1,"asleep":0}]}`,
 	} {
 		b := asleep(t)
@@ -356,13 +357,91 @@ func TestAWipedAnnotationIsPutBackWhileTheZeroIsStillSleeps(t *testing.T) {
 		t.Errorf("the CronJob is %s, and the record %+v", b.get("job", "/spec"), b.record.Spec)
 	}
 
-	b.at("20:00")
-	b.set("api", "/metadata/annotations", "")
-	b.record = nil
-	b.restart()
+}
+
+func TestAnEarlierNightsAnnotationGivesWayToTheSpare(t *testing.T) {
+	b := asleep(t)
+	earlier := b.get("api", "/metadata/annotations")
 	b.at("08:00")
-	b.expect("api=0 web=0")
-	b.says("nights", "Stalled SavedStateLost")
+	b.set("api", "/spec/replicas", "5")
+	b.at("20:00")
+	b.set("api", "/metadata/annotations", earlier) // as kubectl rollout undo does
+	b.restart()
+	b.at("22:00")
+	b.at("08:00")
+	b.expect("api=5 web=2")
+}
+
+func TestAScheduleThatNeverWakesDoesNotFireAgainByDay(t *testing.T) {
+	const sweep = `weekdays: "*", sleepAt: "23:00"`
+	override := func(b *rig, d time.Duration) {
+		for name := range b.infos {
+			b.annotate(name, v1alpha1.AwakeUntilAnnotation, b.now.Add(d).Format(time.RFC3339))
+		}
+		b.settle()
+	}
+	for name, night := range map[string]func(*rig){
+		"an override's end": func(b *rig) { b.schedule("nights", nights); b.at("20:00"); b.at("07:00"); override(b, 2*time.Hour) },
+		"an override of it": func(b *rig) { b.at("22:00"); override(b, 12*time.Hour); b.at("23:00") },
+		"a Pause's end": func(b *rig) {
+			until := model.Second(b.now.Add(22 * time.Hour))
+			b.stand(topology.DirectiveSeen{Directive: model.Directive{Subject: model.Subject{Kind: model.KindPause, Name: "cluster"}, Generation: 1, Pause: &v1alpha1.PauseSpec{Until: &until}}})
+			b.at("23:00")
+		},
+		"an exclusion's end": func(b *rig) {
+			b.schedule("sweep", sweep+", suspendDeployments: false")
+			b.at("23:00")
+			b.schedule("sweep", sweep)
+		},
+		"another's wake": func(b *rig) { b.schedule("nights", nights); b.at("20:00"); b.at("23:00") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newRig(t)
+			b.deploy("api", 3)
+			b.schedule("sweep", sweep)
+			b.settle()
+			night(b)
+			b.restart()
+			b.at("11:00")
+			b.at("11:30")
+			b.expect("api=3")
+			b.says("sweep", "Ready Awake")
+		})
+	}
+
+	b := newRig(t)
+	b.deploy("api", 3)
+	b.deploy("web", 2)
+	b.schedule("sweep", sweep)
+	b.at("23:00")
+	b.set("web", "/spec/replicas", "1")
+	b.at("09:00")
+	override(b, time.Hour)
+	b.expect("api=3 web=1")
+	b.restart()
+	b.at("10:01")
+	b.expect("api=0* web=1")
+	b.set("api", "/spec/replicas", "2")
+	b.at("10:30")
+	b.expect("api=2 web=1")
+}
+
+func TestWhatIsFarBeyondAnyRealUseDoesNoHarm(t *testing.T) {
+	b := newRig(t)
+	b.put(kube.Deployments, "api", "spec: {replicas: 2000000000, template: {spec: {containers: [{name: a, resources: {requests: {memory: 8Gi}}}]}}}")
+	for i := range policy.MaxSleepInfos + 1 {
+		b.schedule(fmt.Sprintf("schedule-%03d", i), nights)
+	}
+	b.annotate("schedule-000", v1alpha1.SleepPausedAnnotation, "9999-12-31T23:59:59Z")
+	b.at("19:00")
+	if next := b.infos["schedule-000"].Status.NextAt; !next.IsZero() {
+		t.Errorf("its next turn is at %v, which no status can hold", next)
+	}
+	b.at("20:00")
+	b.says(fmt.Sprint("schedule-", policy.MaxSleepInfos), "Stalled InvalidSleepInfo")
+	if saving := b.plan.Sleep[0].Saving; saving.MemoryBytes <= 0 {
+		t.Errorf("it saves %+v, and no counter can go down", saving)
+	}
 }
 
 func TestWhatWasMadeAgainSleepsWithTheRestOnceTheTimesAreChangedAndPutBack(t *testing.T) {

@@ -2,6 +2,7 @@ package sleep
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,64 +19,98 @@ func filterLists(spec *kubegreen.SleepInfoSpec) []filterList {
 	return []filterList{{"includeRef", spec.IncludeRef}, {"excludeRef", spec.ExcludeRef}}
 }
 
-// selects is true of an object that the schedule covers, be it at rest or not.
-func (w *schedule) selects(b *bed) bool {
-	if _, covered := w.patches[b.target]; !covered || b.Owned {
-		return false
-	}
-	for _, f := range w.Spec.ExcludeRef {
-		if f.Name == b.Name && targetOf(f.APIVersion, f.Kind) == b.target {
-			return false
-		}
-		for key, value := range f.MatchLabels {
-			if b.labelled(key, value) {
-				return false
-			}
-		}
-	}
-	limited, named := false, false
-	for _, f := range w.Spec.IncludeRef {
-		if f.Name != "" && targetOf(f.APIVersion, f.Kind) == b.target {
-			limited, named = true, named || f.Name == b.Name
-		}
-		for key, value := range f.MatchLabels {
-			if !b.labelled(key, value) {
-				return false
-			}
-		}
-	}
-	return named || !limited
+// name is an object's, in any version of its kind.
+type name struct {
+	target kubegreen.Target
+	name   string
 }
 
-// labelled goes by the labels that the object has when it is awake, as a patch may change them.
-func (b *bed) labelled(key, value string) bool {
-	for _, c := range b.Restore {
-		if label, is := strings.CutPrefix(c.Path, "/metadata/labels/"); is && label == strings.ReplaceAll(key, "/", "~1") {
-			return c.To == `"`+value+`"`
+type label struct{ key, value string }
+
+// selection is a spec's filters, in the form in which each object is put to them.
+type selection struct {
+	includedNames, excludedNames map[name]bool
+	// limited are the kinds of which only the included names sleep.
+	limited        map[kubegreen.Target]bool
+	includedLabels []label
+	excludedLabels map[label]bool
+}
+
+func selectionOf(spec *kubegreen.SleepInfoSpec) selection {
+	s := selection{includedNames: map[name]bool{}, excludedNames: map[name]bool{}, limited: map[kubegreen.Target]bool{}, excludedLabels: map[label]bool{}}
+	for _, f := range spec.IncludeRef {
+		if target := targetOf(f.APIVersion, f.Kind); f.Name != "" {
+			s.includedNames[name{target, f.Name}], s.limited[target] = true, true
+		}
+		for key, value := range f.MatchLabels {
+			s.includedLabels = append(s.includedLabels, label{key, value})
 		}
 	}
-	own, has := b.Labels[key]
-	return has && own == value
+	for _, f := range spec.ExcludeRef {
+		s.excludedNames[name{targetOf(f.APIVersion, f.Kind), f.Name}] = true
+		for key, value := range f.MatchLabels {
+			s.excludedLabels[label{key, value}] = true
+		}
+	}
+	return s
+}
+
+// selects is true of an object that the schedule covers, be it at rest or not.
+func (w *schedule) selects(b *bed) bool {
+	own := name{b.target, b.Name}
+	if _, covered := w.patches[b.target]; !covered || b.Owned || w.excludedNames[own] || (w.limited[b.target] && !w.includedNames[own]) {
+		return false
+	}
+	labels := b.labelsAwake()
+	for key, value := range labels {
+		if w.excludedLabels[label{key, value}] {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(w.includedLabels, func(l label) bool {
+		value, has := labels[l.key]
+		return !has || value != l.value
+	})
+}
+
+// labelsAwake differ from its labels where a patch has changed those.
+func (b *bed) labelsAwake() map[string]string {
+	labels := b.Labels
+	for _, c := range b.Restore {
+		if key, is := strings.CutPrefix(c.Path, "/metadata/labels/"); is {
+			key, changed := strings.ReplaceAll(key, "~1", "/"), map[string]string{}
+			maps.Copy(changed, labels)
+			if labels, changed[key] = changed, strings.Trim(c.To, `"`); c.To == "" {
+				delete(labels, key)
+			}
+		}
+	}
+	return labels
 }
 
 // noteSelection tells of what may be a slip: a name that matches nothing, or a selection that is empty.
 func (n *night) noteSelection(w *schedule) {
-	for target := range w.patches {
-		if !n.counted(target) {
-			return
-		}
+	if !n.countedAll(w) {
+		return
 	}
 	if len(w.selected) == 0 {
 		w.warn("", model.ReasonNothingSelected, "It selects no object.")
 	}
+	room := kubegreen.MaxNotes
 	for _, list := range filterLists(w.Spec) {
 		for i, f := range list.filters {
-			target := targetOf(f.APIVersion, f.Kind)
-			if f.Name != "" && w.mayMean(target) && !slices.ContainsFunc(n.beds, func(b *bed) bool { return b.Name == f.Name && b.target == target }) {
+			if target := targetOf(f.APIVersion, f.Kind); room > 0 && f.Name != "" && !n.has(target, f.Name) && w.mayMean(target) {
 				w.warn("", model.ReasonNameUnmatched, fmt.Sprintf("%s[%d] names nothing: there is no %s %s in %s.", list.name, i, f.Kind, f.Name, f.APIVersion))
+				room--
 			}
 		}
 	}
+}
+
+func (n *night) has(target kubegreen.Target, name string) bool {
+	subject := model.Subject{Kind: kindOf(target), Namespace: n.Namespace, Name: name}
+	i, found := slices.BinarySearchFunc(n.beds, subject, func(b *bed, s model.Subject) int { return b.Compare(s) })
+	return found && n.beds[i].target == target
 }
 
 // mayMean is true of one of the schedule's kinds, even in the wrong group or case.

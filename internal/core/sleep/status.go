@@ -24,7 +24,7 @@ func (n *night) standing(w *schedule) model.SleepStanding {
 			s.Asleep++
 		}
 	}
-	if w.due.Paused && s.Asleep == 0 {
+	if (w.due.Paused || (w.memory.Done && len(w.lent) == 0)) && s.Asleep == 0 {
 		s.State = kubegreen.Awake
 	}
 	n.noteSchedule(w)
@@ -33,7 +33,7 @@ func (n *night) standing(w *schedule) model.SleepStanding {
 	s.Conditions = model.Conditions(w.Status.Conditions, w.Generation, word, n.now, model.Flag{Type: v1alpha1.ConditionReady, Holds: ready},
 		model.Flag{Type: v1alpha1.ConditionReconciling, Holds: !ready && !stalled}, model.Flag{Type: v1alpha1.ConditionStalled, Holds: stalled})
 	// Until the take-over, these two are kube-green's, and the only sign of what it left.
-	if w.rival == "" && !w.takingOver() && !w.mayBeStranded() {
+	if w.rival == "" && !w.takingOver() && !n.mayBeStranded(w) {
 		w.turn(s, n.now)
 	}
 	if w.rival != "" { // a write at each turn could make kube-green's own fail
@@ -134,7 +134,7 @@ func (w *schedule) settled(s *kubegreen.SleepInfoStatus) model.Verdict {
 		return model.Verdict{Reason: model.ReasonPaused, Message: fmt.Sprintf("It is paused. %s To go on: suture sleep resume -n %s %s", count, w.Namespace, w.Name)}
 	case w.due.Paused:
 		return model.Verdict{Reason: model.ReasonPaused, Message: "It is paused until " + w.PausedUntil.Format(time.RFC3339) + ". " + count}
-	case w.sleeping():
+	case s.State == kubegreen.Asleep:
 		return model.Verdict{Reason: model.ReasonAsleep, Message: count}
 	default:
 		return model.Verdict{Reason: model.ReasonAwake, Message: count}

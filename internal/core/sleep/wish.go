@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/field"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/saved"
 )
@@ -41,7 +42,7 @@ func (n *night) tend(b *bed) {
 	case b.Unreadable != "":
 		n.remarksOn(b).stall(b.Short(), model.ReasonSavedUnreadable, fmt.Sprintf(
 			"Its annotation %s cannot be read, as %s. Restore the object yourself, and then remove that.", v1alpha1.SavedAnnotation, b.Unreadable))
-	case b.Bereft:
+	case b.bereft:
 		n.tendBereft(b)
 	case b.Saved == nil:
 		n.tendAwake(b)
@@ -65,7 +66,11 @@ func (n *night) wake(b *bed, way model.Way) {
 		}
 		return
 	}
-	n.wish(b, way, b.Annotation, b.Saved.Patched, model.Edit{Changes: append(slices.Clip(b.Restore), saved.Drop(b.Annotation))})
+	changes := slices.Clip(b.Restore)
+	if n.outdated(b) {
+		changes = field.Reverse([]v1alpha1.Change{n.spareChange(b)})
+	}
+	n.wish(b, way, b.Annotation, b.Saved.Patched, model.Edit{Changes: append(changes, saved.Drop(b.Annotation))})
 }
 
 // tendAwake lets a schedule that wakes go ahead of one that never does.
@@ -73,8 +78,7 @@ func (n *night) tendAwake(b *bed) {
 	n.noteWoken(b)
 	var by *schedule
 	for _, w := range b.schedules {
-		due := w.sleeping() && !w.due.Paused && w.rival == "" && !w.takingOver() && !b.overridden() && !w.rested[w.restOf(b)]
-		if due && (w.Timetable.Wakes() || b.Created.Before(w.due.Spell)) && (by == nil || (w.Timetable.Wakes() && !by.Timetable.Wakes())) {
+		if w.calls(b) && (by == nil || (w.Timetable.Wakes() && !by.Timetable.Wakes())) {
 			by = w
 		}
 	}
@@ -99,7 +103,8 @@ func (n *night) tendAwake(b *bed) {
 // noteWoken tells of an object that has been at rest in a spell, and is so no longer.
 func (n *night) noteWoken(b *bed) {
 	for _, w := range b.schedules {
-		if !b.lagging && w.rival == "" && !w.takingOver() && len(b.Effects[w.patches[b.target]].Changes) > 0 && w.rested[w.restOf(b)] {
+		usual := !w.Timetable.Wakes() && b.Saved == nil // nothing but others ever wakes it
+		if !usual && !b.lagging && w.rival == "" && !w.takingOver() && len(b.Effects[w.patches[b.target]].Changes) > 0 && w.rested[w.restOf(b)] {
 			w.warn(b.Short(), model.ReasonWokenByOthers, "Someone else has woken it, so it stays up until the next spell of sleep. If GitOps did, have that ignore the field.")
 		}
 	}

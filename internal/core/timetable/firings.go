@@ -89,7 +89,7 @@ func dayNumber(text string) int {
 	return slices.Index(dayNames, text)
 }
 
-func (f firings) none() bool { return f.days == 0 }
+func (f firings) none() bool { return f.days == 0 || f.hours == 0 || f.minutes == 0 }
 
 func (f firings) shared(other firings) firings {
 	return firings{f.days & other.days, f.hours & other.hours, f.minutes & other.minutes}

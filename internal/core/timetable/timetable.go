@@ -51,10 +51,7 @@ func (t *Timetable) String() string { return fmt.Sprint(t.Zone, t.sleep, t.wake)
 func (t *Timetable) Wakes() bool { return !t.wake.none() }
 
 // Coincides is true if it would sometimes sleep and wake at once. It is then awake.
-func (t *Timetable) Coincides() bool {
-	both := t.sleep.shared(t.wake)
-	return both.days != 0 && both.hours != 0 && both.minutes != 0
-}
+func (t *Timetable) Coincides() bool { return !t.sleep.shared(t.wake).none() }
 
 // Sleeps is false if a wake firing coincides with every sleep firing.
 func (t *Timetable) Sleeps() bool { return t.sleep.shared(t.wake) != t.sleep }
@@ -91,8 +88,22 @@ func (t *Timetable) Next(at time.Time) Turn {
 	case t.Wakes() && !t.Spell(at).IsZero():
 		return Turn{t.following(t.wake, at), kubegreen.Awake}
 	}
-	for at = t.following(t.sleep, at); t.Spell(at).IsZero(); {
-		at = t.following(t.sleep, at)
+	for at = t.nextSleep(at); t.Spell(at).IsZero(); { // a gap in the clock can make two firings coincide
+		at = t.nextSleep(at)
 	}
 	return Turn{at, kubegreen.Asleep}
+}
+
+// nextSleep passes over the sleep firings that are wake firings too. Each of the others differs in its day, its hour or its minute.
+func (t *Timetable) nextSleep(at time.Time) (first time.Time) {
+	s, w := t.sleep, t.wake
+	for _, f := range []firings{{s.days &^ w.days, s.hours, s.minutes}, {s.days, s.hours &^ w.hours, s.minutes}, {s.days, s.hours, s.minutes &^ w.minutes}} {
+		if f.none() {
+			continue
+		}
+		if next := t.following(f, at); first.IsZero() || next.Before(first) {
+			first = next
+		}
+	}
+	return first
 }

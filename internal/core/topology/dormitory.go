@@ -65,7 +65,7 @@ type dormitories struct {
 	infos    nested[string, string, model.SleepInfo]
 	records  map[string]model.SleepRecord
 	sleepers nested[string, model.Subject, SleeperSeen]
-	// marked are the sleepers that have a saved state, readable or not, or have lost one.
+	// marked are the sleepers that have a saved state, readable or not.
 	marked    nested[string, model.Subject, struct{}]
 	tries     nested[string, model.Subject, model.Try]
 	kubeGreen map[model.Subject]struct{}
@@ -108,15 +108,15 @@ func (e SleepRecordGone) applyToSleep(d *dormitories, _ time.Time) (urgent bool)
 	return urgent
 }
 
-func (e SleeperSeen) applyToSleep(d *dormitories, now time.Time) (urgent bool) {
+func (e SleeperSeen) applyToSleep(d *dormitories, _ time.Time) (urgent bool) {
 	s := e.Sleeper
 	_, was := d.marked[s.Namespace][s.Subject]
-	SleeperGone{s.Subject}.applyToSleep(d, now)
+	d.forget(s.Subject)
 	d.sleepers.put(s.Namespace, s.Subject, e)
 	if e.KubeGreen {
 		d.kubeGreen[s.Subject] = struct{}{}
 	}
-	is := s.Saved != nil || s.Unreadable != "" || s.Bereft
+	is := s.Saved != nil || s.Unreadable != ""
 	if is {
 		d.marked.put(s.Namespace, s.Subject, struct{}{})
 	}
@@ -124,10 +124,14 @@ func (e SleeperSeen) applyToSleep(d *dormitories, now time.Time) (urgent bool) {
 }
 
 func (e SleeperGone) applyToSleep(d *dormitories, _ time.Time) bool {
-	d.sleepers.drop(e.Sleeper.Namespace, e.Sleeper)
-	d.marked.drop(e.Sleeper.Namespace, e.Sleeper)
-	delete(d.kubeGreen, e.Sleeper)
+	d.forget(e.Sleeper)
 	return false
+}
+
+func (d *dormitories) forget(sleeper model.Subject) {
+	d.sleepers.drop(sleeper.Namespace, sleeper)
+	d.marked.drop(sleeper.Namespace, sleeper)
+	delete(d.kubeGreen, sleeper)
 }
 
 func (e SleepTried) applyToSleep(d *dormitories, now time.Time) bool {

@@ -119,9 +119,7 @@ func (g *Graph) Apply(event Event, now time.Time) (urgent bool) {
 	case WorkloadGone:
 		g.dropWorkload(e.Subject)
 	case ReplicaSetSeen:
-		g.unlinkReplicaSet(e.ReplicaSet)
-		g.replicaSets[e.ReplicaSet] = e
-		g.replicaSetsOf.put(e.Owner.Subject, e.ReplicaSet, struct{}{})
+		g.linkReplicaSet(e)
 	case ReplicaSetGone:
 		g.unlinkReplicaSet(e.ReplicaSet)
 		g.forgetBrood(e.ReplicaSet)
@@ -243,6 +241,12 @@ func (g *Graph) dropWorkload(subject model.Subject) {
 	delete(g.declaring, subject)
 	g.dropTemplate(subject)
 	g.forgetBrood(subject)
+}
+
+func (g *Graph) linkReplicaSet(e ReplicaSetSeen) {
+	g.unlinkReplicaSet(e.ReplicaSet)
+	g.replicaSets[e.ReplicaSet] = e
+	g.replicaSetsOf.put(e.Owner.Subject, e.ReplicaSet, struct{}{})
 }
 
 func (g *Graph) unlinkReplicaSet(rs model.Subject) {

@@ -98,7 +98,7 @@ func Sleeper(o metav1.Object) (seen topology.SleeperSeen) {
 		seen.Sleeper = sleeper(kube.CronJobs, o, model.Document{"spec": map[string]any{"suspend": ptr.Deref(o.Spec.Suspend, false)}})
 		seen.Template = new(template(o, o.Spec.JobTemplate.Spec.Template))
 	}
-	seen.Sleeper.Bereft = manages(o, kube.SleepManager, "replicas") || manages(o, kube.SleepManager, "suspend")
+	seen.Sleeper.Lulled = manages(o, kube.SleepManager, "replicas") || manages(o, kube.SleepManager, "suspend")
 	sleep.Observe(seen.Sleeper, o.GetAnnotations(), model.SleepInquiry{})
 	return seen
 }

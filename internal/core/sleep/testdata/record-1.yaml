@@ -6,7 +6,7 @@ spec:
   asleep: true
   kinds:
     - {group: example.test, kind: Queue}
-  spares: {GyQry-Ip: 5}
+  spares: {GyQry-Ip: {at: "2030-01-07T20:00:00Z", replicas: 5}}
   schedules:
     - name: nights
       timetable: X_eQ1jMJ
