@@ -21,12 +21,16 @@ import (
 	"suture.dev/suture/test/story"
 )
 
-var suite = &story.Suite{Patience: 2 * time.Minute}
+var suite = &story.Suite{Patience: 2 * time.Minute, WithSleep: true}
 
-func TestMain(m *testing.M) { suite.Main(m, cluster.Simulated) }
+func TestMain(m *testing.M) { suite.Main(m, cluster.Simulated, installKilns) }
 
 // nights is the name of a story's SleepInfo, where it has only one.
 const nights = "nights"
+
+// beat paces the polls of all stories together. The API server puts an administrator's calls ahead of Suture's,
+// so on a busy machine thirty stories that each polled at will would starve what they wait for.
+var beat = time.Tick(40 * time.Millisecond)
 
 // begin starts a story that runs beside the others.
 func begin(t *testing.T) *story.Story {
@@ -68,6 +72,7 @@ func awaitStatus(s *story.Story, name, what string, met func(kubegreen.SleepInfo
 		}
 	}()
 	s.Until(name+" to "+what, func() bool {
+		<-beat
 		info = kubegreen.SleepInfo{}
 		s.Must(s.Client().Get(s.Context(), client.ObjectKey{Namespace: s.Namespace, Name: name}, &info))
 		there = info.Status.ObservedGeneration == info.Generation && met(info.Status)

@@ -1,9 +1,11 @@
 package story
 
 import (
+	"fmt"
 	"time"
 
 	"suture.dev/suture/api/kubegreen"
+	"suture.dev/suture/internal/lab/image"
 )
 
 // opening is fixed, so that a SleepInfo which is applied twice has the same times.
@@ -19,4 +21,12 @@ func TimesFor(state kubegreen.State) (sleepAt, wakeUpAt string) {
 		return past, future
 	}
 	return future, past
+}
+
+// CronJob makes one that is suspended or not, and next runs about half a year from now.
+func (s *Story) CronJob(name string, suspended bool) {
+	s.T.Helper()
+	s.Given(fmt.Sprintf(`{apiVersion: batch/v1, kind: CronJob, metadata: {name: %s, namespace: NAMESPACE}, spec: {schedule: "0 0 1 %d *", suspend: %t,
+  jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: work, image: %q, command: ["true"]}]}}}}}}`,
+		name, opening.AddDate(0, 6, 0).Month(), suspended, image.Name))
 }

@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/lab/cluster"
 	"suture.dev/suture/internal/lab/process"
 	"suture.dev/suture/internal/lab/stage"
@@ -135,6 +136,9 @@ func (s *Suite) StartLeader(ctx context.Context, args ...string) (err error) {
 // checkPermissionsSufficed fails the suite if RBAC ever refused a replica.
 func (s *Suite) checkPermissionsSufficed() error {
 	for _, line := range deniedByRBAC.FindAllString(s.Logs(), -1) {
+		if strings.Contains(line, ":"+v1alpha1.RunbookAccount+`\" cannot`) { // what that may do is for its namespace to say
+			continue
+		}
 		if s.Revoked == "" || !strings.Contains(line, `in the namespace \"`+s.Revoked+`\"`) {
 			return fmt.Errorf("suture's account lacks a permission: %s", line)
 		}
