@@ -236,9 +236,14 @@
       rule: {apiGroups: [""], resources: [nodes], verbs: [get, list, patch]}
     - why: To name the nodes that a remediator still has
       rule: {apiGroups: [suture.dev], resources: [nodehealths], verbs: [list]}
+
+- name: suture-uninstall-sleep
+  part: uninstall-sleep
+  account: suture-uninstall
+  rules:
     - why: To learn where something may be asleep, and to drop the record once all is awake
       rule: {apiGroups: [suture.dev], resources: [sleeprecords], verbs: [list, delete]}
-    - why: To make sure that Suture has gone, and to wake workloads. The policy suture-uninstall allows no other change
+    - why: To wake workloads. The policy suture-uninstall allows no other change
       rule: {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [get, list, patch]}
     - why: To resume CronJobs, under the same policy
       rule: {apiGroups: [batch], resources: [cronjobs], verbs: [get, list, patch]}
@@ -251,6 +256,8 @@
   part: uninstall
   account: suture-uninstall
   rules:
+    - why: To make sure that Suture has gone
+      rule: {apiGroups: [apps], resources: [deployments], resourceNames: [suture], verbs: [get]}
     - why: To remove the Lease that the replicas made
       rule: {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [suture], verbs: [delete]}
     - why: To remove the Secrets that they made

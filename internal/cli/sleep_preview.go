@@ -105,6 +105,9 @@ func (a *app) toPreview(cmd *cobra.Command, files []string, name string) ([]mode
 	if infos = slices.DeleteFunc(infos, func(i model.SleepInfo) bool { return name != "" && i.Name != name }); err == nil && len(infos) == 0 {
 		err = fmt.Errorf("there is no SleepInfo %q in %s", name, strings.Join(files, ", "))
 	}
+	if i := slices.IndexFunc(infos, func(i model.SleepInfo) bool { return i.Namespace != *a.flags.Namespace }); i >= 0 && *a.flags.Namespace != "" {
+		cmd.PrintErrf("%s names its own namespace, %s, so -n does not apply to it.\n", infos[i].Name, infos[i].Namespace)
+	}
 	if namespace, unknown := a.namespace(); unknown == nil && a.configured() {
 		for i := range infos {
 			infos[i].Namespace = cmp.Or(infos[i].Namespace, namespace)

@@ -105,7 +105,7 @@ func TestAPreviewRefusesWithTheFieldAndTheReason(t *testing.T) {
 		nightsFile + "  includeRef: [{kind: CronJob, name: a}]":             "spec.includeRef[0].apiVersion",
 		nightsFile + "  patches: [{target: {kind: Pod}, patch: '{}'}]":      "spec.patches[0].patch",
 		nightsFile + "  sleepAt: 21:00\n":                                   "a key is set twice",
-		otherKind:                                                           "standard input: it has no SleepInfo",
+		otherKind:                                                           "standard input: there is no SleepInfo",
 		"":                                                                  "it is empty",
 		nightsFile + strings.Repeat("---\n", dump.MaxManifestBytes/4):       "larger than the limit of 8 MiB",
 		nightsFile + "  x: " + strings.Repeat("x", 2<<20):                   "larger than the limit of 1.5 MiB",
@@ -206,5 +206,15 @@ func TestAnOverrideSaysThatKubeGreenWillNotHeedIt(t *testing.T) {
 		if said := caveat(&kubegreen.SleepInfo{Status: *status}); (said != "") != warned {
 			t.Errorf("of %+v it says %q", status, said)
 		}
+	}
+}
+
+func TestOnlyOneOfSeveralFilesNeedsASleepInfo(t *testing.T) {
+	other := filepath.Join(t.TempDir(), "settings.yaml")
+	if err := os.WriteFile(other, []byte(otherKind), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if preview, err := previewOf(t, nightsFile, "-f", other); err != nil || preview.State != "asleep" {
+		t.Errorf("got %+v, %v", preview, err)
 	}
 }

@@ -28,7 +28,7 @@ const (
 // Waking is what an uninstall has done about sleep.
 type Waking struct {
 	Woken []model.Subject
-	// Blind is true if SleepRecords may not be listed, as with an earlier release's roles, so that nothing was looked for.
+	// Blind is true if SleepRecords may not be listed, as by Helm's Job where sleep is off, so that nothing was looked for.
 	Blind bool
 }
 

@@ -34,6 +34,7 @@ var unquoted = regexp.MustCompile(`must be of type string: "(boolean|integer|num
 // Of two with one name the later counts, as for kubectl apply.
 func ReadSleepInfos(names []string, stdin io.Reader, namespace string) (infos []model.SleepInfo, err error) {
 	schema, err := schemaOf(kube.SleepInfos)
+	var called []string
 	for i := 0; i < len(names) && err == nil; i++ {
 		name, count := dump.Called(names[i]), 0
 		err = dump.ReadManifests(names[i], stdin, func(o dump.Object) error {
@@ -50,9 +51,10 @@ func ReadSleepInfos(names []string, stdin io.Reader, namespace string) (infos []
 			infos = append(slices.DeleteFunc(infos, func(other model.SleepInfo) bool { return other.Subject == info.Subject }), info)
 			return nil
 		})
-		if err == nil && count == 0 {
-			err = fmt.Errorf("%s: it has no SleepInfo of %s", name, kubegreen.GroupVersion)
-		}
+		called = append(called, name)
+	}
+	if err == nil && len(infos) == 0 {
+		err = fmt.Errorf("%s: there is no SleepInfo of %s", strings.Join(called, ", "), kubegreen.GroupVersion)
 	}
 	return infos, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"suture.dev/suture/api/kubegreen"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/core/timetable"
 )
 
@@ -50,13 +51,20 @@ func checkFilter(f kubegreen.Filter) error {
 }
 
 // Warnings are about what a spec says, and its author may not mean.
-func Warnings(info *model.SleepInfo) []kubegreen.Note {
-	switch t := info.Timetable; {
-	case t == nil || !t.Coincides():
-		return nil
-	case !t.Sleeps():
-		return []kubegreen.Note{{Reason: string(model.ReasonTimesCoincide), Message: "Each of its times to sleep is also a time to wake, so it never sleeps."}}
-	default:
-		return []kubegreen.Note{{Reason: string(model.ReasonTimesCoincide), Message: "Some of its times to sleep are also times to wake. It is awake at those."}}
+func Warnings(info *model.SleepInfo) (notes []kubegreen.Note) {
+	warn := func(reason model.Reason, message string) {
+		notes = append(notes, kubegreen.Note{Reason: string(reason), Message: message})
 	}
+	switch t := info.Timetable; {
+	case t == nil:
+	case policy.SystemNamespace(info.Namespace):
+		warn(model.ReasonProtected, "Suture changes nothing in a system namespace.")
+	case len(patchesOf(info.Spec)) == 0:
+		warn(model.ReasonNothingSelected, "It suspends no kind, and has no patch.")
+	case !t.Sleeps():
+		warn(model.ReasonTimesCoincide, "Each of its times to sleep is also a time to wake, so it never sleeps.")
+	case t.Coincides():
+		warn(model.ReasonTimesCoincide, "Some of its times to sleep are also times to wake. It is awake at those.")
+	}
+	return notes
 }

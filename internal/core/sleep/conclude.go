@@ -39,6 +39,7 @@ func (p *Proposal) Conclude() Conclusion {
 		c.Saving = model.Saving{Replicas: c.Saving.Replicas + spared.Replicas, MilliCPU: c.Saving.MilliCPU + spared.MilliCPU, MemoryBytes: c.Saving.MemoryBytes + spared.MemoryBytes}
 	}
 	n.noteListings()
+	c.Overdue += n.overdueKinds()
 	// What is being waited for may change all of it, and a sick control plane is spared every write but a wake.
 	writes := !n.awaiting && !n.Errand.Running && n.snapshot.ControlPlane.Sick == ""
 	for _, w := range n.schedules {
@@ -92,4 +93,17 @@ func (n *night) overdue(b *bed) bool {
 	default:
 		return b.Saved != nil && !b.held()
 	}
+}
+
+// overdueKinds counts one for each kind that was asleep, should be awake, and cannot be listed. A watched kind's objects count for themselves.
+func (n *night) overdueKinds() (count int) {
+	for _, k := range n.Record.Spec.Kinds {
+		_, watched := builtIns[kindOf(k.Target)]
+		l, asked := n.listings[k.Target]
+		held := slices.ContainsFunc(n.schedules, func(w *schedule) bool { return w.sleeping() && w.patches[k.Target] != builtIn })
+		if asked && !l.Listed && !watched && !held && k.IdleSince.IsZero() {
+			count++
+		}
+	}
+	return count
 }

@@ -170,3 +170,19 @@ func TestAPatchsWipedAnnotationIsReported(t *testing.T) {
 	b.settle()
 	b.says("nights", "Ready Awake")
 }
+
+func TestAKindThatCannotBeListedInTheMorningIsOverdue(t *testing.T) {
+	b := newRig(t)
+	b.put(queues, "mail", "spec: {list: []}")
+	b.schedule("nights", patching("Queue", parks))
+	b.at("20:00")
+	b.unfit = "the account may not list them"
+	for _, c := range []struct {
+		clock   string
+		overdue int
+	}{{"07:00", 0}, {"08:00", 1}} {
+		if b.at(c.clock); b.plan.Sleep[0].Overdue != c.overdue {
+			t.Errorf("at %s, %d are overdue", c.clock, b.plan.Sleep[0].Overdue)
+		}
+	}
+}

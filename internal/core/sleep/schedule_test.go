@@ -153,6 +153,7 @@ func TestWhatLeavesItsScheduleWakes(t *testing.T) {
 func TestASlipInASelectionIsReported(t *testing.T) {
 	for filters, want := range map[string]string{
 		"includeRef: [{matchLabels: {tier: a}}, {matchLabels: {tier: b}}]":   "Ready NothingSelected",
+		"suspendDeployments: false, suspendStatefulSets: false":              "Ready NothingSelected",
 		"excludeRef: [{apiVersion: apps, kind: Deployment, name: api}]":      "Ready NameUnmatched",
 		"excludeRef: [{apiVersion: apps/v1, kind: deployment, name: api}]":   "Ready NameUnmatched",
 		"includeRef: [{apiVersion: batch/v1, kind: CronJob, name: nothing}]": "Ready Awake", // a name limits only its own kind

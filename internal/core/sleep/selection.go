@@ -93,7 +93,7 @@ func (n *night) noteSelection(w *schedule) {
 	if !n.countedAll(w) {
 		return
 	}
-	if len(w.selected) == 0 {
+	if len(w.selected) == 0 && len(w.patches) > 0 {
 		w.warn("", model.ReasonNothingSelected, "It selects no object.")
 	}
 	room := kubegreen.MaxNotes

@@ -112,7 +112,7 @@ func (n *night) underWay(w *schedule) model.Verdict {
 			continue
 		}
 		switch wish := b.wish; {
-		case wish == nil && !(b.lagging && b.try.Way == model.ToSleep):
+		case wish == nil && (!b.lagging || b.try.Way != model.ToSleep):
 		case wish != nil && wish.Way == model.ToWake:
 			return model.Verdict{Reason: model.ReasonWaking, Message: "Its objects are being woken."}
 		case wish != nil && (wish.Way == model.ToForget || wish.Held.Reason == model.ReasonProtected):
