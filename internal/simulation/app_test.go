@@ -35,6 +35,8 @@ type app struct {
 	// saved is the count that it wakes to while it is asleep, and woke the time that its managedFields give.
 	saved int
 	woke  time.Time
+	// sleptOn is the generation that it last went to sleep with.
+	sleptOn int64
 
 	// manifest has what Suture may learn of its needs.
 	manifest appsv1.Deployment
@@ -101,6 +103,7 @@ func (a *app) events() []topology.Event {
 	if w.Asleep, w.Woke = a.saved > 0, a.woke; a.rolledOut {
 		w.Rollout = model.RolloutComplete
 	}
+	w.EditedAsleep = w.Asleep && a.generation != a.sleptOn
 	rs := model.Subject{Kind: model.KindReplicaSet, Namespace: a.Namespace, Name: a.revision()}
 	namespace := topology.NamespaceSeen{Name: a.Namespace, Labels: map[string]string{"name": a.Namespace}}
 	if a.Kind != model.KindDeployment {

@@ -7,6 +7,7 @@ import (
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 )
 
 // restarts are the times, around a wake, at which Suture may have a cold start.
@@ -208,5 +209,76 @@ func TestWhereverSutureCrashesSleepEndsTheIncidentOfAClient(t *testing.T) {
 		wake(db)
 		w.untilServing(client)
 		w.expectHealed(client)
+	})
+}
+
+func TestClientsThatBackOffFromASlowDatabaseHaveTimeForTheirNextTry(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		db := w.database("db")
+		all := append(w.clients(4, db), db)
+		db.warmUp = 160 * time.Second
+		w.quietly(func() { w.sleepAndWake(time.Hour, 8*time.Minute, all...) })
+		w.expectHealthyAs(model.ReasonHealthy, all...)
+	})
+}
+
+func TestServicesThatComeUpOneAfterAnotherDoNotProlongWakingForEver(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		dbs := []*app{w.database("a"), w.database("b"), w.database("c")}
+		web := w.clients(1, w.outside)[0]
+		putToSleep(dbs...)
+		w.outside.down = true
+		w.sleepAndWake(time.Hour, time.Second, web)
+		for _, db := range dbs {
+			w.pass(4 * time.Minute)
+			wake(db)
+		}
+		w.expectBetween("the canary, after 12 minutes,", w.untilEviction(web), time.Minute, 90*time.Second)
+	})
+}
+
+func TestAReleaseMadeInTheNightIsUnprovenAfterAColdStart(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		web := w.steady("web", 2)
+		putToSleep(web)
+		w.pass(10 * time.Second)
+		w.release(web, true)
+		w.pass(10 * time.Second)
+		w.killSuture(5 * time.Second)
+		w.pass(10 * time.Second)
+		wake(web)
+		w.pass(6 * time.Minute)
+		w.expect(web, v1alpha1.Deferred, model.ReasonBadRelease, 0)
+	})
+}
+
+func TestAClientThatWakesFirstWaitsForWhatItMayNeed(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		db := w.database("db")
+		client := w.clients(1, db)[0]
+		w.quietly(func() {
+			putToSleep(db)
+			w.sleepAndWake(time.Hour, 12*time.Minute, client)
+		})
+		w.expectHealthyAs(model.ReasonDependencyAsleep, client)
+		wake(db)
+		w.expectBetween("the release", w.untilServing(client), 0, 20*time.Second)
+		w.expectNobodyCalled()
+	})
+}
+
+func TestAMorningsFailureWaitsOnlyAnHourForWhatSleepsOn(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		demo := w.database("demo")
+		web := w.clients(1, w.outside)[0]
+		putToSleep(demo)
+		w.outside.down = true
+		w.sleepAndWake(time.Hour, time.Second, web)
+		w.expectBetween("the canary", w.untilEviction(web), policy.LieIn-time.Second, policy.LieIn+20*time.Second)
 	})
 }

@@ -16,7 +16,7 @@ const night = 70 * time.Minute
 
 func putToSleep(apps ...*app) {
 	for _, a := range apps {
-		a.saved, a.replicas = a.replicas, 0
+		a.saved, a.replicas, a.sleptOn = a.replicas, 0, a.generation
 	}
 }
 

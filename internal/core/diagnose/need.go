@@ -13,10 +13,12 @@ import (
 // findNeeds finds those that may explain a failure: those that are down first, the longest down
 // foremost, and then the latest to have come up.
 func (c *chart) findNeeds() {
-	// A client may outlast its dependency for hours of a quiet night, and fall at the first request.
-	known := slices.DeleteFunc(slices.Clone(c.Wiring.Needs), func(n model.Need) bool { return c.optional(n) && (c.steady > 0 || !c.slept(n.Dependency)) })
+	known := slices.DeleteFunc(slices.Clone(c.Wiring.Needs), func(n model.Need) bool { return c.optional(n) || c.badBefore(n) })
+	known = append(known, c.reviveNeeds(known)...)
 	c.guessed = c.guessNeeds(known)
-	c.needs = slices.Concat(known, c.guessed)
+	if c.needs = slices.Concat(known, c.guessed); c.owedATry() {
+		c.needs = slices.DeleteFunc(c.needs, func(n model.Need) bool { return n.Asleep && n.Source != v1alpha1.Declared })
+	}
 	slices.SortStableFunc(c.needs, func(a, b model.Need) int {
 		switch {
 		case a.State == model.Down && b.State == model.Down:

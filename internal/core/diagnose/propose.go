@@ -41,12 +41,15 @@ type chart struct {
 	failsOn []*host
 	// next is the earliest time at which a timer runs out.
 	next time.Time
+	// wakingUntil is the end of the time that it has to start after its latest wake.
+	wakingUntil time.Time
 	// judgedBy is when the open attempts will be judged, if nothing changes.
 	judgedBy time.Time
 }
 
 func newChart(w *ward, p *model.Patient) *chart {
 	c := &chart{Patient: p, ward: w, settings: w.book.For(p), now: w.now, state: journal.Read(p.Record.Journal, w.now)}
+	c.wakingUntil = c.timeToWake()
 	c.waking = c.isWaking()
 	for i := range p.Pods {
 		c.note(examine(&p.Pods[i], c.settings, c.now))

@@ -2,19 +2,32 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
 
-// wakingUntil is the end of the time that a workload has to start after it wakes.
-func (c *chart) wakingUntil() time.Time { return c.Woke.Add(c.settings.StartWithin) }
+// timeToWake gives the end of the time that a workload has to start after it wakes. That begins anew when a woken Service
+// of its namespace comes up in it: the workload may need that one, and by then sit in a long back-off.
+func (c *chart) timeToWake() time.Time {
+	until := c.Woke.Add(c.settings.StartWithin)
+	for range policy.WakingRenewals {
+		inTime := until
+		for _, d := range c.ward.sleepers[c.Namespace] {
+			if d.State == model.Up && d.Since.Before(inTime) && c.slept(d) && !slices.Contains(d.Backers, c.Subject) {
+				until = model.Later(until, d.Since.Add(c.settings.StartWithin))
+			}
+		}
+	}
+	return until
+}
 
 // isWaking is true from a wake until that time is up, or the workload has had all its pods steady. Everything starts
 // at once in the morning, often on new nodes, so a crash or a wait says nothing yet.
 func (c *chart) isWaking() bool {
-	if c.Woke.IsZero() || !c.now.Before(c.wakingUntil()) {
+	if c.Woke.IsZero() || !c.now.Before(c.wakingUntil) {
 		return false
 	}
 	proved := 0
@@ -26,17 +39,17 @@ func (c *chart) isWaking() bool {
 	if proved >= c.Desired {
 		return false
 	}
-	c.wakeAt(c.wakingUntil())
+	c.wakeAt(c.wakingUntil)
 	return true
 }
 
 // afterWaking puts a repair off for a moment as the time to start runs out. All that woke together are judged
 // at that instant, so a wider cause has had no chance to show itself.
 func (c *chart) afterWaking(due time.Time) time.Time {
-	if due.IsZero() || c.now.Before(c.wakingUntil()) {
+	if due.IsZero() || c.now.Before(c.wakingUntil) {
 		return due
 	}
-	return model.Later(due, c.wakingUntil().Add(policy.CrashLoopWait))
+	return model.Later(due, c.wakingUntil.Add(policy.CrashLoopWait))
 }
 
 // drowsy is true of a workload whose pods are not judged, as they are on their way out or in.
@@ -52,7 +65,7 @@ func (c *chart) drowsyWord() model.Verdict {
 	case c.Asleep:
 		return model.Verdict{Reason: model.ReasonAsleep, Message: "It is asleep. See: suture sleep status -n " + c.Namespace}
 	default:
-		return model.Verdict{Reason: model.ReasonWaking, Until: c.wakingUntil(), Message: fmt.Sprintf(
+		return model.Verdict{Reason: model.ReasonWaking, Until: c.wakingUntil, Message: fmt.Sprintf(
 			"It is waking from sleep. Its pods have %s to start, and until they are steady a crash or a wait is no trouble.", model.Span(c.settings.StartWithin))}
 	}
 }

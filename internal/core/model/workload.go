@@ -19,6 +19,8 @@ type Workload struct {
 	ReadyPods int `json:"readyPods"`
 	// Asleep is true of one that a SleepInfo has scaled to zero.
 	Asleep bool `json:"asleep,omitempty"`
+	// EditedAsleep is true of one that sleeps, and that someone else has written to since. No pod may ever have run its latest revision.
+	EditedAsleep bool `json:"-"`
 	// Woke is when it last woke from such a sleep. It is zero while it wants no pod.
 	Woke time.Time `json:"woke,omitzero"`
 	// Outdated counts the pods that should be on the latest revision, and are not.

@@ -70,6 +70,12 @@ const (
 	// MaxCanaries is the most failed canaries that workloads share within Memory.
 	MaxCanaries = 6
 
+	// LongestNight is how long a sleeping Service can explain a workload that is not known to need it: a long weekend.
+	LongestNight = 4 * 24 * time.Hour
+	// LieIn is the same for a workload that has itself woken, from its wake.
+	LieIn = time.Hour
+	// WakingRenewals is how many times the Services that wake with a workload can renew its time to start.
+	WakingRenewals = 2
 	// Memory is how far back failures and fruitless evictions count.
 	Memory = time.Hour
 	// MaxFruitless is the most evictions that cure nothing, for one workload within Memory.

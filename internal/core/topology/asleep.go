@@ -68,7 +68,7 @@ func (c *census) starting(workload model.Subject, book *policy.Book) bool {
 // It may have no pod that has been Ready, and unlike a Deployment it does not say that it once had.
 func (g *Graph) establishSleepers(mark func(owner model.Subject, revision string)) {
 	for subject, w := range g.workloads {
-		if (w.Asleep || !w.Woke.IsZero()) && w.Ordinals != nil && w.Latest != "" && w.Ordinals.Current == w.Latest {
+		if (w.Asleep || !w.Woke.IsZero()) && !w.EditedAsleep && w.Ordinals != nil && w.Latest != "" && w.Ordinals.Current == w.Latest {
 			mark(subject, w.Latest)
 		}
 	}

@@ -53,10 +53,11 @@ func TestAColdStartDoesNotTakeASleepingStatefulSetForANewRelease(t *testing.T) {
 		state       func(*model.Workload)
 		established bool
 	}{
-		"asleep":       {asleep, true},
-		"woken":        {woken(dawn.Add(-time.Minute)), true},
-		"never slept":  {woken(time.Time{}), false},
-		"in a rollout": {func(w *model.Workload) { w.Asleep, w.Ordinals.Current = true, "db-0" }, false},
+		"asleep":        {asleep, true},
+		"woken":         {woken(dawn.Add(-time.Minute)), true},
+		"never slept":   {woken(time.Time{}), false},
+		"edited asleep": {func(w *model.Workload) { w.Asleep, w.EditedAsleep = true, true }, false},
+		"in a rollout":  {func(w *model.Workload) { w.Asleep, w.Ordinals.Current = true, "db-0" }, false},
 	} {
 		if p := coldStart(database(c.state)).Snapshot(dawn, dbSet).Patients[0]; p.Revision("db-a").Established != c.established {
 			t.Errorf("%s: the revisions are %+v", name, p.Revisions)

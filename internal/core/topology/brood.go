@@ -135,7 +135,7 @@ func (g *Graph) establish(fresh Sight) {
 		}
 	}
 	for rs, link := range g.replicaSets {
-		if w := g.workloads[link.Owner.Subject]; w != nil && w.Rollout == model.RolloutComplete && g.latest(w) == rs.Name {
+		if w := g.workloads[link.Owner.Subject]; w != nil && w.Rollout == model.RolloutComplete && !w.EditedAsleep && g.latest(w) == rs.Name {
 			mark(rs, rs.Name)
 		}
 	}

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -22,9 +23,10 @@ import (
 func workload(r kube.Resource, o metav1.Object, desired, ready int) model.Workload {
 	manager, _ := controller(o)
 	_, saved := o.GetAnnotations()[v1alpha1.SavedAnnotation]
+	asleep := saved && desired == 0
 	return model.Workload{
 		Ref: ref(r.GroupVersionKind, o), Manager: manager.Kind, Labels: o.GetLabels(), OptOut: optOut(o),
-		Desired: desired, ReadyPods: ready, Written: written(o), Asleep: saved && desired == 0, Woke: lastRoused(o),
+		Desired: desired, ReadyPods: ready, Written: written(o), Asleep: asleep, EditedAsleep: asleep && editedSinceSleep(o), Woke: lastRoused(o),
 	}
 }
 
@@ -36,6 +38,14 @@ func lastRoused(o metav1.Object) (last time.Time) {
 		}
 	}
 	return last
+}
+
+// editedSinceSleep passes over a write to the status or the scale, which makes no revision.
+func editedSinceSleep(o metav1.Object) bool {
+	slept := lastRoused(o)
+	return !slept.IsZero() && slices.ContainsFunc(o.GetManagedFields(), func(write metav1.ManagedFieldsEntry) bool {
+		return write.Subresource == "" && write.Time != nil && write.Time.After(slept)
+	})
 }
 
 // revisionNumber is what a Deployment and its latest ReplicaSet have in common. It is 0 where there is none.

@@ -3,6 +3,7 @@ package translate_test
 import (
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
@@ -39,4 +40,22 @@ func TestPodsThatShouldBeOnTheLatestRevisionAreCounted(t *testing.T) {
 		`status: {desiredNumberScheduled: 5, currentNumberScheduled: 5, updatedNumberScheduled: 4}`: 1,
 	})
 	outdated[unstructured.Unstructured](t, translate.Rollout, map[string]int{`{kind: Rollout, status: {replicas: 5, updatedReplicas: 1}}`: 4})
+}
+
+func TestOnlyALaterWriteToASleepersOwnObjectIsAnEdit(t *testing.T) {
+	const slept = `{manager: suture-sleep, time: "2026-01-05T20:00:00Z"}, `
+	for writes, want := range map[string]bool{
+		slept + `{manager: helm, time: "2026-01-05T23:00:00Z"}`:                            true,
+		slept + `{manager: helm, time: "2026-01-05T12:00:00Z"}`:                            false,
+		slept + `{manager: controller, time: "2026-01-05T20:00:01Z", subresource: status}`: false,
+		`{manager: helm, time: "2026-01-05T23:00:00Z"}`:                                    false,
+	} {
+		var d appsv1.Deployment
+		if err := yaml.Unmarshal([]byte(`{metadata: {annotations: {suture.dev/asleep: ""}, managedFields: [`+writes+`]}, spec: {replicas: 0}}`), &d); err != nil {
+			t.Fatal(err)
+		}
+		if got := translate.Deployment(&d); !got.Asleep || got.EditedAsleep != want {
+			t.Errorf("after %s, it is %+v", writes, got)
+		}
+	}
 }
