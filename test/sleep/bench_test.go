@@ -35,9 +35,12 @@ const (
 func BenchmarkAThousandWorkloadsWake(b *testing.B) {
 	s := suite.Begin(b)
 	s.Patience = 5 * time.Minute
+	began := time.Now()
+	reached := func(step string) { b.Logf("%s after %s", step, model.Span(time.Since(began))) }
 	s.Policy("mode: Enforce, thresholds: {unreadyFor: 3s, steadyAfter: 3s}")
 	calm, busy := patients(s, "calm"), patients(s, "busy")
 	teams := fillTeams(s)
+	reached("all pods are Ready")
 	for _, team := range teams {
 		schedule(team, nights, kubegreen.Asleep, "")
 	}
@@ -45,6 +48,7 @@ func BenchmarkAThousandWorkloadsWake(b *testing.B) {
 	for _, team := range teams {
 		await(team, nights, model.ReasonAsleep)
 	}
+	reached("all is asleep")
 
 	due := time.Now().Add(time.Minute + 35*time.Second).Truncate(time.Minute)
 	for _, team := range teams {
@@ -52,6 +56,7 @@ func BenchmarkAThousandWorkloadsWake(b *testing.B) {
 	}
 	calmTimes := repairTimes(s, calm, due.Add(-25*time.Second))
 	busyTimes := repairTimes(s, busy, due)
+	reached("the wedged pods are evicted")
 	awaitPods(s, benchTeams*benchEach)
 	up := time.Since(due)
 	for _, team := range teams {
