@@ -53,7 +53,7 @@ func patches(group, kind, operations string) string {
 // grant makes the namespace's account, and waits until the API server honours its rule.
 func grant(s *story.Story, r rule) {
 	s.T.Helper()
-	bind(s, "owners", "NAMESPACE", v1alpha1.RunbookAccount, fmt.Sprintf(`{apiGroups: [%s], resources: [%s], verbs: [get, list, patch]}`, r.group, r.resource))
+	bind(s, "owners", "NAMESPACE", v1alpha1.RunbookAccount, fmt.Sprintf(`{apiGroups: [%q], resources: [%s], verbs: [get, list, patch]}`, r.group, r.resource))
 	s.Given(`{apiVersion: v1, kind: ServiceAccount, metadata: {name: suture-runbook, namespace: NAMESPACE}}`)
 	awaitLeave(s, audit.ServiceAccount(s.Namespace, v1alpha1.RunbookAccount), authorizationv1.ResourceAttributes{Verb: "patch", Group: r.group, Resource: r.resource})
 }
@@ -255,5 +255,18 @@ func TestNoPatchedValueReachesAStatusAnEventOrALog(t *testing.T) {
 				t.Errorf("%s is in: %s", value, line)
 			}
 		}
+	}
+}
+
+func TestTheRefusalOfAMistypedPatchQuotesNothingOfTheObject(t *testing.T) {
+	s := begin(t)
+	const value = "celadon-3e1f"
+	s.Kubectl("create", "configmap", "settings", "--from-literal=glaze="+value)
+	grant(s, rule{resource: "configmaps"})
+	schedule(s, nights, kubegreen.Asleep, `includeRef: [{apiVersion: v1, kind: ConfigMap, name: settings}], `+patches(`""`, "ConfigMap", `{op: add, path: /data/asleep, value: true}`))
+	message := awaitNote(s, nights, "configmap/settings", model.ReasonRefused)
+	awaitWarning(s, model.ReasonRefused)
+	if told := message + s.Kubectl("get", "events", "-o", "json") + s.Logs(); strings.Contains(told, value) {
+		t.Errorf("its data is told: %s", message)
 	}
 }

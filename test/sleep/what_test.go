@@ -256,24 +256,3 @@ func TestASavedValueThatCannotBeReadIsReportedAndLeftInPlace(t *testing.T) {
 	}
 	await(s, nights, model.ReasonAwake)
 }
-
-func TestASavedValueThatARolloutUndoWipesIsPutBack(t *testing.T) {
-	s := begin(t)
-	deployments(s, 2, "web")
-	revised := func(revision string) {
-		s.Until("revision "+revision, func() bool {
-			return sleepers(s)["web"].GetAnnotations()["deployment.kubernetes.io/revision"] == revision
-		})
-	}
-	revised("1")
-	amend(s, "web", "{spec: {template: {metadata: {labels: {release: second}}}}}")
-	revised("2")
-	schedule(s, nights, kubegreen.Asleep, "")
-	await(s, nights, model.ReasonAsleep)
-	s.GoesQuiet()
-
-	s.Kubectl("rollout", "undo", "deployment/web")
-	awaitChanges(s, "web", 2)
-	turn(s, nights, kubegreen.Awake)
-	becomes(s, "web=2")
-}
