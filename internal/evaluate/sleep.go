@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -35,7 +36,7 @@ func (l *Loop) tend(term context.Context, d model.SleepDecision, w window.Window
 	}
 	l.errands.start(crew, d.Dormitory.Subject, errand, func() {
 		moved := l.Sleep.Move(term, d.Moves, w)
-		l.settle(d.Dormitory.Subject, errors.Join(moved, l.recordSleep(term, d)))
+		l.settle(d.Dormitory.Subject, cmp.Or(l.recordSleep(term, d), moved))
 	})
 }
 

@@ -38,7 +38,7 @@ func (m Mover) Move(ctx context.Context, moves []model.Move, w window.Window) (e
 		case move.Undo:
 			m.try(ctx, move, time.Now().Add(policy.WindowLength))
 		case !w.Permits(move.Action, time.Now().Add(lastCall)):
-			err = errNoWindow
+			err = model.ErrStale // the next decision brings a new window
 		case move.Way == model.ToSleep && unpaused() != nil:
 			err = unpaused()
 		default:
