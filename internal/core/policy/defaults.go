@@ -105,8 +105,10 @@ const (
 
 	// WakeWait is the longest that a sleeper waits for one dependency to start.
 	WakeWait = 2 * time.Minute
-	// SleepBatch is the most objects that one namespace puts to sleep or wakes at a turn, and SleepTurns the most turns under way.
-	SleepBatch, SleepTurns = 10, 8
+	// SleepBatch is the most objects that one namespace puts to sleep or wakes at a turn.
+	SleepBatch = 10
+	// SleepTurns is the most turns under way at once.
+	SleepTurns = 8
 	// MaxSleepInfos is the most that are carried out in one namespace.
 	MaxSleepInfos = 100
 	// KubeGreenLate is how long after a turn kube-green is taken to have missed it. It acts only within a minute.

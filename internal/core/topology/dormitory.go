@@ -123,7 +123,7 @@ func (e SleeperSeen) applyToSleep(d *dormitories, _ time.Time) (urgent bool) {
 	return is != was
 }
 
-func (e SleeperGone) applyToSleep(d *dormitories, _ time.Time) bool {
+func (e SleeperGone) applyToSleep(d *dormitories, _ time.Time) (urgent bool) {
 	d.forget(e.Sleeper)
 	return false
 }
@@ -134,16 +134,20 @@ func (d *dormitories) forget(sleeper model.Subject) {
 	delete(d.kubeGreen, sleeper)
 }
 
-func (e SleepTried) applyToSleep(d *dormitories, now time.Time) bool {
+func (e SleepTried) applyToSleep(d *dormitories, now time.Time) (urgent bool) {
+	d.remember(e, now)
+	return false
+}
+
+func (d *dormitories) remember(e SleepTried, now time.Time) {
 	if e.Try.At, e.Try.Count = now, 1; e.Try.Of == "" {
 		d.tries.drop(e.Target.Namespace, e.Target)
-		return false
+		return
 	}
 	if last := d.tries[e.Target.Namespace][e.Target]; last.Of == e.Try.Of {
 		e.Try.Count += last.Count
 	}
 	d.tries.put(e.Target.Namespace, e.Target, e.Try)
-	return false
 }
 
 func (v *survey) sleep() (s model.Sleep) {
