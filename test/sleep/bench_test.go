@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
@@ -31,15 +32,17 @@ const (
 )
 
 // BenchmarkAThousandWorkloadsWake has 100 namespaces of ten Deployments, each of one pod, wake at one minute of the real clock.
-// It makes its own trial, so -benchtime=1x is the way to run it.
+// Repairs are timed then, on a calm cluster, and while the benchmark itself scales the same Deployments up, which shows what
+// the start of their pods costs whoever asks for it. It makes its own trial, so -benchtime=1x is the way to run it.
 func BenchmarkAThousandWorkloadsWake(b *testing.B) {
 	s := suite.Begin(b)
 	s.Patience = 5 * time.Minute
 	began := time.Now()
 	reached := func(step string) { b.Logf("%s after %s", step, model.Span(time.Since(began))) }
 	s.Policy("mode: Enforce, thresholds: {unreadyFor: 3s, steadyAfter: 3s}")
-	calm, busy := patients(s, "calm"), patients(s, "busy")
-	teams := fillTeams(s)
+	calm, scaled, busy := patients(s, "calm"), patients(s, "scaled"), patients(s, "busy")
+	teams, apps := fillTeams(s)
+	scaledTimes := scaleUp(s, apps, scaled)
 	reached("all pods are Ready")
 	for _, team := range teams {
 		schedule(team, nights, kubegreen.Asleep, "")
@@ -65,8 +68,8 @@ func BenchmarkAThousandWorkloadsWake(b *testing.B) {
 
 	b.ReportMetric(0, "ns/op") // which hides it
 	b.ReportMetric(up.Seconds(), "all-ready-s")
-	b.Logf("from a fault to its eviction, with no wake: %v; in the wake: %v", calmTimes, busyTimes)
-	for name, times := range map[string][]time.Duration{"calm": calmTimes, "wake": busyTimes} {
+	b.Logf("from a fault to its eviction, when calm: %v; in a plain scale-up: %v; in the wake: %v", calmTimes, scaledTimes, busyTimes)
+	for name, times := range map[string][]time.Duration{"calm": calmTimes, "scale-up": scaledTimes, "wake": busyTimes} {
 		b.ReportMetric(slices.Sorted(slices.Values(times))[len(times)/2].Seconds(), "repair-"+name+"-median-s")
 		b.ReportMetric(slices.Max(times).Seconds(), "repair-"+name+"-worst-s")
 	}
@@ -81,7 +84,7 @@ func patients(s *story.Story, prefix string) (all []story.App) {
 	return all
 }
 
-func fillTeams(s *story.Story) (teams []*story.Story) {
+func fillTeams(s *story.Story) (teams []*story.Story, apps []story.App) {
 	for i := range benchNodes {
 		s.Must(s.AddNode(s.Context(), fmt.Sprint("bench-", i), nil))
 	}
@@ -89,12 +92,32 @@ func fillTeams(s *story.Story) (teams []*story.Story) {
 		team := &story.Story{Suite: s.Suite, T: s.T, Namespace: fmt.Sprint(teamPrefix, i)}
 		s.Must(s.EnsureNamespace(s.Context(), team.Namespace))
 		for j := range benchEach {
-			deployments(team, 1, fmt.Sprint("app-", j))
+			a := team.Deployment(fmt.Sprint("app-", j), 0)
+			s.Must(s.Client().Create(s.Context(), a.Object))
+			apps = append(apps, a)
 		}
 		teams = append(teams, team)
 	}
+	return teams, apps
+}
+
+// scaleUp gives each app a pod, with as many calls in flight as sleep may have, and times some repairs meanwhile.
+func scaleUp(s *story.Story, apps, patients []story.App) []time.Duration {
+	var calls errgroup.Group
+	for share := range slices.Chunk(apps, len(apps)/kube.SleepLane.InFlight+1) {
+		calls.Go(func() error {
+			for _, a := range share {
+				if err := a.Scale(s.Context(), 1); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	times := repairTimes(s, patients, time.Now())
+	s.Must(calls.Wait())
 	awaitPods(s, benchTeams*benchEach)
-	return teams
+	return times
 }
 
 // awaitPods waits until the teams have so many pods, all Ready. It asks seldom, as it shares the cores with what is measured.
