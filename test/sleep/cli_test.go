@@ -89,7 +89,7 @@ func TestAPreviewShowsWhatAFileWouldSelectAndWritesNothing(t *testing.T) {
 func TestTheCommandsWakePauseAndResumeANamespace(t *testing.T) {
 	s := begin(t)
 	deployments(s, 2, "web")
-	fallAsleep(s, "")
+	fallAsleep(s)
 	schedule(s, "days", kubegreen.Awake, "suspendDeployments: false")
 	status := statusOfSleep(s, nights)
 	same(s, "the status", fmt.Sprintln(status.SleepInfos[0].State, status.SleepInfos[0].Reason, status.SleepInfos[0].Unserved, *status.Sleepers[0].Replicas, status.Saving.Replicas), "asleep Asleep  2 2\n")
@@ -139,7 +139,7 @@ func TestAStatusGivesTheRoleToAddAndNoPatchedValue(t *testing.T) {
 func TestWithNoReplicaTheCommandsSayThatNothingWillWake(t *testing.T) {
 	s := suite.Begin(t)
 	deployments(s, 3, "web")
-	fallAsleep(s, "")
+	fallAsleep(s)
 	for _, name := range []string{"sleep-crd", "sleep-permissions", "confinement"} {
 		same(s, name, doctorOn(s, name).Result, report.GradeOK)
 	}

@@ -94,9 +94,9 @@ func TestUnderAPauseAllWakesAndNothingGoesToSleep(t *testing.T) {
 }
 
 // fallAsleep waits until the pods are gone too, as one that is still leaving may still serve.
-func fallAsleep(s *story.Story, fields string) {
+func fallAsleep(s *story.Story) {
 	s.T.Helper()
-	schedule(s, nights, kubegreen.Asleep, fields)
+	schedule(s, nights, kubegreen.Asleep, "")
 	await(s, nights, model.ReasonAsleep)
 	s.Until("the pods to go", func() bool {
 		var pods corev1.PodList
@@ -122,8 +122,8 @@ func TestDependenciesWakeBeforeTheirDependentsAcrossNamespaces(t *testing.T) {
 	api := s.Server("api", story.Declaring("db."+data.Namespace))
 	s.Server("web", story.WithEnv("API_URL", "http://api:80"))
 	s.Server("loner")
-	fallAsleep(data, "")
-	fallAsleep(s, "")
+	fallAsleep(data)
+	fallAsleep(s)
 	// The database will be unready until the story has seen the others wait.
 	disk := data.Deployment("disk", 1)
 	s.Must(errors.Join(db.Needs(disk, app.GoesStale), api.SlowStart(2*time.Second)))
@@ -144,7 +144,7 @@ func TestACycleOfDependenciesWakesTogetherAndBeforeWhatNeedsIt(t *testing.T) {
 	s := begin(t)
 	ping, pong := s.Server("ping", story.Declaring("pong")), s.Server("pong", story.Declaring("ping"))
 	s.Server("web", story.Declaring("ping"))
-	fallAsleep(s, "")
+	fallAsleep(s)
 	table := s.Deployment("table", 1)
 	s.Must(errors.Join(ping.Needs(table, app.GoesStale), pong.Needs(table, app.GoesStale)))
 
@@ -160,7 +160,7 @@ func TestADependencyThatIsToStayAsleepKeepsNobodyWaiting(t *testing.T) {
 	s := begin(t)
 	s.Server("db")
 	s.Server("web", story.Declaring("db"))
-	fallAsleep(s, "")
+	fallAsleep(s)
 	schedule(s, nights, kubegreen.Asleep, "excludeRef: ["+deploymentRef("web")+"]")
 	awaitStatus(s, nights, "let web go", func(status kubegreen.SleepInfoStatus) bool {
 		if slices.ContainsFunc(status.Notes, func(n kubegreen.Note) bool { return n.Reason == string(model.ReasonAwaitingNeed) }) {

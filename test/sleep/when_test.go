@@ -162,9 +162,9 @@ func TestAsleepFromFridayEveningToMondayMorningOnlyIsPossible(t *testing.T) {
 	becomes(s, "web=2")
 }
 
-func annotate(s *story.Story, name, annotation string) {
+func annotate(s *story.Story, annotation string) {
 	s.T.Helper()
-	s.Kubectl("annotate", "--overwrite", "sleepinfo/"+name, annotation)
+	s.Kubectl("annotate", "--overwrite", "sleepinfo/"+nights, annotation)
 }
 
 func TestNeededForTwoHoursOnSaturdayAnOverrideExpires(t *testing.T) {
@@ -174,12 +174,12 @@ func TestNeededForTwoHoursOnSaturdayAnOverrideExpires(t *testing.T) {
 	schedule(s, "weekends", kubegreen.Asleep, "")
 	becomes(s, "web=0z")
 
-	annotate(s, nights, v1alpha1.AwakeUntilAnnotation+"="+time.Now().Add(2*time.Hour).Format(time.RFC3339))
+	annotate(s, v1alpha1.AwakeUntilAnnotation+"="+time.Now().Add(2*time.Hour).Format(time.RFC3339))
 	await(s, nights, model.ReasonKeptAwake)
 	becomes(s, "web=2")
 
 	until := time.Now().Add(4 * time.Second).Truncate(time.Second)
-	annotate(s, nights, v1alpha1.AwakeUntilAnnotation+"="+until.Format(time.RFC3339))
+	annotate(s, v1alpha1.AwakeUntilAnnotation+"="+until.Format(time.RFC3339))
 	becomes(s, "web=0z")
 	if changes := awaitChanges(s, "web", 3); changes[2].Time.Before(until) {
 		t.Errorf("it slept before %v:\n%s", until, changes)
@@ -195,7 +195,7 @@ func TestPausedForAReleaseWeekItKeepsTheRecords(t *testing.T) {
 	await(s, nights, model.ReasonAsleep)
 	saved := savedOn(sleepers(s)["web"])
 
-	annotate(s, nights, v1alpha1.SleepPausedAnnotation+"="+time.Now().AddDate(0, 0, 7).Format(time.RFC3339))
+	annotate(s, v1alpha1.SleepPausedAnnotation+"="+time.Now().AddDate(0, 0, 7).Format(time.RFC3339))
 	await(s, nights, model.ReasonPaused)
 	deployments(s, 1, "release")
 	stays(s, "release=1 web=0z")
@@ -207,6 +207,6 @@ func TestPausedForAReleaseWeekItKeepsTheRecords(t *testing.T) {
 	await(s, nights, model.ReasonPaused)
 	stays(s, "release=1 web=2")
 
-	annotate(s, nights, v1alpha1.SleepPausedAnnotation+"-")
+	annotate(s, v1alpha1.SleepPausedAnnotation+"-")
 	becomes(s, "release=0z web=0z")
 }
