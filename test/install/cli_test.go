@@ -89,7 +89,7 @@ func TestHelmLeavesAloneTheCRDsThatWereThereAndItsHookIsHarmlessWhenApplied(t *t
 	v.Says(v.ok(v.helm("install", "suture", v.chart(first), "--create-namespace", "--wait", "--set", "replicas=1")), "suture install --crds-only")
 	v.ring(1)
 	wantLifted := v.taints("node-1")
-	// It is as an earlier release with sleep on would have left it.
+	// It is as a rollback to a revision with sleep off would have left it.
 	v.Kubectl("create", "cronjob", "report", "--image=none", "--schedule=0 0 31 2 *")
 	v.Kubectl("patch", "cronjob/report", "-p", `{"spec":{"suspend":true}}`)
 	v.Kubectl("annotate", "cronjob/report",
@@ -103,7 +103,8 @@ func TestHelmLeavesAloneTheCRDsThatWereThereAndItsHookIsHarmlessWhenApplied(t *t
 
 	v.ok(v.helm("uninstall", "suture"))
 	wantLifted()
-	v.Says(suspended(), "false")
+	v.Says(suspended(), "true") // with sleep off, the Job's account may change no workload
 	v.ok(v.suture("uninstall", "--purge"))
+	v.Says(suspended(), "false")
 	v.Until("every trace to go", func() bool { return len(v.traces()) == 0 })
 }
