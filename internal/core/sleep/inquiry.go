@@ -103,7 +103,7 @@ func (n *night) inquiries(idleKinds bool) (all []model.Inquiry) {
 		}
 		for _, b := range n.beds {
 			switch listed := n.listings[b.target].Listed; {
-			case listed && (b.lagging || (!b.Listed && b.Saved == nil)):
+			case listed && (b.lagging || (!b.Listed && b.Saved == nil && !b.bereft)):
 				q.Every = askAfterWrite
 			case listed && b.wish != nil:
 				q.Every = min(q.Every, askUnsettled)

@@ -80,6 +80,7 @@ func newNight(s *model.Snapshot, d *model.Dormitory) *night {
 				w.selected, b.schedules = append(w.selected, b), append(b.schedules, w)
 			}
 		}
+		n.goBySpare(b)
 		n.noteRest(b)
 	}
 	for _, w := range n.schedules {
@@ -101,20 +102,16 @@ func (n *night) makeBeds() {
 			listed[s.Subject] = s
 		}
 	}
-	bereft := func(s *model.Sleeper) bool {
-		_, was := n.Record.Spec.Spares[s.Digest]
-		return was && s.Lulled && !marked(s)
-	}
 	add := func(s *model.Sleeper, outdated bool) {
 		try := n.Tries[s.Subject]
 		if try.Version != "" {
 			order, _ := resourceversion.CompareResourceVersion(s.Version, try.Version)
 			outdated = outdated || order < 0
 		}
-		n.beds = append(n.beds, &bed{Sleeper: s, target: targetOfSleeper(s), try: try, lagging: outdated, bereft: bereft(s)})
+		n.beds = append(n.beds, &bed{Sleeper: s, target: targetOfSleeper(s), try: try, lagging: outdated, bereft: n.mislaid(s)})
 	}
 	for _, s := range n.Sleepers {
-		if whole := listed[s.Subject]; whole != nil && !bereft(s) && (s.Saved == nil || s.Saved.Patched) {
+		if whole := listed[s.Subject]; whole != nil && !n.mislaid(s) && (s.Saved == nil || s.Saved.Patched) {
 			add(whole, whole.UID != s.UID || whole.Annotation != s.Annotation)
 		} else {
 			add(s, false)

@@ -3,6 +3,7 @@ package sleep
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -117,37 +118,45 @@ func applyPatch(object model.Document, text string) (after model.Document, err e
 	if err != nil {
 		return nil, err
 	}
-	if padding(object, patch) > maxPadding {
-		return nil, errors.New("it adds to a list far beyond its end")
-	}
 	defer func() {
 		if recover() != nil { // the library panics at some nulls, as in a test of a list
 			err = errors.New("it has a null where none can be")
 		}
 	}()
 	options := jsonpatch.NewApplyOptions()
-	options.EnsurePathExistsOnAdd, options.AllowMissingPathOnRemove, options.AccumulatedCopySizeLimit = true, true, 64<<10
-	raw, err := patch.ApplyWithOptions([]byte(field.Text(object)), options)
-	if err != nil {
-		return nil, err
+	options.EnsurePathExistsOnAdd, options.AllowMissingPathOnRemove = true, true
+	raw, padded := []byte(field.Text(object)), 0
+	longest := len(raw) + maxGrowth
+	for op := range slices.Chunk(patch, 1) { // as what one would cost depends on what the last has left
+		if padded += padding(raw, op[0]); padded > maxPadding {
+			return nil, errors.New("it adds to a list far beyond its end")
+		}
+		if raw, err = op.ApplyWithOptions(raw, options); err != nil {
+			return nil, err
+		}
+		if len(raw) > longest {
+			return nil, errors.New("it adds more than could be saved")
+		}
 	}
 	return after, json.Unmarshal(raw, &after)
 }
 
-const maxPadding = 256
+const maxPadding, maxGrowth = 256, 128 << 10
 
-// padding bounds how many empty items the library would make for a patch's missing parents.
-func padding(object model.Document, patch jsonpatch.Patch) (items int) {
-	for _, op := range patch {
-		path, _ := op.Path()
-		for parent := path; op.Kind() == "add" && parent != ""; {
-			cut := strings.LastIndex(parent, "/")
-			index, _ := strconv.ParseInt(parent[cut+1:], 10, 32) // which gives the nearest that fits
-			if index > 0 && field.Get(object, parent) == "" && !strings.HasPrefix(field.Get(object, parent[:cut]), "{") {
-				items += int(min(index, maxPadding+1))
-			}
-			parent = parent[:cut]
+// padding bounds how many empty items the library would make for an operation's missing parents.
+func padding(raw []byte, op jsonpatch.Operation) (items int) {
+	var object model.Document
+	path, _ := op.Path()
+	for parent := path; op.Kind() == "add" && parent != ""; {
+		cut := strings.LastIndex(parent, "/")
+		index, _ := strconv.ParseInt(parent[cut+1:], 10, 32) // which gives the nearest that fits
+		if index > 0 && object == nil {
+			_ = json.Unmarshal(raw, &object) // it was an object before, and no operation is on the root
 		}
+		if index > 0 && field.Get(object, parent) == "" && !strings.HasPrefix(field.Get(object, parent[:cut]), "{") {
+			items += int(min(index, maxPadding+1))
+		}
+		parent = parent[:cut]
 	}
 	return items
 }

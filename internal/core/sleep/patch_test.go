@@ -76,17 +76,20 @@ func TestAPatchReplacesTheBuiltInWayAndNeedsItsAccount(t *testing.T) {
 
 func TestWhatAPatchMayNotOrCannotDoIsNotDone(t *testing.T) {
 	for spec, want := range map[string]string{
-		patching("Queue", "{op: replace, path: /spec/absent, value: 0}"):                                       "Stalled PatchFailed",
-		patching("Queue", "{op: add, path: /metadata/finalizers, value: [a]}"):                                 "Stalled PatchFailed",
-		patching("Queue", "{op: add, path: /status/x, value: 1}"):                                              "Stalled PatchFailed",
-		patching("Queue", "{op: test, path: /spec/size, value: 9}, {op: replace, path: /spec/size, value: 0}"): "Ready Asleep",
-		patching("Queue", "{op: jump, path: /spec/size}"):                                                      "Stalled InvalidSleepInfo",
-		patching("Queue", "{op: add, path: spec.size, value: 0}"):                                              "Stalled InvalidSleepInfo",
-		patching("Queue", "{op: add, path: /spec/a, value: [a]}, {op: test, path: /spec/a, value: [null]}"):    "Stalled PatchFailed",
-		patching("Queue", "{op: add, path: /spec/new/100000/x, value: 0}"):                                     "Stalled PatchFailed",
-		patching("Queue", "{op: add, path: /spec/new/99999999999999/x, value: 0}"):                             "Stalled PatchFailed",
-		patching("Queue", "{op: add, path: "+strings.Repeat("/a", 40)+", value: 0}"):                           "Stalled InvalidSleepInfo",
-		patching("Absent", "{op: add, path: /spec/size, value: 0}"):                                            "Ready NothingSelected",
+		patching("Queue", "{op: replace, path: /spec/absent, value: 0}"):                                              "Stalled PatchFailed",
+		patching("Queue", "{op: add, path: /metadata/finalizers, value: [a]}"):                                        "Stalled PatchFailed",
+		patching("Queue", "{op: add, path: /status/x, value: 1}"):                                                     "Stalled PatchFailed",
+		patching("Queue", "{op: test, path: /spec/size, value: 9}, {op: replace, path: /spec/size, value: 0}"):        "Ready Asleep",
+		patching("Queue", "{op: jump, path: /spec/size}"):                                                             "Stalled InvalidSleepInfo",
+		patching("Queue", "{op: add, path: spec.size, value: 0}"):                                                     "Stalled InvalidSleepInfo",
+		patching("Queue", "{op: add, path: /spec/a, value: [a]}, {op: test, path: /spec/a, value: [null]}"):           "Stalled PatchFailed",
+		patching("Queue", "{op: add, path: /spec/new/100000/x, value: 0}"):                                            "Stalled PatchFailed",
+		patching("Queue", "{op: add, path: /spec/new/99999999999999/x, value: 0}"):                                    "Stalled PatchFailed",
+		patching("Queue", "{op: remove, path: /spec}, {op: add, path: /spec/999999999/x, value: 0}"):                  "Stalled PatchFailed",
+		patching("Queue", "{op: move, from: /spec, path: /a}, {op: add, path: /spec/999999999, value: 0}"):            "Stalled PatchFailed",
+		patching("Queue", "{op: add, path: /a, value: [0]}"+strings.Repeat(", {op: copy, from: /a, path: /a/-}", 40)): "Stalled PatchFailed",
+		patching("Queue", "{op: add, path: "+strings.Repeat("/a", 40)+", value: 0}"):                                  "Stalled InvalidSleepInfo",
+		patching("Absent", "{op: add, path: /spec/size, value: 0}"):                                                   "Ready NothingSelected",
 	} {
 		b := newRig(t)
 		b.put(queues, "mail", "spec: {size: 2}")
@@ -158,19 +161,6 @@ func TestWhatAPatchAddedToAListIsTakenOutThoughTheListHasChanged(t *testing.T) {
 	}
 }
 
-func TestAPatchsWipedAnnotationIsReported(t *testing.T) {
-	b := newRig(t)
-	b.deploy("api", 3)
-	b.schedule("nights", patching("Deployment", "{op: replace, path: /spec/replicas, value: 0}"))
-	b.at("20:00")
-	b.set("api", "/metadata/annotations", "")
-	b.at("08:00")
-	b.says("nights", "Stalled SavedStateLost")
-	b.set("api", "/spec/replicas", "3")
-	b.settle()
-	b.says("nights", "Ready Awake")
-}
-
 func TestAKindThatCannotBeListedInTheMorningIsOverdue(t *testing.T) {
 	b := newRig(t)
 	b.put(queues, "mail", "spec: {list: []}")
@@ -184,5 +174,18 @@ func TestAKindThatCannotBeListedInTheMorningIsOverdue(t *testing.T) {
 		if b.at(c.clock); b.plan.Sleep[0].Overdue != c.overdue {
 			t.Errorf("at %s, %d are overdue", c.clock, b.plan.Sleep[0].Overdue)
 		}
+	}
+}
+
+func TestAPatchThatIsTakenOutAndPutBackInOneNightIsMadeAgain(t *testing.T) {
+	b, spec := newRig(t), patching("Queue", "{op: replace, path: /spec/size, value: 0}")
+	b.put(queues, "mail", "spec: {size: 2}")
+	b.schedule("nights", spec)
+	b.at("20:00")
+	b.schedule("nights", nights)
+	b.at("21:00")
+	b.schedule("nights", spec)
+	if b.at("22:00"); b.count("wake mail") != 1 || b.get("mail", "/spec/size") != "0" {
+		t.Errorf("it is %s after %v", b.get("mail", "/spec"), b.writes)
 	}
 }

@@ -21,8 +21,8 @@ func (n *night) onRecord(w *schedule, b *bed, save *model.Saved) bool {
 		(!save.Patched || slices.Contains(stored.Kinds, v1alpha1.PatchedKind{Target: b.target}))
 }
 
-func (w *schedule) storedAsRested(hash string) bool {
-	return w.stored.Spell.Equal(&w.memory.Spell) && strings.Contains(w.stored.Rested, hash)
+func (w *schedule) storedAsRested(b *bed) bool {
+	return w.stored.Spell.Equal(&w.memory.Spell) && !slices.ContainsFunc(w.restOf(b), func(hash string) bool { return !strings.Contains(w.stored.Rested, hash) })
 }
 
 // record gives what is to be remembered. It is not needed if there is nothing.

@@ -98,14 +98,6 @@ func (w *schedule) holds(b *bed) bool {
 	return w.sleeping() && w.Timetable.Wakes() && !w.due.Paused && w.rival == ""
 }
 
-// restOf is an object's hash among the rested. It covers the patch, as what is at rest under one may not be under the next.
-func (w *schedule) restOf(b *bed) string {
-	if patch := w.patches[b.target]; patch != builtIn {
-		return digest(b.Digest + patch)
-	}
-	return b.Digest
-}
-
 // spellOf tells the tries of one spell, and of one spec, from those of another.
 func (w *schedule) spellOf() string {
 	return fmt.Sprint(w.Name, "@", w.due.Spell.Unix(), "#", w.Generation)

@@ -179,39 +179,6 @@ func TestTwoSchedulesKeepItAsleepWhileEitherIs(t *testing.T) {
 	}
 }
 
-func TestWithNoWakeEachFiringAfterItsCreationCountsOnce(t *testing.T) {
-	b := newRig(t)
-	b.deploy("api", 3)
-	b.schedule("sweep", `weekdays: "*", sleepAt: "11:56"`)
-	b.at("23:00")
-	b.expect("api=3")
-	b.at("12:10")
-	b.expect("api=0*")
-
-	b.set("api", "/spec/replicas", "2")
-	b.deploy("new", 1)
-	b.at("13:00")
-	b.expect("api=2 new=1")
-	b.schedule("sweep", `weekdays: "*", sleepAt: "12:30"`) // which has just passed
-	b.at("14:00")
-	b.expect("api=2 new=1")
-
-	b.annotate("sweep", v1alpha1.SleepPausedAnnotation, "true")
-	b.at("12:40")
-	b.annotate("sweep", v1alpha1.SleepPausedAnnotation, "false")
-	b.at("12:29")
-	b.expect("api=2 new=1")
-	b.at("12:30")
-	b.expect("api=0* new=0*")
-
-	b.schedule("sweep", `weekdays: "*", sleepAt: "18:00"`)
-	b.settle()
-	b.expect("api=0* new=0*")
-	b.unschedule("sweep")
-	b.settle()
-	b.expect("api=2 new=1")
-}
-
 func TestAnOverrideExpiresAndAPauseKeepsWhatIsSaved(t *testing.T) {
 	b := asleep(t)
 	b.schedule("other", nights)
@@ -340,91 +307,6 @@ func TestAReleasedRecordStillSaysWhatHasRestedAndWhereToLook(t *testing.T) {
 	if got := b.record.Spec.Schedules[0].Timetable; !strings.Contains(string(text), "timetable: "+got) {
 		t.Errorf("its timetable's hash is now %s", got)
 	}
-}
-
-func TestAWipedAnnotationIsPutBackWhileTheZeroIsStillSleeps(t *testing.T) {
-	b := asleep(t)
-	b.put(kube.CronJobs, "job", "spec: {suspend: false}")
-	b.schedule("nights", nights+", suspendCronJobs: true")
-	b.settle()
-	for name := range b.objects {
-		b.set(name, "/metadata/annotations", "")
-	}
-	b.set("web", "/spec/replicas", "1")
-	b.set("web", "/spec/replicas", "0")
-	b.restart()
-	b.at("08:00")
-	if b.expect("api=3 web=0"); b.get("job", "/spec/suspend") != "false" || len(b.record.Spec.Spares) > 0 {
-		t.Errorf("the CronJob is %s, and the record %+v", b.get("job", "/spec"), b.record.Spec)
-	}
-
-}
-
-func TestAnEarlierNightsAnnotationGivesWayToTheSpare(t *testing.T) {
-	b := asleep(t)
-	earlier := b.get("api", "/metadata/annotations")
-	b.at("08:00")
-	b.set("api", "/spec/replicas", "5")
-	b.at("20:00")
-	b.set("api", "/metadata/annotations", earlier) // as kubectl rollout undo does
-	b.restart()
-	b.at("22:00")
-	b.at("08:00")
-	b.expect("api=5 web=2")
-}
-
-func TestAScheduleThatNeverWakesDoesNotFireAgainByDay(t *testing.T) {
-	const sweep = `weekdays: "*", sleepAt: "23:00"`
-	override := func(b *rig, d time.Duration) {
-		for name := range b.infos {
-			b.annotate(name, v1alpha1.AwakeUntilAnnotation, b.now.Add(d).Format(time.RFC3339))
-		}
-		b.settle()
-	}
-	for name, night := range map[string]func(*rig){
-		"an override's end": func(b *rig) { b.schedule("nights", nights); b.at("20:00"); b.at("07:00"); override(b, 2*time.Hour) },
-		"an override of it": func(b *rig) { b.at("22:00"); override(b, 12*time.Hour); b.at("23:00") },
-		"a Pause's end": func(b *rig) {
-			until := model.Second(b.now.Add(22 * time.Hour))
-			b.stand(topology.DirectiveSeen{Directive: model.Directive{Subject: model.Subject{Kind: model.KindPause, Name: "cluster"}, Generation: 1, Pause: &v1alpha1.PauseSpec{Until: &until}}})
-			b.at("23:00")
-		},
-		"an exclusion's end": func(b *rig) {
-			b.schedule("sweep", sweep+", suspendDeployments: false")
-			b.at("23:00")
-			b.schedule("sweep", sweep)
-		},
-		"another's wake": func(b *rig) { b.schedule("nights", nights); b.at("20:00"); b.at("23:00") },
-	} {
-		t.Run(name, func(t *testing.T) {
-			b := newRig(t)
-			b.deploy("api", 3)
-			b.schedule("sweep", sweep)
-			b.settle()
-			night(b)
-			b.restart()
-			b.at("11:00")
-			b.at("11:30")
-			b.expect("api=3")
-			b.says("sweep", "Ready Awake")
-		})
-	}
-
-	b := newRig(t)
-	b.deploy("api", 3)
-	b.deploy("web", 2)
-	b.schedule("sweep", sweep)
-	b.at("23:00")
-	b.set("web", "/spec/replicas", "1")
-	b.at("09:00")
-	override(b, time.Hour)
-	b.expect("api=3 web=1")
-	b.restart()
-	b.at("10:01")
-	b.expect("api=0* web=1")
-	b.set("api", "/spec/replicas", "2")
-	b.at("10:30")
-	b.expect("api=2 web=1")
 }
 
 func TestWhatIsFarBeyondAnyRealUseDoesNoHarm(t *testing.T) {

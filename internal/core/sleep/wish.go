@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
-	"suture.dev/suture/internal/core/field"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/saved"
 )
@@ -52,7 +51,7 @@ func (n *night) tend(b *bed) {
 		n.wake(b, model.ToForget)
 		n.noteWoken(b)
 		for _, w := range b.schedules { // or it would be put to sleep again
-			if w.rested[w.restOf(b)] && !w.storedAsRested(w.restOf(b)) && n.readable() {
+			if w.hasRested(b) && !w.storedAsRested(b) && n.readable() {
 				b.wish.Wait = notYet
 			}
 		}
@@ -66,11 +65,7 @@ func (n *night) wake(b *bed, way model.Way) {
 		}
 		return
 	}
-	changes := slices.Clip(b.Restore)
-	if n.outdated(b) {
-		changes = field.Reverse([]v1alpha1.Change{n.spareChange(b)})
-	}
-	n.wish(b, way, b.Annotation, b.Saved.Patched, model.Edit{Changes: append(changes, saved.Drop(b.Annotation))})
+	n.wish(b, way, b.Annotation, b.Saved.Patched, model.Edit{Changes: append(slices.Clip(b.Restore), saved.Drop(b.Annotation))})
 }
 
 // tendAwake lets a schedule that wakes go ahead of one that never does.
@@ -104,7 +99,7 @@ func (n *night) tendAwake(b *bed) {
 func (n *night) noteWoken(b *bed) {
 	for _, w := range b.schedules {
 		usual := !w.Timetable.Wakes() && b.Saved == nil // nothing but others ever wakes it
-		if !usual && !b.lagging && w.rival == "" && !w.takingOver() && len(b.Effects[w.patches[b.target]].Changes) > 0 && w.rested[w.restOf(b)] {
+		if !usual && !b.lagging && w.rival == "" && !w.takingOver() && len(b.Effects[w.patches[b.target]].Changes) > 0 && w.hasRested(b) {
 			w.warn(b.Short(), model.ReasonWokenByOthers, "Someone else has woken it, so it stays up until the next spell of sleep. If GitOps did, have that ignore the field.")
 		}
 	}
