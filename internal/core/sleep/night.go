@@ -131,6 +131,9 @@ func (b *bed) overridden() bool {
 	return slices.ContainsFunc(b.schedules, func(w *schedule) bool { return w.due.Overridden })
 }
 
+// woken is true if Suture's latest write to an object woke it.
+func (b *bed) woken() bool { return b.try.Way == model.ToWake && !b.try.Failure.Holds() }
+
 // held is true of an object with a saved state that is to stay asleep.
 func (b *bed) held() bool {
 	return !b.overridden() && slices.ContainsFunc(b.schedules, func(w *schedule) bool { return w.holds(b) })

@@ -338,3 +338,13 @@ func TestWhatWasMadeAgainSleepsWithTheRestOnceTheTimesAreChangedAndPutBack(t *te
 	}
 	b.expect("api=0* web=0*")
 }
+
+func TestWhatSutureWokeBeforeItCouldRecordThatIsNotTakenForWokenByOthers(t *testing.T) {
+	b := asleep(t)
+	b.schedule("nights", `weekdays: "*", sleepAt: "10:00", wakeUpAt: "11:00"`)
+	b.evaluate()
+	b.expect("api=3 web=2")
+	b.schedule("nights", nights)
+	b.settle()
+	b.expect("api=0* web=0*")
+}

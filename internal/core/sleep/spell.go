@@ -66,6 +66,8 @@ func (n *night) noteRest(b *bed) {
 			for _, hash := range w.restOf(b) {
 				w.rested[hash] = true
 			}
+		case b.woken() && w.Timetable.Wakes(): // and the record may not have been written since
+			w.forgetRest(b)
 		}
 	}
 }
@@ -86,7 +88,7 @@ func (n *night) noteLent(w *schedule, b *bed) {
 
 // justWoke is true of a schedule's sleeper that has been woken since the record was last written, as a wake waits for no record.
 func (n *night) justWoke(w *schedule, b *bed) bool {
-	if _, was := n.Record.Spec.Spares[b.Digest]; !was || b.try.Way != model.ToWake || b.try.Failure.Holds() {
+	if _, was := n.Record.Spec.Spares[b.Digest]; !was || !b.woken() {
 		return false
 	}
 	state, err := saved.Decode(b.try.Of)
