@@ -1,10 +1,6 @@
 package evaluate
 
-import (
-	"time"
-
-	"suture.dev/suture/internal/core/model"
-)
+import "suture.dev/suture/internal/core/model"
 
 // Destinations gives them all, in no order.
 func (v *View) Destinations() []*model.Destination {
@@ -24,5 +20,5 @@ func (v *View) Destination(name model.Subject) *model.Destination {
 func (v *View) Troubles() *model.Troubles {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.graph.Troubles(time.Now())
+	return v.graph.Troubles(v.now())
 }

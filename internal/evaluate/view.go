@@ -12,6 +12,7 @@ import (
 type View struct {
 	mu     sync.Mutex
 	graph  *topology.Graph
+	now    func() time.Time
 	urgent chan struct{}
 	// questions are the latest Snapshot's.
 	questions model.Questions
@@ -21,14 +22,14 @@ type View struct {
 
 // NewView gives a view of an empty graph.
 func NewView() *View {
-	return &View{graph: topology.New(), urgent: make(chan struct{}, 1)}
+	return &View{graph: topology.New(), now: time.Now, urgent: make(chan struct{}, 1)}
 }
 
 // Apply takes in an event. It never waits for an evaluation to end.
 func (v *View) Apply(e topology.Event) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.graph.Apply(e, time.Now()) {
+	if v.graph.Apply(e, v.now()) {
 		v.nudge()
 	}
 }
@@ -45,7 +46,7 @@ func (v *View) nudge() {
 func (v *View) Snapshot(also ...model.Subject) *model.Snapshot {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	s := v.graph.Snapshot(time.Now(), also...)
+	s := v.graph.Snapshot(v.now(), also...)
 	v.questions = s.Questions
 	return s
 }
@@ -97,7 +98,7 @@ func (v *View) Kubelets() []model.Kubelet {
 func (v *View) Unreached() []string {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.graph.Unreached(time.Now())
+	return v.graph.Unreached(v.now())
 }
 
 // WorkloadOf gives a pod's workload, as a Hold names it.
@@ -118,21 +119,21 @@ func (v *View) Exempt(user string) bool {
 func (v *View) Signals(node string) (signals model.Signals, measured bool) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.graph.Signals(node, time.Now())
+	return v.graph.Signals(node, v.now())
 }
 
 // ControlPlane gives the control plane's health.
 func (v *View) ControlPlane() model.ControlPlane {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.graph.ControlPlane(time.Now())
+	return v.graph.ControlPlane(v.now())
 }
 
 // Hot gives the subjects that have changed most of late, hottest first.
 func (v *View) Hot() []model.HotKey {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.graph.Hot(time.Now())
+	return v.graph.Hot(v.now())
 }
 
 // Wanting gives the workloads that a Snapshot counts, in no order.
