@@ -35,13 +35,6 @@ const (
 
 func (c cell) mark() byte { return " .#~"[c] }
 
-func cellOf(state kubegreen.State) cell {
-	if state == kubegreen.Asleep {
-		return cellAsleep
-	}
-	return cellAwake
-}
-
 func cellAt(t *timetable.Timetable, at time.Time) cell {
 	if t.Spell(at).IsZero() {
 		return cellAwake
@@ -52,7 +45,6 @@ func cellAt(t *timetable.Timetable, at time.Time) cell {
 // week is a timetable's seven local days, from that of an instant.
 type week struct {
 	*timetable.Timetable
-	from time.Time
 	// first is the first day's midnight, as a wall time.
 	first  time.Time
 	cells  [weekDays][day / halfHour]cell
@@ -63,62 +55,66 @@ type week struct {
 	crowded time.Time
 }
 
-// wall is what the local clock shows, as if it were UTC.
-func (w *week) wall(at time.Time) time.Time {
-	_, offset := at.In(w.Zone).Zone()
-	return at.UTC().Add(time.Duration(offset) * time.Second)
-}
-
 // into is how far an instant is into its hour, or half hour, on the local clock.
 func (w *week) into(at time.Time, unit time.Duration) time.Duration {
-	return w.wall(at).Sub(w.wall(at).Truncate(unit))
+	return w.Wall(at).Sub(w.Wall(at).Truncate(unit))
 }
 
 // weekOf walks real time, so that a day may have 23 hours or 25, and no midnight.
 func weekOf(t *timetable.Timetable, from time.Time) *week {
-	w := &week{Timetable: t, from: from}
-	w.first = w.wall(from).Truncate(day)
+	w := &week{Timetable: t, first: t.Wall(from).Truncate(day)}
 	at := from.Add(-w.into(from, day) - 3*time.Hour) // further than a clock goes back
-	state, next := cellAt(t, at), t.Next(at)
-	for w.wall(at).Sub(w.first) < weekDays*day {
+	for next := t.Next(at); w.Wall(at).Sub(w.first) < weekDays*day; {
 		end := at.Add(halfHour - w.into(at, halfHour))
-		_, change := at.In(t.Zone).ZoneBounds()
-		for _, sooner := range []time.Time{next.At, change} {
-			if sooner.After(at) && sooner.Before(end) {
-				end = sooner
-			}
+		if _, change := at.In(t.Zone).ZoneBounds(); change.After(at) && change.Before(end) {
+			end = change
 		}
-		w.fill(at, end, state)
-		if at = end; at.Equal(next.At) {
-			state, next = cellOf(next.To), t.Next(at)
-			w.noteCrowding(at, next.At)
+		switch {
+		case !next.At.IsZero() && !next.At.After(end):
+			w.fill(at, end, t.Slept(at, end))
+			next = t.Next(end)
+		case next.To == kubegreen.Awake || !t.Wakes():
+			w.fill(at, end, end.Sub(at))
+		default:
+			w.fill(at, end, 0)
 		}
+		at = end
 	}
+	w.crowded = w.firstCrowded(from)
 	return w
 }
 
-// fill is for a stretch with one state, one offset and one cell.
-func (w *week) fill(from, to time.Time, state cell) {
-	since := w.wall(from).Sub(w.first)
+// fill is for a stretch with one offset and one cell.
+func (w *week) fill(from, to time.Time, slept time.Duration) {
+	since := w.Wall(from).Sub(w.first)
 	if since < 0 {
 		return
 	}
-	w.cells[since/day][since%day/halfHour] |= state
-	if state == cellAsleep {
-		w.asleep[since/day] += to.Sub(from)
+	c := &w.cells[since/day][since%day/halfHour]
+	if slept > 0 {
+		*c |= cellAsleep
 	}
-	if w.wall(to).Sub(w.wall(from)) != to.Sub(from) {
+	if slept < to.Sub(from) {
+		*c |= cellAwake
+	}
+	w.asleep[since/day] += slept
+	if w.Wall(to).Sub(w.Wall(from)) != to.Sub(from) {
 		w.changes = append(w.changes, to)
 	}
 }
 
-func (w *week) noteCrowding(turn, next time.Time) {
-	if !w.crowded.IsZero() || !w.Wakes() || next.Sub(turn) >= halfHour {
-		return
+func (w *week) firstCrowded(from time.Time) time.Time {
+	if !w.Wakes() || !w.Sleeps() {
+		return time.Time{}
 	}
-	if hour := turn.Add(-w.into(turn, time.Hour)); hour.Add(time.Hour).After(w.from) {
-		w.crowded = hour
+	for turn := w.Next(from.Add(-w.into(from, time.Hour) - time.Second)).At; w.Wall(turn).Sub(w.first) < weekDays*day; {
+		next := w.Next(turn).At
+		if next.Sub(turn) < halfHour {
+			return turn.Add(-w.into(turn, time.Hour))
+		}
+		turn = next
 	}
+	return time.Time{}
 }
 
 func (w *week) days() []Day {
@@ -167,11 +163,11 @@ func (p *page) week(w *week) {
 	}
 	p.row()
 	p.drawn("By minute", ruler(60, 10, 10), "")
-	p.drawn(w.wall(w.crowded).Format("Mon 15:04"), string(marks), "")
+	p.drawn(w.Wall(w.crowded).Format("Mon 15:04"), string(marks), "")
 }
 
 func (w *week) changeText(at time.Time) string {
-	before, after := w.wall(at.Add(-time.Second)).Add(time.Second), w.wall(at)
+	before, after := w.Wall(at.Add(-time.Second)).Add(time.Second), w.Wall(at)
 	if after.After(before) {
 		return fmt.Sprintf("On %s the clock skips from %s to %s.", before.Format(dayLayout), before.Format("15:04"), after.Format("15:04"))
 	}

@@ -18,7 +18,7 @@ func TestAWeekAgreesWithItsEveryMinute(t *testing.T) {
 		"America/Havana": {"2030-03-10", "2030-11-03"}, "America/Santiago": {"2030-04-01", "2030-04-06"}, "Pacific/Chatham": {"2030-04-05", "2030-09-27"},
 		"Pacific/Apia": {"2011-12-27"},
 	} {
-		for _, times := range [][2]kubegreen.TimeOfDay{{"20:00", "07:45"}, {"2:30", "0:10"}, {"*:*/20", "*:*/25"}, {"23:00", ""}, {"8:00", "8:00"}} {
+		for _, times := range [][2]kubegreen.TimeOfDay{{"20:00", "07:45"}, {"2:30", "0:10"}, {"*:*/20", "*:*/25"}, {"*:*/2", "*:1-59/2"}, {"23:00", ""}, {"8:00", "8:00"}} {
 			table, err := timetable.Parse(kubegreen.SleepInfoSpec{Weekdays: intstr.FromString("*"), SleepAt: times[0], WakeUpAt: times[1], TimeZone: zone})
 			if err != nil {
 				t.Fatal(err)
@@ -59,5 +59,15 @@ func byMinute(table *timetable.Timetable, noon time.Time) func(date string) Day 
 	}
 	return func(date string) Day {
 		return Day{Date: date, AsleepMinutes: asleep[date], HalfHours: string(marks[date]) + strings.Repeat(" ", 48-len(marks[date]))}
+	}
+}
+
+func BenchmarkAWeekThatTurnsEachMinute(b *testing.B) {
+	table, err := timetable.Parse(kubegreen.SleepInfoSpec{Weekdays: intstr.FromString("*"), SleepAt: "*:*/2", WakeUpAt: "*:1-59/2", TimeZone: "Europe/Rome"})
+	if err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		weekOf(table, time.Date(2030, time.March, 29, 12, 0, 0, 0, time.UTC))
 	}
 }

@@ -99,6 +99,13 @@ func (f firings) inHour(wall time.Time) bool {
 	return f.days&(1<<wall.Weekday()) != 0 && f.hours&(1<<wall.Hour()) != 0
 }
 
+func (f firings) minutesOf(hour time.Time) uint64 {
+	if f.inHour(hour) {
+		return f.minutes
+	}
+	return 0
+}
+
 // latest gives the last at or before a wall time. There must be some.
 func (f firings) latest(wall time.Time) time.Time {
 	hour, upTo := wall.Truncate(time.Hour), uint64(1)<<(wall.Minute()+1)-1

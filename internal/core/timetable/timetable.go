@@ -107,3 +107,23 @@ func (t *Timetable) nextSleep(at time.Time) (first time.Time) {
 	}
 	return first
 }
+
+// Slept gives how long it is asleep in a stretch that lies within one hour of the local clock, with no change of that clock.
+// It costs the same however many turns there are.
+func (t *Timetable) Slept(from, to time.Time) (slept time.Duration) {
+	wall := t.Wall(from)
+	hour := wall.Truncate(time.Hour)
+	sleeps, wakes, reached := t.sleep.minutesOf(hour), t.wake.minutesOf(hour), t.reached(from).Sub(hour)
+	asleep, end := !t.Spell(from).IsZero(), wall.Sub(hour)+to.Sub(from)
+	for at := wall.Sub(hour); at < end; {
+		next := min(at.Truncate(time.Minute)+time.Minute, end)
+		if asleep {
+			slept += next - at
+		}
+		if at = next; at > reached {
+			minute := uint64(1) << (at / time.Minute)
+			asleep = (asleep || sleeps&minute != 0) && wakes&minute == 0
+		}
+	}
+	return slept
+}

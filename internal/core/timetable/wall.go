@@ -13,12 +13,14 @@ func (t *Timetable) offset(at time.Time) time.Duration {
 	return time.Duration(seconds) * time.Second
 }
 
+// Wall gives the wall time of an instant.
+func (t *Timetable) Wall(at time.Time) time.Time { return at.UTC().Add(t.offset(at)) }
+
 // reached gives the latest wall time that the clock has shown.
 func (t *Timetable) reached(at time.Time) time.Time {
-	wall := at.UTC().Add(t.offset(at))
+	wall := t.Wall(at)
 	if changed, _ := at.In(t.Zone).ZoneBounds(); !changed.IsZero() {
-		last := changed.Add(-time.Second)
-		if before := last.UTC().Add(t.offset(last)); before.After(wall) {
+		if before := t.Wall(changed.Add(-time.Second)); before.After(wall) {
 			return before
 		}
 	}
