@@ -28,6 +28,7 @@ type sleepFacts struct {
 	grants   fact[[]grant]
 }
 
+// read looks at every workload even with sleep off, or with no CRD left: only its own annotation may show that one is stranded.
 func (s *sleepFacts) read(ctx context.Context, c *kube.Cluster) {
 	view := evaluate.NewView()
 	s.sight, s.err = (&watch.Watcher{Cluster: c, Sink: view.Apply}).ReadSleep(ctx)
@@ -159,7 +160,7 @@ func kubeGreen(f *facts) finding {
 
 func schedules(f *facts) finding {
 	switch {
-	case !f.sleep.found() && f.sleepOn():
+	case !f.sleep.found() && (f.sleepOn() || f.sleepInfos() > 0): // they may be served by a kube-green that the user cannot see
 		return unseen(f.sleep.err)
 	case f.sleepInfos() == 0 || (f.kubeGreenRuns() && !f.sleepOn()):
 		return finding{}
@@ -201,8 +202,12 @@ func sleepers(f *facts) finding {
 			stranded = stranded.with(strings.TrimSuffix("in "+d.Namespace+", "+note.Object, ", ") + ": " + note.Message).mend("suture sleep status -n " + d.Namespace)
 		}
 	}
-	if len(stranded.Details) == 0 {
+	switch {
+	case len(stranded.Details) > 0:
+		return stranded.mend("to see what each wakes to: suture sleep status -A")
+	case !f.sleep.found() && (f.sleepOn() || len(f.sleep.value.Dormitories) > 0):
+		return unseen(f.sleep.err)
+	default:
 		return finding{}
 	}
-	return stranded.mend("to see what each wakes to: suture sleep status -A")
 }

@@ -49,6 +49,11 @@ func TestEachFaultOfSleepShowsInItsOwnCheck(t *testing.T) {
 			"sleepinfos warning, sleepers failed", "--set sleep.enabled=true"},
 		"a namespace out of sight": {inShop(func(f *facts, _ *dormitory) { f.answer.value.Setup.Namespaces = []string{"other"} }),
 			"sleepinfos warning, sleepers failed", "in shop: deployment/web. Suture does not watch namespace shop."},
+		"a user who may not list workloads": {inShop(func(f *facts, d *dormitory) { f.sleep.err, d.Sleepers = errRBAC, nil }),
+			"sleepinfos notChecked, sleepers notChecked", "you may not"},
+		"the same, with sleep off beside a kube-green": {inShop(func(f *facts, d *dormitory) {
+			f.answer.value.Setup.Sleep, f.sleep.err, d.Sleepers = false, errRBAC, nil
+		}), "sleepinfos notChecked, sleepers notChecked", "you may not"},
 		"never seen": {inShop(func(_ *facts, d *dormitory) { d.SleepInfos[0].Status.Conditions = nil }), "sleepinfos warning", "has seen it yet"},
 		"left behind": {inShop(func(f *facts, d *dormitory) { d.SleepInfos[0].Status.NextAt = metav1.NewTime(f.now.Add(-time.Hour)) }),
 			"sleepinfos warning", "has kept its status since"},
