@@ -9,3 +9,4 @@ rules:
   - apiGroups: [suture.dev]
     resources: [healingpolicies, clusterhealingpolicies, pauses, destinations, workloadhealths, nodehealths, grouphealths, runbooks, runbookruns, sleeprecords]
     verbs: [get, list, watch]
+  - {apiGroups: [kube-green.com], resources: [sleepinfos], verbs: [get, list, watch]}

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"suture.dev/suture/deploy"
 	"suture.dev/suture/internal/install/chart"
 	"suture.dev/suture/internal/kube"
 )
@@ -53,6 +54,18 @@ func TestAConfinedInstallHasNoClusterWideRightToAWorkload(t *testing.T) {
 			if role.GetName() != "suture-view" && strings.Contains(string(text), `"`+resource+`"`) {
 				t.Errorf("%s has %s", Describe(role), resource)
 			}
+		}
+	}
+}
+
+func TestTheViewRoleOutsideTheChartCoversEveryCRD(t *testing.T) {
+	role, err := deploy.Manifests.ReadFile("rbac/view.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, crd := range ofKind(objectsWith(t, "sleep.enabled=true"), kube.Definitions) {
+		if plural, _, _ := strings.Cut(crd.GetName(), "."); !strings.Contains(string(role), plural) {
+			t.Errorf("it lacks %s", plural)
 		}
 	}
 }

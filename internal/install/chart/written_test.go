@@ -27,9 +27,9 @@ func TestTheManifestsForReplicasOutsideTheClusterAreCurrent(t *testing.T) {
 	unlabelled, _, _ := strings.Cut(namespace, "  labels:")
 	wantCurrent(t, "deploy/rbac/account.yaml", head+strings.Join([]string{unlabelled, texts["confinement.yaml"], texts["account.yaml"], texts["monitoring.yaml"]}, separator))
 	wantCurrent(t, "deploy/rbac/scraper.yaml", head+texts["scraper.yaml"])
-	wantCurrent(t, "deploy/rbac/view.yaml", head+texts["view.yaml"])
-	// These are in a folder of their own, so that kubectl apply -f deploy/rbac grants neither.
 	asleep := must(must(Load("dev")).templates(Values{"sleep": map[string]any{"enabled": true, "takeOver": true}}))
+	wantCurrent(t, "deploy/rbac/view.yaml", head+asleep["view.yaml"]) // one file serves with sleep on or off
+	// These are in a folder of their own, so that kubectl apply -f deploy/rbac grants neither.
 	wantCurrent(t, "deploy/rbac/optional/sleep.yaml", head+asleep["sleep-confinement.yaml"]+separator+asleep["sleep.yaml"])
 	wantCurrent(t, "deploy/rbac/optional/take-over.yaml", head+asleep["take-over.yaml"])
 	webhooks := regexp.MustCompile(`\{service: .* path: (/\w+)\}\}`).ReplaceAllString(texts["webhooks.yaml"], `{url: "https://127.0.0.1:1$1"}`)
