@@ -87,7 +87,7 @@ func (s *survey) explain(ctx context.Context, subject model.Subject) (document, 
 	if holder.Leader() != "" && !explanation.Unwatched && holder.Roll.Admission { // or nothing enforces them
 		explanation.Holds = report.HoldsOn(subject, plan)
 	}
-	explanation.Runs = report.RunsOn(subject, snapshot.Runbooks)
+	explanation.Runs = report.RunsOn(subject, snapshot)
 	return explanation, nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -135,8 +134,8 @@ func recordOf(s *model.Snapshot, subject model.Subject) model.Record {
 	if b := s.Runbook(subject); b != nil {
 		return b.Record
 	}
-	if i := slices.IndexFunc(s.Patients, func(p model.Patient) bool { return p.Subject == subject }); i >= 0 {
-		return s.Patients[i].Record
+	if p := s.Patient(subject); p != nil {
+		return p.Record
 	}
 	return model.Record{}
 }

@@ -54,7 +54,7 @@ func (b *Board) Detail(id report.ID) Detail {
 		return Detail{Subject: report.ObjectOf(subject), Runbook: new(report.NewRunbookExplanation(p.Header, book)), History: report.NewHistory(p.Header, book.Record)}
 	}
 	if subject.Kind != model.KindAddress && subject.Kind != model.KindService {
-		if b.selected[subject] = time.Now(); b.picture.patient(subject) == nil {
+		if b.selected[subject] = time.Now(); b.picture.snapshot.Patient(subject) == nil {
 			b.draw()
 		}
 	}
@@ -62,7 +62,7 @@ func (b *Board) Detail(id report.ID) Detail {
 	d := Detail{
 		Subject: report.ObjectOf(subject), Explanation: p.explain(subject), Spells: slices.Clone(b.spells[subject]),
 		History: report.NewHistory(p.Header, model.Record{Subject: subject, Journal: p.atlas.Journals[subject]}),
-		Pods:    podsOf(p.patient(subject)), Lodging: p.lodging(subject),
+		Pods:    podsOf(p.snapshot.Patient(subject)), Lodging: p.lodging(subject),
 	}
 	d.Needs, _ = report.NewGraph(p.Header, p.snapshot, p.plan).Around(subject)
 	_, clients := b.rewire().Around(subject)
@@ -108,13 +108,6 @@ func (p picture) find(id report.ID) (model.Subject, bool) {
 	return model.Subject{}, false
 }
 
-func (p picture) patient(subject model.Subject) *model.Patient {
-	if i := slices.IndexFunc(p.snapshot.Patients, func(patient model.Patient) bool { return patient.Subject == subject }); i >= 0 {
-		return &p.snapshot.Patients[i]
-	}
-	return nil
-}
-
 func (p picture) explain(subject model.Subject) *report.Explanation {
 	i := slices.IndexFunc(p.plan.Decisions, func(d model.Decision) bool { return d.Patient.Subject == subject })
 	if i < 0 {
@@ -128,7 +121,7 @@ func (p picture) explain(subject model.Subject) *report.Explanation {
 	if p.word.Admission {
 		e.Holds = report.HoldsOn(subject, p.plan)
 	}
-	e.Runs = report.RunsOn(subject, p.snapshot.Runbooks)
+	e.Runs = report.RunsOn(subject, p.snapshot)
 	return &e
 }
 

@@ -39,6 +39,14 @@ type Snapshot struct {
 	Sleep Sleep `json:"-"`
 }
 
+// Patient gives the one of that name, or nil.
+func (s *Snapshot) Patient(subject Subject) *Patient {
+	if i := slices.IndexFunc(s.Patients, func(p Patient) bool { return p.Subject == subject }); i >= 0 {
+		return &s.Patients[i]
+	}
+	return nil
+}
+
 // Runbook gives the one of that name, or nil.
 func (s *Snapshot) Runbook(subject Subject) *Runbook {
 	if i := slices.IndexFunc(s.Runbooks, func(b Runbook) bool { return b.Subject == subject }); i >= 0 {

@@ -126,29 +126,6 @@ func ahead(s v1alpha1.RunStatus) []string {
 // Ended is true of a run that will do no more.
 func (r Run) Ended() bool { return v1alpha1.RunPhase(r.Phase).Ended() }
 
-// bearsOn is true of a run that a workload's finding called for, or that has a step on the workload.
-func (r Run) bearsOn(workload model.Subject) bool {
-	is := func(kind, name string) bool {
-		return name == workload.Name && model.Kind(kind).Bare() == workload.Kind.Bare()
-	}
-	called := r.Trigger.Type == string(v1alpha1.ByFinding) && is(r.Trigger.Labels["kind"], r.Trigger.Labels["name"])
-	return r.Namespace == workload.Namespace && (called || slices.ContainsFunc(r.Steps, func(s Step) bool { return is(s.Target.Kind, s.Target.Name) }))
-}
-
-// maxRunsOn is the most that the explanation of a workload has.
-const maxRunsOn = 10
-
-// RunsOn gives the latest runs that bear on a workload, newest first.
-func RunsOn(workload model.Subject, books []model.Runbook) (runs []Run) {
-	for i := range books {
-		if books[i].Namespace == workload.Namespace {
-			runs = append(runs, slices.DeleteFunc(runsOf(&books[i]), func(r Run) bool { return !r.bearsOn(workload) })...)
-		}
-	}
-	slices.SortStableFunc(runs, func(a, b Run) int { return b.CreatedAt.Compare(a.CreatedAt) })
-	return runs[:min(len(runs), maxRunsOn)]
-}
-
 // runsOf has the newest first.
 func runsOf(b *model.Runbook) []Run {
 	runs := make([]Run, 0, len(b.Runs))

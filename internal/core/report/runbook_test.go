@@ -93,11 +93,35 @@ func TestAWorkloadHasTheRunsThatItCalledForOrThatTouchedIt(t *testing.T) {
 		inShop(model.KindStatefulSet, "db"): "[]", {Kind: model.KindDeployment, Namespace: "other", Name: "web"}: "[]",
 	} {
 		var names []string
-		for _, run := range report.RunsOn(workload, []model.Runbook{growing()}) {
+		for _, run := range report.RunsOn(workload, &model.Snapshot{Runbooks: []model.Runbook{growing()}}) {
 			names = append(names, run.Name)
 		}
 		if fmt.Sprint(names) != want {
 			t.Errorf("%s has %v", workload, names)
+		}
+	}
+}
+
+func TestAWorkloadHasTheRunsThatNamedItsPodsThoughThoseHaveGone(t *testing.T) {
+	for pod, want := range map[string]string{
+		"web-86769c4774-scq5n": "deployment/web", "web-db-c4d598f7-97rdq": "deployment/web-db", "web-12": "statefulset/web",
+		"web-db-97rdq": "daemonset/web-db", "oddly-named": "deployment/web", "web": "", "webs-0": "",
+	} {
+		b := growing()
+		b.Runs = b.Runs[:1]
+		b.Runs[0].Status.Steps = []v1alpha1.StepStatus{{Target: &v1alpha1.StepTarget{Reference: v1alpha1.Reference{Kind: "Pod", Name: pod}}}}
+		s := &model.Snapshot{Runbooks: []model.Runbook{b}, Patients: make([]model.Patient, 1)}
+		s.Patients[0].Subject, s.Patients[0].Pods = inShop(model.KindDeployment, "web"), []model.Pod{{Ref: refTo(model.KindPod, "oddly-named")}}
+		var got string
+		for _, workload := range []model.Subject{
+			inShop(model.KindDeployment, "web"), inShop(model.KindDeployment, "web-db"), inShop(model.KindStatefulSet, "web"), inShop(model.KindDaemonSet, "web-db"),
+		} {
+			if len(report.RunsOn(workload, s)) > 0 {
+				got += workload.Short()
+			}
+		}
+		if got != want {
+			t.Errorf("a run on pod %s is shown for %q, not %q", pod, got, want)
 		}
 	}
 }
