@@ -77,7 +77,7 @@ func pause(ctx context.Context, cluster *kube.Cluster, spec v1alpha1.PauseSpec) 
 	}
 	until := "you resume"
 	if p.Spec.Until != nil {
-		until = p.Spec.Until.UTC().Format(time.RFC3339)
+		until = stamp(p.Spec.Until.Time)
 	}
 	return receipt([]report.Object{{Kind: kube.Pauses.Kind, Name: p.Name}},
 		fmt.Sprintf("%s paused in %s until %s.", lead, report.PauseOf(p.Name, &p.Spec).Scope(), until)), nil

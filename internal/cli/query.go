@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"suture.dev/suture/internal/core/model"
 )
@@ -89,5 +90,28 @@ func (s *survey) find(q query, missing string) (model.Subject, error) {
 		return model.Subject{}, fmt.Errorf("no %s %q is to be seen without %s", missing, q.text, strings.Join(s.unseen, "; "))
 	default:
 		return model.Subject{}, fmt.Errorf("the cluster has no %s %q; check the name", missing, q.text)
+	}
+}
+
+// naming checks that the arguments name one object, of one of the kinds if they say which.
+func naming(what, example string, kinds ...model.Kind) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if q := queryOf(args); (q.name != q.text && !q.is(kinds...)) || len(validation.IsDNS1123Subdomain(q.name)) > 0 {
+			return fmt.Errorf("name one %s, as in: %s -n shop %s", what, cmd.CommandPath(), example)
+		}
+		return nil
+	}
+}
+
+// namingAtMostOne is naming for a command that, with no name, is for all.
+func (a *app) namingAtMostOne(what, example string, kind model.Kind) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) == 0:
+			return nil
+		case a.allNamespaces:
+			return fmt.Errorf("a name is in one namespace, so use -n and not -A, as in: %s -n shop %s", cmd.CommandPath(), example)
+		}
+		return naming(what, example, kind)(cmd, args)
 	}
 }

@@ -3,12 +3,10 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -21,7 +19,6 @@ import (
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"suture.dev/suture/internal/core/model"
-	"suture.dev/suture/internal/core/report"
 	"suture.dev/suture/internal/kube"
 )
 
@@ -117,9 +114,6 @@ func (a *app) connect() (*kube.Cluster, error) {
 	return kube.Connect(config)
 }
 
-// document is a report that can be printed either way.
-type document interface{ Text() string }
-
 // command makes a RunE of a function that asks a cluster for a document.
 func (a *app) command(ask func(ctx context.Context, cluster *kube.Cluster, args []string) (document, error)) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
@@ -132,32 +126,5 @@ func (a *app) command(ask func(ctx context.Context, cluster *kube.Cluster, args 
 			return err
 		}
 		return a.print(cmd.OutOrStdout(), doc)
-	}
-}
-
-func (a *app) print(out io.Writer, doc document) error {
-	if a.output == "json" {
-		encoder := json.NewEncoder(out)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(doc)
-	}
-	text := doc.Text()
-	if graph, is := doc.(report.Graph); is && a.output == "dot" {
-		text = graph.Dot()
-	}
-	_, err := io.WriteString(out, text)
-	return err
-}
-
-func receipt(objects []report.Object, messages ...string) report.Receipt {
-	return report.Receipt{Header: report.NewHeader(time.Now(), nil), Objects: append([]report.Object{}, objects...), Messages: messages}
-}
-
-func (a *app) version() *cobra.Command {
-	return &cobra.Command{
-		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.print(cmd.OutOrStdout(), report.Build{Version: kube.Version, Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH})
-		},
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/report"
@@ -26,32 +25,12 @@ suture explain runbook/NAME, or suture explain runbookrun/RUN`,
 	return cmd
 }
 
-// naming checks that the arguments name one object, of one of the kinds if they say which.
-func naming(what, example string, kinds ...model.Kind) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if q := queryOf(args); (q.name != q.text && !q.is(kinds...)) || len(validation.IsDNS1123Subdomain(q.name)) > 0 {
-			return fmt.Errorf("name one %s, as in: %s -n shop %s", what, cmd.CommandPath(), example)
-		}
-		return nil
-	}
-}
-
-var oneRunbook = naming("Runbook", "backlog", model.KindRunbook)
-
 func (a *app) listRunbooks() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "list [NAME]",
 		Short:   "Show the Runbooks, each with its current or last run; or the runs of one",
 		Example: "  suture runbook list -A\n  suture runbook list -n shop backlog",
-		Args: func(cmd *cobra.Command, args []string) error {
-			switch {
-			case len(args) == 0:
-				return nil
-			case a.allNamespaces:
-				return fmt.Errorf("a name is in one namespace, so use -n and not -A, as in: %s -n shop backlog", cmd.CommandPath())
-			}
-			return oneRunbook(cmd, args)
-		},
+		Args:    a.namingAtMostOne("Runbook", "backlog", model.KindRunbook),
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, args []string) (document, error) {
 			s, err := a.readRunbooks(ctx, cluster)
 			if err != nil {

@@ -37,7 +37,7 @@ func (a *app) runRunbook() *cobra.Command {
 A Runbook that is invalid or latched is refused. With --wait, the exit code is 1 if the run
 fails, is cancelled or may not start; Ctrl-C ends the wait, and not the run.`,
 		Example: "  suture runbook run -n shop backlog --observe --wait\n  suture runbook run -n shop drain --set queue=orders",
-		Args:    oneRunbook,
+		Args:    naming("Runbook", "backlog", model.KindRunbook),
 		PreRunE: func(_ *cobra.Command, args []string) (err error) {
 			spec.Runbook, spec.Trigger.Type = queryOf(args).name, v1alpha1.ByHand
 			spec.Trigger.Labels, err = triggerValues(values)

@@ -29,13 +29,7 @@ With no name, each command is for every SleepInfo of the namespace.`,
 }
 
 func (a *app) atMostOneSleepInfo(cmd *cobra.Command, args []string) error {
-	switch {
-	case len(args) == 0:
-		return nil
-	case a.allNamespaces:
-		return fmt.Errorf("a name is in one namespace, so use -n and not -A, as in: %s -n shop nights", cmd.CommandPath())
-	}
-	return naming("SleepInfo", "nights", model.KindSleepInfo)(cmd, args)
+	return a.namingAtMostOne("SleepInfo", "nights", model.KindSleepInfo)(cmd, args)
 }
 
 var errSleepOff = errors.New("the cluster has no CRD for SleepInfo, so sleep is off; turn it on with the chart's sleep.enabled, or with: suture install --sleep")

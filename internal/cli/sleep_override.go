@@ -81,8 +81,6 @@ func (a *app) resumeSleep() *cobra.Command {
 	}
 }
 
-func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
-
 // keepAwake lengthens an override and never cuts it short, as it may be someone else's.
 func keepAwake(info *kubegreen.SleepInfo, until time.Time) string {
 	if earlier := translate.SleepInfo(info).AwakeUntil; earlier.After(until) {

@@ -133,10 +133,9 @@ func (s *survey) listPatched(ctx context.Context, q model.Inquiry) (answer *mode
 
 // addUnfitness asks again as the namespace's account, if the user may.
 func (s *survey) addUnfitness(ctx context.Context, q model.Inquiry, answer *model.Answer) {
-	review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
+	if may, err := s.Cluster.May(ctx, authorizationv1.ResourceAttributes{
 		Namespace: q.For.Namespace, Verb: "impersonate", Resource: kube.Accounts.Plural, Name: v1alpha1.RunbookAccount,
-	}}}
-	if err := s.Cluster.Create(ctx, review); err != nil || !review.Status.Allowed {
+	}); err != nil || !may {
 		return
 	}
 	for target, theirs := range (&inquire.Inquirer{Cluster: s.Cluster}).Answer(ctx, q).Listings {

@@ -8,7 +8,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/report"
@@ -49,13 +48,13 @@ func (a *app) survey(ctx context.Context, cluster *kube.Cluster) (*survey, error
 	return newSurvey(cluster, namespaces, stalled), err
 }
 
-// namespace is the one that the flags name, or else the context's.
-func (a *app) namespace() (string, error) {
-	namespace, _, err := a.flags.ToRawKubeConfigLoader().Namespace()
+// read surveys the whole of the namespaces that the flags name.
+func (a *app) read(ctx context.Context, cluster *kube.Cluster) (*survey, error) {
+	s, err := a.survey(ctx, cluster)
 	if err != nil {
-		return "", fmt.Errorf("read the kubeconfig: %w", err)
+		return nil, err
 	}
-	return namespace, checkNamespaces(namespace)
+	return s, s.readAll(ctx)
 }
 
 func newSurvey(cluster *kube.Cluster, namespaces []string, stalled bool) *survey {
@@ -133,13 +132,4 @@ func (s *survey) qualify(err error) error {
 		return fmt.Errorf("%w (etcd does not answer, so this is from the API server's cache)", err)
 	}
 	return err
-}
-
-func checkNamespaces(namespaces ...string) error {
-	for _, name := range namespaces {
-		if len(validation.IsDNS1123Label(name)) > 0 {
-			return fmt.Errorf("%q cannot be the name of a namespace", name)
-		}
-	}
-	return nil
 }

@@ -47,6 +47,13 @@ func (d definition) fields() (fields []string) {
 	return fields
 }
 
+// lacks names a few of the fields that another has, and this one has not.
+func (d definition) lacks(wanted definition) string {
+	has := d.fields()
+	lacking := slices.DeleteFunc(wanted.fields(), func(field string) bool { return slices.Contains(has, field) })
+	return strings.Join(lacking[:min(len(lacking), 3)], ", ")
+}
+
 func (s schema) fields(path string) []string {
 	fields := []string{path}
 	for _, value := range s.Enum {
@@ -71,16 +78,15 @@ func definitions(f *facts) finding {
 	step := "suture install --crds-only"
 	for _, name := range f.wanted.crdNames() {
 		crd, want := f.crds[name], f.wanted.crds[name]
-		has := crd.value.fields()
-		switch lacks := slices.DeleteFunc(want.fields(), func(field string) bool { return slices.Contains(has, field) }); {
+		switch lacks := crd.value.lacks(want); {
 		case crd.missing():
 			behind = append(behind, name+" is missing")
 		case !f.served.hidden() && !f.serves(name):
 			behind = append(behind, name+" is not served")
 		case crd.hidden():
 			hidden = crd.err
-		case len(lacks) > 0:
-			behind = append(behind, name+" lacks "+strings.Join(lacks[:min(len(lacks), 3)], ", "))
+		case lacks != "":
+			behind = append(behind, name+" lacks "+lacks)
 		case !reflect.DeepEqual(crd.value.Spec, want.Spec):
 			ahead = append(ahead, name)
 		}

@@ -81,7 +81,7 @@ var faults = map[string]fault{
 	}, "namespaces warning", "kubectl delete clusterrolebinding --ignore-not-found suture-configmaps"},
 	"a policy that cannot be understood": {func(f *facts) {
 		f.policies.value.Items = policyIn("shop", v1alpha1.Rules{MaintenanceWindows: []v1alpha1.MaintenanceWindow{{TimeZone: "Nowhere"}}})
-	}, "policies warning", "kubectl edit healingpolicy/all -n shop"},
+	}, "policies warning", "kubectl edit -n shop healingpolicy/all"},
 	"a ready Runbook": {func(f *facts) { f.runbooks.value.Items = runbookInShop(metav1.ConditionTrue, "") }, "", "1 Runbook is ready"},
 	"a new Runbook":   {func(f *facts) { f.runbooks.value.Items = runbookInShop(metav1.ConditionUnknown, "") }, "runbooks notChecked", "yet checked 1 Runbook"},
 	"a Runbook that is not ready": {func(f *facts) {

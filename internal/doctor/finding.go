@@ -7,6 +7,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/report"
 )
 
@@ -70,12 +71,5 @@ func few(lines []string) []string {
 	if len(lines) <= mostLines {
 		return lines
 	}
-	return append(slices.Clone(lines[:mostLines-1]), fmt.Sprintf("and %d more", len(lines)-mostLines+1))
-}
-
-func counted(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
+	return model.Few(lines, mostLines-1)
 }

@@ -60,12 +60,7 @@ func (f *facts) read(ctx context.Context, c *kube.Cluster) {
 	together(
 		func() { f.served = page[metav1.APIResourceList](ctx, c, "/apis/"+v1alpha1.GroupVersion.String()) },
 		func() { f.crds = each(ctx, c, f.wanted.crdNames(), getDefinition) },
-		func() {
-			f.confinements = each(ctx, c, f.wanted.confinements, get[admissionv1.ValidatingAdmissionPolicy])
-		},
-		func() {
-			f.bindings = each(ctx, c, f.wanted.confinements, get[admissionv1.ValidatingAdmissionPolicyBinding])
-		},
+		func() { f.readConfinement(ctx, c) },
 		func() {
 			f.account = get[corev1.ServiceAccount](ctx, c, client.ObjectKey{Namespace: home, Name: chart.Account})
 		},
@@ -75,9 +70,7 @@ func (f *facts) read(ctx context.Context, c *kube.Cluster) {
 		func() {
 			f.webhooks = get[admissionv1.ValidatingWebhookConfiguration](ctx, c, client.ObjectKey{Name: admission.ConfigurationName})
 		},
-		func() {
-			f.endpoints = list[discoveryv1.EndpointSliceList](ctx, c, client.InNamespace(home), client.MatchingLabels{discoveryv1.LabelServiceName: name})
-		},
+		func() { f.endpoints = endpointsOf(ctx, c, home, name) },
 		func() { f.policies = list[v1alpha1.HealingPolicyList](ctx, c) },
 		func() { f.clusterPolicies = list[v1alpha1.ClusterHealingPolicyList](ctx, c) },
 		func() { f.pauses = list[v1alpha1.PauseList](ctx, c) },
@@ -153,4 +146,8 @@ func getDefinition(ctx context.Context, c *kube.Cluster, key client.ObjectKey) (
 		f.value, f.err = definitionOf(crd)
 	}
 	return f
+}
+
+func endpointsOf(ctx context.Context, c *kube.Cluster, namespace, service string) fact[discoveryv1.EndpointSliceList] {
+	return list[discoveryv1.EndpointSliceList](ctx, c, client.InNamespace(namespace), client.MatchingLabels{discoveryv1.LabelServiceName: service})
 }

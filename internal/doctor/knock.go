@@ -45,12 +45,9 @@ func impersonate(ctx context.Context, cluster *kube.Cluster) (*kube.Cluster, err
 	if cluster.Create(ctx, self) == nil && self.Status.UserInfo.Username == userOf(chart.Account) {
 		return cluster, nil
 	}
-	may := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{
-		ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: "impersonate", Resource: kube.Accounts.Plural, Namespace: home, Name: chart.Account},
-	}}
-	if err := cluster.Create(ctx, may); err != nil {
+	if may, err := cluster.May(ctx, authorizationv1.ResourceAttributes{Verb: "impersonate", Resource: kube.Accounts.Plural, Namespace: home, Name: chart.Account}); err != nil {
 		return nil, fmt.Errorf("ask whether you may impersonate: %w", err)
-	} else if !may.Status.Allowed {
+	} else if !may {
 		return nil, errMayNotImpersonate
 	}
 	config := rest.CopyConfig(cluster.Config)

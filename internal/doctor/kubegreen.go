@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/internal/kube"
 )
@@ -34,7 +32,7 @@ func theirWebhooks(ctx context.Context, c *kube.Cluster) (f fact[[]theirWebhook]
 		}
 		hook := theirWebhook{configuration: configuration.Name}
 		if service := configuration.Webhooks[i].ClientConfig.Service; service != nil {
-			endpoints := list[discoveryv1.EndpointSliceList](ctx, c, client.InNamespace(service.Namespace), client.MatchingLabels{discoveryv1.LabelServiceName: service.Name})
+			endpoints := endpointsOf(ctx, c, service.Namespace, service.Name)
 			hook.podless = endpoints.found() && readyIn(endpoints.value) == 0
 		}
 		f.value = append(f.value, hook)

@@ -2,11 +2,8 @@ package doctor
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
-
-	admissionv1 "k8s.io/api/admissionregistration/v1"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
@@ -26,19 +23,14 @@ func byReason(grants []grant) (lines []string) {
 		reasons, needs[why] = added(reasons, why), append(needs[why], g.String())
 	}
 	for _, why := range reasons {
-		const shown = 3
-		some := needs[why]
-		if len(some) > shown {
-			some = append(some[:shown], fmt.Sprintf("and %d more", len(some)-shown))
-		}
-		lines = append(lines, why+": "+strings.Join(some, ", "))
+		lines = append(lines, why+": "+strings.Join(model.Few(needs[why], 3), ", "))
 	}
 	return lines
 }
 
 // denied leaves a deleted namespace to its own check, since no role can be put back there.
-func (f *facts) denied(matters func(grant) bool) []grant {
-	return slices.DeleteFunc(slices.Clone(f.grants.value), func(g grant) bool {
+func (f *facts) denied(grants []grant, matters func(grant) bool) []grant {
+	return slices.DeleteFunc(slices.Clone(grants), func(g grant) bool {
 		return g.allowed || !matters(g) || g.Resource != nil && f.deleted(g.Resource.Namespace)
 	})
 }
@@ -52,14 +44,14 @@ func requiredPermissions(f *facts) finding {
 	case !f.grants.found():
 		return unseen(f.grants.err)
 	}
-	denied := f.denied(func(g grant) bool { return g.Role.Required })
+	denied := f.denied(f.grants.value, func(g grant) bool { return g.Role.Required })
 	if len(denied) == 0 {
 		return ok("the account has all that a replica needs to start")
 	}
 	if _, known := f.watched(); !known && !slices.ContainsFunc(denied, func(g grant) bool { return !g.Grant.Watched }) {
 		return notChecked("the account may not work in all namespaces, and nothing says which it is confined to")
 	}
-	found := failed("the account lacks %s that a replica needs", counted(len(denied), "permission", "permissions"))
+	found := failed("the account lacks %s that a replica needs", model.Counted(len(denied), "permission", "permissions"))
 	if f.skewed() {
 		found = found.mend(matchReleases)
 	}
@@ -70,7 +62,7 @@ func optionalPermissions(f *facts) finding {
 	if f.account.missing() || !f.grants.found() {
 		return finding{}
 	}
-	denied := f.denied(func(g grant) bool { return !g.Role.Required && f.uses(g) })
+	denied := f.denied(f.grants.value, func(g grant) bool { return !g.Role.Required && f.uses(g) })
 	if len(denied) == 0 {
 		if err := cmp.Or(f.policies.err, f.clusterPolicies.err); err != nil {
 			return unseen(err).with("the account has all but what only a policy can call for")
@@ -111,32 +103,4 @@ func (f *facts) uses(g grant) bool {
 	default:
 		return true
 	}
-}
-
-func confinement(f *facts) finding {
-	if f.accountless() {
-		return finding{}
-	}
-	loose := failed("the account can do more than Suture needs, as RBAC alone cannot confine it").mend(f.reinstall("rbac"))
-	for _, name := range f.wanted.confinements {
-		switch policy, binding := f.confinements[name], f.bindings[name]; {
-		case policy.hidden():
-			return unseen(policy.err)
-		case binding.hidden():
-			return unseen(binding.err)
-		case policy.missing():
-			loose = loose.with("the ValidatingAdmissionPolicy " + name + " is missing")
-		case binding.value.Spec.PolicyName != name:
-			loose = loose.with("the ValidatingAdmissionPolicy " + name + " has no binding")
-		case !slices.Contains(binding.value.Spec.ValidationActions, admissionv1.Deny):
-			loose = loose.with("the binding of " + name + " does not deny")
-		}
-	}
-	if f.sleepOn() {
-		loose = loose.mend(f.reinstall(sleepRBAC))
-	}
-	if len(loose.Details) > 0 {
-		return loose
-	}
-	return ok("all %d admission policies that confine the account are bound", len(f.wanted.confinements))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
@@ -45,7 +44,7 @@ func policies(f *facts) finding {
 		if d.Policy != nil && len(watched) > 0 && !slices.Contains(watched, d.Namespace) {
 			idle = idle.with(fmt.Sprintf("%s is in %s, which Suture does not watch", d.Short(), d.Namespace)).mend(f.watchToo(d.Namespace))
 		} else if err := book.Invalid(d.Subject); err != nil {
-			idle = idle.with(err.Error()).mend("kubectl edit " + d.Short() + inNamespace(d.Namespace))
+			idle = idle.with(err.Error()).mend("kubectl edit " + d.Args())
 		}
 	}
 	switch enforced := f.ruled("", func(r v1alpha1.Rules) bool { return r.Mode == v1alpha1.Enforce }); {
@@ -56,7 +55,7 @@ func policies(f *facts) finding {
 	case !enforced:
 		return ok("no policy has workloads in Enforce, so Suture restarts no pod")
 	default:
-		return ok("%s, with workloads in Enforce", counted(len(all), "policy", "policies"))
+		return ok("%s, with workloads in Enforce", model.Counted(len(all), "policy", "policies"))
 	}
 }
 
@@ -65,35 +64,4 @@ func (f *facts) watchToo(namespace string) string {
 		return "add " + namespace + " to the replicas' --namespaces"
 	}
 	return "add " + namespace + " to the chart's value namespaces"
-}
-
-func inNamespace(namespace string) string {
-	if namespace == "" {
-		return ""
-	}
-	return " -n " + namespace
-}
-
-func pauses(f *facts) finding {
-	if f.pauses.missing() {
-		return notChecked("their CRD is missing")
-	} else if !f.pauses.found() {
-		return unseen(f.pauses.err)
-	}
-	held := warning("a pause holds new repairs")
-	for _, p := range f.pauses.value.Items {
-		if policy.Expired(&p.Spec, f.now) {
-			continue
-		}
-		until := "it is deleted"
-		if p.Spec.Until != nil {
-			until = p.Spec.Until.UTC().Format(time.RFC3339)
-		}
-		held = held.with(fmt.Sprintf("%s, until %s: %s", cmp.Or(p.Spec.Namespace, "the whole cluster"), until, p.Spec.Reason)).
-			mend("once its reason has passed, run: kubectl delete pauses.suture.dev " + p.Name)
-	}
-	if len(held.Details) > 0 {
-		return held
-	}
-	return ok("none is in force")
 }

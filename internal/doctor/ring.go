@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/report"
-	"suture.dev/suture/internal/kube/translate"
 )
 
 const (
@@ -72,35 +70,9 @@ func ring(f *facts) finding {
 		found = found.with(fmt.Sprintf("the Deployment wants %d replicas", f.wantedReplicas())).
 			mend("mend the replicas that are not ready, and let them reach each other's port 7946")
 	}
-	found.Result, found.Found = report.GradeOK, fmt.Sprintf("%s, which can lose %d without a pause", counted(voters, "voter", "voters"), max(voters-1, 0)/2)
+	found.Result, found.Found = report.GradeOK, fmt.Sprintf("%s, which can lose %d without a pause", model.Counted(voters, "voter", "voters"), max(voters-1, 0)/2)
 	if len(found.Details) > 0 {
 		found.Result = report.GradeWarning
 	}
 	return found
-}
-
-func taints(f *facts) finding {
-	var tainted, steps []string
-	for _, n := range f.nodes.value.Items {
-		for _, t := range n.Spec.Taints {
-			if translate.OwnTaint(t) {
-				tainted, steps = append(tainted, n.Name), append(steps, "or run: kubectl taint node "+n.Name+" "+v1alpha1.TaintKey+":NoSchedule-")
-			}
-		}
-	}
-	has := counted(len(tainted), "node has", "nodes have") + " Suture's taint"
-	switch {
-	case len(tainted) == 0 && f.absent():
-		return finding{}
-	case !f.nodes.found():
-		return unseen(f.nodes.err)
-	case len(tainted) == 0:
-		return ok("no node has Suture's taint")
-	case f.absent():
-		return failed("%s, and no Suture is there to lift it", has).with(tainted...).mend("suture uninstall").mend(steps...)
-	case f.leaderless() && !f.stalled:
-		return failed("%s, and no replica leads to lift it", has).with(tainted...).mend("bring a leader back").mend(steps...)
-	default:
-		return ok("%s; suture explain node/NAME says until when", has).with(tainted...)
-	}
 }

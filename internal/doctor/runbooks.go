@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/report"
 	"suture.dev/suture/internal/kube/translate"
 )
@@ -41,8 +42,8 @@ func runbooks(f *facts) finding {
 	case len(idle.Details) > 0:
 		return idle
 	case unchecked > 0:
-		return notChecked("no replica has yet checked %s", counted(unchecked, "Runbook", "Runbooks"))
+		return notChecked("no replica has yet checked %s", model.Counted(unchecked, "Runbook", "Runbooks"))
 	default:
-		return ok("%s ready", counted(len(f.runbooks.value.Items), "Runbook is", "Runbooks are"))
+		return ok("%s ready", model.Counted(len(f.runbooks.value.Items), "Runbook is", "Runbooks are"))
 	}
 }

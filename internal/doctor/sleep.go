@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/internal/core/model"
@@ -42,8 +41,7 @@ func (f *facts) askOfSleep(ctx context.Context, c *kube.Cluster) (err error) {
 	if f.wanted, err = fromChart(true); err != nil {
 		return err
 	}
-	f.confinements = each(ctx, c, f.wanted.confinements, get[admissionv1.ValidatingAdmissionPolicy])
-	f.bindings = each(ctx, c, f.wanted.confinements, get[admissionv1.ValidatingAdmissionPolicyBinding])
+	f.readConfinement(ctx, c)
 	f.sleep.crd = getDefinition(ctx, c, client.ObjectKey{Name: f.wanted.sleepInfos.Metadata.Name})
 	if namespaces, _ := f.watched(); !f.account.missing() {
 		f.sleep.grants.value, f.sleep.grants.err = review(ctx, c, namespaces, func(n install.Need) bool { return n.Role.Part == chart.SleepPart })
@@ -105,27 +103,26 @@ func sleepPermissions(f *facts) finding {
 	case !f.sleep.grants.found():
 		return unseen(f.sleep.grants.err)
 	}
-	denied := slices.DeleteFunc(slices.Clone(f.sleep.grants.value), func(g grant) bool { return g.allowed || f.deleted(g.Resource.Namespace) })
+	denied := f.denied(f.sleep.grants.value, func(grant) bool { return true })
 	if len(denied) == 0 {
 		return ok("the account has all that sleep needs")
 	}
-	return failed("sleep is on, and the account lacks %s for it", counted(len(denied), "permission", "permissions")).
+	return failed("sleep is on, and the account lacks %s for it", model.Counted(len(denied), "permission", "permissions")).
 		with(byReason(denied)...).mend(f.reinstall(sleepRBAC, "sleep.enabled=true"))
 }
 
 func sleepDefinition(f *facts) finding {
 	const step = "suture install --crds-only --sleep"
-	has := f.sleep.crd.value.fields()
-	switch lacks := slices.DeleteFunc(f.wanted.sleepInfos.fields(), func(field string) bool { return slices.Contains(has, field) }); {
+	switch lacks := f.sleep.crd.value.lacks(f.wanted.sleepInfos); {
 	case !f.sleepOn():
 		return finding{}
 	case f.sleep.crd.missing() || f.sleep.sight.NoCRD:
 		return failed("sleep is on, and the cluster has no CRD for SleepInfo").mend(step)
 	case f.sleep.crd.hidden():
 		return unseen(f.sleep.crd.err)
-	case len(lacks) > 0:
+	case lacks != "":
 		return warning("it is kube-green's, or is stale, so the API server drops some of what Suture reads and writes").
-			with("it lacks " + strings.Join(lacks[:min(len(lacks), 3)], ", ")).mend("do not delete it, which deletes every SleepInfo; upgrade it in place: " + step)
+			with("it lacks " + lacks).mend("do not delete it, which deletes every SleepInfo; upgrade it in place: " + step)
 	default:
 		return ok("SleepInfo is served, with every field of this release")
 	}
@@ -178,7 +175,7 @@ func schedules(f *facts) finding {
 	if len(idle.Details) > 0 {
 		return idle
 	}
-	return ok("%s served", counted(f.sleepInfos(), "SleepInfo is", "SleepInfos are"))
+	return ok("%s served", model.Counted(f.sleepInfos(), "SleepInfo is", "SleepInfos are"))
 }
 
 // sleepers finds those of patched kinds by their namespace's record.

@@ -69,7 +69,7 @@ func tally(s model.SignalSource, grade report.Grade) finding {
 	}
 	switch answering := s.Count(model.ReplyGood, model.ReplyPartial); {
 	case s.Replies[0].Example != "":
-		found.Found = fmt.Sprintf("answers for %d of %s", answering, counted(all, "node", "nodes"))
+		found.Found = fmt.Sprintf("answers for %d of %s", answering, model.Counted(all, "node", "nodes"))
 	case answering > 0:
 		found.Found = "answers"
 	default:

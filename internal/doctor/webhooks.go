@@ -8,6 +8,8 @@ import (
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/utils/ptr"
+
+	"suture.dev/suture/internal/core/model"
 )
 
 // placeholderPort is in the urls of deploy/webhooks, until a leader has put its own there.
@@ -16,8 +18,6 @@ const placeholderPort = "1"
 func (f *facts) behindService() bool {
 	return slices.ContainsFunc(f.webhooks.value.Webhooks, func(w admissionv1.ValidatingWebhook) bool { return w.ClientConfig.Service != nil })
 }
-
-func (f *facts) readyEndpoints() int { return readyIn(f.endpoints.value) }
 
 func readyIn(endpoints discoveryv1.EndpointSliceList) (ready int) {
 	for _, slice := range endpoints.Items {
@@ -46,7 +46,7 @@ func webhooks(f *facts) finding {
 				mend("the leader's log says why: it needs the role suture-webhooks, and GitOps must leave caBundle and url alone")
 		}
 	}
-	if f.behindService() && f.endpoints.found() && f.readyEndpoints() == 0 {
+	if f.behindService() && f.endpoints.found() && readyIn(f.endpoints.value) == 0 {
 		found = found.with("the Service "+home+"/"+name+" has no ready endpoint").mend("mend the replicas or, if they are ready, put the Service back", f.reinstall("webhooks"))
 	}
 	if len(found.Details) > 0 {
@@ -84,6 +84,6 @@ func pointedWebhooks(f *facts) finding {
 	case !f.endpoints.found():
 		return unseen(f.endpoints.err).with("they are registered, and have a caBundle")
 	default:
-		return ok("%d are registered, and their Service has %s", len(has), counted(f.readyEndpoints(), "ready endpoint", "ready endpoints"))
+		return ok("%d are registered, and their Service has %s", len(has), model.Counted(readyIn(f.endpoints.value), "ready endpoint", "ready endpoints"))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/install/chart"
 	"suture.dev/suture/internal/kube"
 )
@@ -25,22 +26,18 @@ func CheckPermissions(ctx context.Context, cluster *kube.Cluster, namespaces []s
 		if !need.Role.Required {
 			continue
 		}
-		review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: need.Resource}}
-		if err := cluster.Create(ctx, review); err != nil {
+		may, err := cluster.May(ctx, *need.Resource)
+		if err != nil {
 			return cluster.Explain("create", kube.AccessReviews, err)
 		}
-		if !review.Status.Allowed {
+		if !may {
 			missing = append(missing, need.String())
 		}
 	}
 	if len(missing) == 0 {
 		return nil
 	}
-	const shown = 3
-	if len(missing) > shown {
-		missing = append(missing[:shown], fmt.Sprintf("and %d more", len(missing)-shown))
-	}
-	return fmt.Errorf("missing permission to %s; grant the roles named suture, which the chart and deploy/rbac/account.yaml have", strings.Join(missing, ", "))
+	return fmt.Errorf("missing permission to %s; grant the roles named suture, which the chart and deploy/rbac/account.yaml have", strings.Join(model.Few(missing, 3), ", "))
 }
 
 // Need is one question for the API server's authorizer. It has a Resource or a URL.

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/kube"
 )
 
@@ -31,13 +32,8 @@ func checkNoneStranded(ctx context.Context, cluster *kube.Cluster, objects []Obj
 	if len(where) == 0 {
 		return nil
 	}
-	const shown = 5
-	some := strings.Join(where[:min(len(where), shown)], ", ")
-	if len(where) > shown {
-		some += " and more"
-	}
 	return fmt.Errorf("with these values Suture could not wake what is asleep in %s; first run: suture sleep wake -n %s --for 1h, "+
-		"and so for each, and upgrade once none is asleep in: kubectl get sleeprecords -A", some, where[0])
+		"and so for each, and upgrade once none is asleep in: kubectl get sleeprecords -A", strings.Join(model.Few(where, 5), ", "), where[0])
 }
 
 // stranded gives the namespaces in which an install's roles would not let it wake all that is asleep.

@@ -110,12 +110,8 @@ func amendAll(ctx context.Context, cluster *kube.Cluster, moves []model.Move) []
 }
 
 func stillAsleep(stuck []string) error {
-	const shown = 20
 	if len(stuck) == 0 {
 		return nil
 	}
-	if len(stuck) > shown {
-		stuck = append(stuck[:shown], fmt.Sprintf("and %d more", len(stuck)-shown))
-	}
-	return fmt.Errorf("the replicas have gone, and not all could be woken: %s; no saved value was dropped, so mend that, and run: suture uninstall", strings.Join(stuck, "; "))
+	return fmt.Errorf("the replicas have gone, and not all could be woken: %s; no saved value was dropped, so mend that, and run: suture uninstall", strings.Join(model.Few(stuck, 20), "; "))
 }

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,8 +14,8 @@ import (
 	"suture.dev/suture/api/v1alpha1"
 )
 
-// celRule is one of a CRD's x-kubernetes-validations. An interpreter of CEL would be a large thing to ship for
-// a handful of rules, so each is known here by its message, and a test fails for one that is not.
+// celRule is one of a CRD's x-kubernetes-validations. To run them would take the API server's own CEL libraries, which are
+// large, so each is known here by its message, and a test fails for one that is not.
 type celRule struct {
 	Message string `json:"message"`
 }
@@ -28,7 +29,7 @@ func rulesOf(schema *spec.Schema) (rules []celRule) {
 func checkRules(schema *spec.Schema, value any, path string) (errs []error) {
 	for _, rule := range rulesOf(schema) {
 		if holds := rule.check(); holds != nil && !holds(value) {
-			errs = append(errs, fmt.Errorf("%s", strings.TrimPrefix(path+": "+rule.Message, ": ")))
+			errs = append(errs, errors.New(strings.TrimPrefix(path+": "+rule.Message, ": ")))
 		}
 	}
 	if listType, _ := schema.Extensions.GetString("x-kubernetes-list-type"); listType == "set" {

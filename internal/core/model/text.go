@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"strings"
 	"time"
 	"unicode"
@@ -39,4 +40,20 @@ func Span(d time.Duration) string {
 		text = strings.TrimSuffix(text, "0m")
 	}
 	return text
+}
+
+// Counted writes a number with its noun: "1 node", or "3 nodes".
+func Counted(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+// Few gives the first so many items, and then one that counts the rest.
+func Few(items []string, shown int) []string {
+	if len(items) <= shown {
+		return items
+	}
+	return append(items[:shown:shown], fmt.Sprintf("and %d more", len(items)-shown))
 }

@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"strings"
+
+	"suture.dev/suture/internal/core/model"
 )
 
 // Grade is what came of a check.
@@ -85,10 +87,10 @@ func (c Checkup) Text() string {
 func (c Checkup) summary() string {
 	parts := []string{"No check failed"}
 	if failures := c.Failures(); len(failures) > 0 {
-		parts[0] = fmt.Sprintf("%s failed (%s)", counted(len(failures), "check", "checks"), strings.Join(failures, ", "))
+		parts[0] = fmt.Sprintf("%s failed (%s)", model.Counted(len(failures), "check", "checks"), strings.Join(failures, ", "))
 	}
 	if n := c.Summary.Warnings; n > 0 {
-		parts = append(parts, counted(n, "warning", "warnings"))
+		parts = append(parts, model.Counted(n, "warning", "warnings"))
 	}
 	if n := c.Summary.NotChecked; n > 0 {
 		parts = append(parts, fmt.Sprintf("%d not checked", n))

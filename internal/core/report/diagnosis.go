@@ -78,13 +78,13 @@ func (d Diagnosis) Text() string {
 }
 
 func (d Diagnosis) headline() string {
-	line := "No trouble found among " + counted(d.Workloads, "workload", "workloads") + "."
+	line := "No trouble found among " + model.Counted(d.Workloads, "workload", "workloads") + "."
 	trouble := slices.DeleteFunc(slices.Clone(d.Findings), Finding.lulled)
 	if len(trouble) > 0 {
 		line = tally(trouble)
 	}
 	if waiting := len(d.Findings) - len(trouble); waiting > 0 {
-		line += " " + counted(waiting, "workload waits", "workloads wait") + " for what is asleep."
+		line += " " + model.Counted(waiting, "workload waits", "workloads wait") + " for what is asleep."
 	}
 	return line
 }
@@ -97,22 +97,22 @@ func tally(findings []Finding) string {
 	racks, nodes := count(findings, isKind(model.KindRack)), count(findings, isKind(model.KindNode))
 	var parts []string
 	if racks > 0 {
-		parts = append(parts, counted(racks, "rack is", "racks are")+" in trouble")
+		parts = append(parts, model.Counted(racks, "rack is", "racks are")+" in trouble")
 	}
 	if nodes > 0 {
-		parts = append(parts, counted(nodes, "node is", "nodes are")+" in trouble")
+		parts = append(parts, model.Counted(nodes, "node is", "nodes are")+" in trouble")
 	}
 	if workloads := len(findings) - services - outages - racks - nodes; workloads > 0 || services+racks+nodes == 0 {
-		parts = append(parts, counted(workloads, "workload is", "workloads are")+" in trouble")
+		parts = append(parts, model.Counted(workloads, "workload is", "workloads are")+" in trouble")
 	}
 	if services > 0 {
-		parts = append(parts, counted(services, "Service leads", "Services lead")+" nowhere")
+		parts = append(parts, model.Counted(services, "Service leads", "Services lead")+" nowhere")
 	}
 	if outages > 0 {
-		parts = append(parts, counted(outages, "shared outage is", "shared outages are")+" going on")
+		parts = append(parts, model.Counted(outages, "shared outage is", "shared outages are")+" going on")
 	}
 	if urgent := count(findings, func(f Finding) bool { return f.NeedsPerson }); urgent > 0 {
-		parts = append(parts, counted(urgent, "needs", "need")+" a person")
+		parts = append(parts, model.Counted(urgent, "needs", "need")+" a person")
 	}
 	return strings.Join(parts, "; ") + "."
 }

@@ -136,7 +136,7 @@ func (e Edge) to() model.Subject {
 // Text gives a table of the edges, and then what a person could add to it.
 func (g Graph) Text() string {
 	p := newPage(g.Header)
-	p.linef("Suture sees %s.", counted(len(g.Edges), "dependency", "dependencies"))
+	p.linef("Suture sees %s.", model.Counted(len(g.Edges), "dependency", "dependencies"))
 	if len(g.Edges) > 0 {
 		p.row()
 		p.row("NAMESPACE", "WORKLOAD", "NEEDS", "STATE", "SOURCE", "VIA")

@@ -91,7 +91,7 @@ func approvalOf(r model.Record) (a Approval, pending bool) {
 }
 
 func (p *page) approval(a Approval) string {
-	nodes := counted(len(a.Nodes), "node", "nodes")
+	nodes := model.Counted(len(a.Nodes), "node", "nodes")
 	if a.Given {
 		return fmt.Sprintf("rack/%s: given by %s for %s, and not yet taken in by a replica; expiry %s", a.Rack, cmp.Or(a.By, "someone"), nodes, p.when(a.Expires))
 	}

@@ -65,13 +65,6 @@ func (p *page) when(t time.Time) string {
 	return fmt.Sprintf("in %s (%s)", model.Span(distance), t.UTC().Format(layout))
 }
 
-func counted(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}
-
 func each[T any](items []T, line func(T) string) (lines []string) {
 	for _, item := range items {
 		lines = append(lines, line(item))

@@ -129,7 +129,7 @@ func (p *page) preview(s SchedulePreview) {
 	}
 	p.list("Warning", each(s.Notes, Note.text))
 	if s.Selected != nil {
-		p.row("", "Selects", counted(len(s.Selected), "object", "objects"))
+		p.row("", "Selects", model.Counted(len(s.Selected), "object", "objects"))
 		p.list("", firstOf(each(s.Selected, func(o Object) string { return o.subject().Short() })))
 	}
 }

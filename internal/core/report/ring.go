@@ -56,7 +56,7 @@ func (p *page) ring(r *Ring) {
 	if r == nil {
 		return
 	}
-	p.row("", "Ring", fmt.Sprintf("epoch %d, term %d, %s", r.Epoch, r.Term, counted(len(r.Members), "member", "members")))
+	p.row("", "Ring", fmt.Sprintf("epoch %d, term %d, %s", r.Epoch, r.Term, model.Counted(len(r.Members), "member", "members")))
 	p.list("Members", each(r.Members, RingMember.line))
 	if w := r.Window; w.ID != "" {
 		state := "open"
@@ -64,7 +64,7 @@ func (p *page) ring(r *Ring) {
 			state = "closed"
 		}
 		p.row("", "Window", fmt.Sprintf("%s, issued %s ago and %s: %s, %s",
-			w.ID, model.Span(max(0, p.now.Sub(w.Issued))), state, counted(w.Actions, "action", "actions"), counted(w.Holds, "hold", "holds")))
+			w.ID, model.Span(max(0, p.now.Sub(w.Issued))), state, model.Counted(w.Actions, "action", "actions"), model.Counted(w.Holds, "hold", "holds")))
 	}
 	if r.Admission {
 		p.row("", "Admission", "the webhooks are registered")

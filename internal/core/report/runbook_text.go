@@ -126,8 +126,5 @@ func (p *page) runbook(r Runbook) {
 		p.row("", "Due", p.when(r.NextAt))
 	}
 	waiting := each(r.Waiting, func(o Occasion) string { return o.text() + "; it began " + p.when(o.Since) })
-	if more := len(waiting) - maxWaiting; more > 0 {
-		waiting = append(waiting[:maxWaiting], fmt.Sprintf("and %d more", more))
-	}
-	p.list("Waiting", waiting)
+	p.list("Waiting", model.Few(waiting, maxWaiting))
 }

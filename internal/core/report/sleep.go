@@ -90,7 +90,7 @@ func NewSleepStatus(h Header, decisions []model.SleepDecision, keeper Keeper, na
 		}
 	}
 	if statusless > 0 {
-		status.Unseen = append(slices.Clip(h.Unseen), "the leader's word on failed writes and a take-over, for "+counted(statusless, "SleepInfo", "SleepInfos")+
+		status.Unseen = append(slices.Clip(h.Unseen), "the leader's word on failed writes and a take-over, for "+model.Counted(statusless, "SleepInfo", "SleepInfos")+
 			" with no status of Suture's; kube-green's own CRD drops that")
 	}
 	return status

@@ -39,7 +39,7 @@ func (s SleepStatus) Text() string {
 }
 
 func (s SleepStatus) summary() string {
-	text := counted(len(s.Sleepers), "object is", "objects are") + " asleep"
+	text := model.Counted(len(s.Sleepers), "object is", "objects are") + " asleep"
 	if len(s.Sleepers) == 0 {
 		text = "Nothing is asleep"
 	}
@@ -53,7 +53,7 @@ func (s SleepStatus) summary() string {
 	case len(s.SleepInfos) == 0:
 		return text + ". There is no SleepInfo."
 	case needy > 0:
-		return fmt.Sprintf("%s. %s a person.", text, counted(needy, "SleepInfo needs", "SleepInfos need"))
+		return fmt.Sprintf("%s. %s a person.", text, model.Counted(needy, "SleepInfo needs", "SleepInfos need"))
 	default:
 		return text + "."
 	}
@@ -67,7 +67,7 @@ func (s Saving) text() string {
 	if s.MemoryBytes > 0 {
 		requests = append(requests, resource.NewQuantity((s.MemoryBytes+1<<20-1)>>20<<20, resource.BinarySI).String()+" of memory")
 	}
-	return strings.TrimSuffix(counted(int(s.Replicas), "replica", "replicas")+" with requests of "+strings.Join(requests, " and "), " with requests of ")
+	return strings.TrimSuffix(model.Counted(int(s.Replicas), "replica", "replicas")+" with requests of "+strings.Join(requests, " and "), " with requests of ")
 }
 
 // sleepInfo adds what the table has no room for, if there is any.
@@ -129,12 +129,12 @@ func (s Sleeper) wakesTo() string {
 	case len(s.Fields) == 0:
 		return "unknown"
 	case s.Replicas != nil && len(s.Fields) == 1:
-		return counted(int(*s.Replicas), "replica", "replicas")
+		return model.Counted(int(*s.Replicas), "replica", "replicas")
 	case s.Replicas != nil:
-		return counted(int(*s.Replicas), "replica", "replicas") + ", and " + counted(len(s.Fields)-1, "field", "fields") + " as before"
+		return model.Counted(int(*s.Replicas), "replica", "replicas") + ", and " + model.Counted(len(s.Fields)-1, "field", "fields") + " as before"
 	case s.Kind == string(model.KindCronJob) && slices.Equal(s.Fields, []string{"/spec/suspend"}):
 		return "its schedule"
 	default:
-		return counted(len(s.Fields), "field", "fields") + " as before"
+		return model.Counted(len(s.Fields), "field", "fields") + " as before"
 	}
 }

@@ -148,7 +148,7 @@ func (s Status) headline() string {
 		line = tally(s.Findings)
 	}
 	if urgent := slices.DeleteFunc(slices.Clone(s.Runbooks), func(b Runbook) bool { return !b.NeedsPerson }); len(urgent) > 0 {
-		line += " " + counted(len(urgent), "Runbook needs", "Runbooks need") + " a person."
+		line += " " + model.Counted(len(urgent), "Runbook needs", "Runbooks need") + " a person."
 	}
 	return line
 }

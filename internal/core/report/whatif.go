@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"suture.dev/suture/internal/core/model"
 )
 
 // WhatIf says that a diagnosis was made under policies that are not in force, and what they changed.
@@ -72,7 +74,7 @@ func (p *page) whatIf(w *WhatIf) {
 	if len(w.Changes) == 0 {
 		p.row("No finding changes.")
 	} else {
-		p.linef("%s:", counted(len(w.Changes), "finding changes", "findings change"))
+		p.linef("%s:", model.Counted(len(w.Changes), "finding changes", "findings change"))
 	}
 	for i, c := range w.Changes {
 		if i == maxVictims {
@@ -94,7 +96,7 @@ func (p *page) triedPolicy(t TriedPolicy) {
 	if len(t.Replaces) > 0 {
 		place = "in place of " + names(t.Replaces)
 	}
-	p.linef("Trying %s from %s, %s. It governs %s.", t.subject(), t.File, place, counted(t.Governs, "finding", "findings"))
+	p.linef("Trying %s from %s, %s. It governs %s.", t.subject(), t.File, place, model.Counted(t.Governs, "finding", "findings"))
 	if len(t.YieldsTo) > 0 {
 		p.linef("It also selects some on which %s has the last word. A policy replaces only the one of its own name.", names(t.YieldsTo))
 	}

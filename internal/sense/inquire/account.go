@@ -59,13 +59,13 @@ func (c account) check(ctx context.Context, needs []model.Permission) error {
 
 func (c account) lacks(ctx context.Context, r kube.Resource, needs []model.Permission) (missing []string, err error) {
 	for _, need := range needs {
-		review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &authorizationv1.ResourceAttributes{
+		may, err := c.May(ctx, authorizationv1.ResourceAttributes{
 			Namespace: c.namespace, Verb: need.Verb, Group: r.Group, Resource: r.Plural, Subresource: need.Subresource, Name: need.On.Name,
-		}}}
-		if err := c.Create(ctx, review); err != nil {
+		})
+		if err != nil {
 			return nil, fmt.Errorf("check a permission: %w", err)
 		}
-		if !review.Status.Allowed {
+		if !may {
 			resource := path.Join(schema.GroupResource{Group: r.Group, Resource: r.Plural}.String(), need.Subresource)
 			missing = append(missing, strings.TrimSpace(need.Verb+" "+resource+" "+need.On.Name))
 		}

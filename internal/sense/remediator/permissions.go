@@ -26,13 +26,11 @@ func checkPermissions(ctx context.Context, account *kube.Cluster, remediations k
 	} {
 		var verbs []string
 		for _, verb := range need.verbs {
-			review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{
-				ResourceAttributes: &authorizationv1.ResourceAttributes{Verb: verb, Group: need.on.Group, Resource: need.on.Plural, Namespace: need.namespace},
-			}}
-			if err := account.Create(ctx, review); err != nil {
+			may, err := account.May(ctx, authorizationv1.ResourceAttributes{Verb: verb, Group: need.on.Group, Resource: need.on.Plural, Namespace: need.namespace})
+			if err != nil {
 				return fmt.Errorf("ask what the account may do: %w", err)
 			}
-			if !review.Status.Allowed {
+			if !may {
 				verbs = append(verbs, verb)
 			}
 		}

@@ -5,32 +5,10 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/internal/core/report"
 	"suture.dev/suture/internal/kube"
 )
-
-// read surveys the whole of the namespaces that the flags name.
-func (a *app) read(ctx context.Context, cluster *kube.Cluster) (*survey, error) {
-	s, err := a.survey(ctx, cluster)
-	if err != nil {
-		return nil, err
-	}
-	return s, s.readAll(ctx)
-}
-
-// checkExist passes a namespace that it may not read.
-func checkExist(ctx context.Context, cluster *kube.Cluster, namespaces ...string) error {
-	for _, name := range namespaces {
-		if apierrors.IsNotFound(cluster.Get(ctx, client.ObjectKey{Name: name}, &corev1.Namespace{})) {
-			return fmt.Errorf("there is no namespace %q; check --namespace", name)
-		}
-	}
-	return nil
-}
 
 func (a *app) status() *cobra.Command {
 	cmd := &cobra.Command{
