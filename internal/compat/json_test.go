@@ -13,6 +13,7 @@ import (
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/report"
 	"suture.dev/suture/internal/pulse/ring/disk"
+	"suture.dev/suture/internal/pulse/window"
 	"suture.dev/suture/internal/tell/signals"
 )
 
@@ -35,11 +36,14 @@ var documents = map[string]reflect.Type{
 	"version":         reflect.TypeFor[report.Build](),
 }
 
-// formats are those whose samples, beside the code that reads them, do not have every field.
+// formats are those whose samples, beside the code that reads them, lack a field or a word.
 var formats = map[string]reflect.Type{
 	"journal":  reflect.TypeFor[model.Journal](),
 	"approval": reflect.TypeFor[model.Approval](),
 	"member":   reflect.TypeFor[disk.Identity](),
+	"roll":     reflect.TypeFor[model.Roll](),
+	"permit":   reflect.TypeFor[window.Permit](),
+	"hold":     reflect.TypeFor[model.Hold](),
 	"signals":  reflect.TypeFor[signals.Answer](),
 }
 
