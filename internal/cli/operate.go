@@ -38,7 +38,7 @@ Enforce, and observes everywhere else. Logs go to stderr, as JSON with -o json.`
 		},
 	}
 	cmd.Flags().StringSliceVar(&options.Namespaces, "namespaces", nil, "Watch only these namespaces (default all)")
-	cmd.Flags().DurationVar(&options.Interval, "interval", policy.Interval, "Longest time between evaluations")
+	cmd.Flags().DurationVar(&options.Interval, "interval", policy.Interval, "Longest time between evaluations, from 100ms to 1m")
 	cmd.Flags().StringVar(&options.MetricsAddress, "metrics-address", "127.0.0.1:0", "Where to serve /metrics, /readyz and /healthz, over plain HTTP; port 0 is any free one")
 	cmd.Flags().StringVar(&options.SecureMetricsAddress, "secure-metrics-address", "", "Where to serve them over HTTPS too, /metrics only to a token that may get /metrics (default nowhere)")
 	cmd.Flags().StringVar(&options.RingAddress, "ring-address", "127.0.0.1:0", "Where to listen for the other replicas, who must be able to dial it")

@@ -48,8 +48,8 @@ func newSleepMetrics(registry *prometheus.Registry) *sleepMetrics {
 		overdue:  newCensus(registry, "suture_sleep_objects_overdue", "Objects that should be awake, and that Suture has failed to wake, on the leader.", "namespace"),
 		stalled:  newCensus(registry, "suture_sleep_schedules_stalled", "SleepInfos that are Stalled, on the leader.", "namespace"),
 		replicas: saved("suture_sleep_saved_replica_seconds_total", "Replicas that sleep has spared, times the seconds for which it has. 3,600 are one replica-hour."),
-		cpu:      saved("suture_sleep_saved_cpu_core_seconds_total", "The same for the cores that those replicas request."),
-		memory:   saved("suture_sleep_saved_memory_byte_seconds_total", "The same for the bytes of memory that those replicas request."),
+		cpu:      saved("suture_sleep_saved_cpu_core_seconds_total", "Cores that the replicas spared by sleep would request, times the seconds for which they are spared."),
+		memory:   saved("suture_sleep_saved_memory_byte_seconds_total", "Bytes of memory that the replicas spared by sleep would request, times the seconds for which they are spared."),
 	}
 }
 
