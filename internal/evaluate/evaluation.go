@@ -34,13 +34,16 @@ func (l *Loop) Evaluate(term context.Context) time.Time {
 	l.View.askOfHandOffs(plan.HandOffs)
 
 	w, result := l.grant(term, plan)
-	for _, d := range plan.Decisions {
+	for i := range plan.Decisions {
+		d := &plan.Decisions[i]
 		if n := len(d.Actions); n > 0 && (d.Actions[0].Undo || w.Permits(d.Actions[n-1], time.Now())) {
-			l.repair(term, d, w)
+			l.repair(term, *d, w)
 		}
 	}
-	for _, d := range plan.Runbooks {
-		l.run(term, d, w)
+	for i := range plan.Runbooks {
+		if d := &plan.Runbooks[i]; !d.Empty() {
+			l.run(term, *d, w)
+		}
 	}
 	for _, d := range plan.Sleep {
 		l.tend(term, d, w)
@@ -75,11 +78,11 @@ func (l *Loop) yield(now time.Time) time.Time {
 
 // record starts the writes that go with no repair.
 func (l *Loop) record(term context.Context, plan model.Plan, running map[model.Subject]model.Errand) {
-	for _, d := range plan.Decisions {
-		if len(d.Actions) == 0 && !d.Change.Empty() {
+	for i := range plan.Decisions {
+		if d := &plan.Decisions[i]; len(d.Actions) == 0 && !d.Change.Empty() {
 			l.write(term, d.Patient.Subject, func(ctx context.Context) error {
 				stored, err := l.Recorder.Write(ctx, d.Change)
-				l.tell(d, stored, err)
+				l.tell(*d, stored, err)
 				return err
 			})
 		}
@@ -94,11 +97,11 @@ func (l *Loop) record(term context.Context, plan model.Plan, running map[model.S
 // grant gives a window that permits nothing, if none is to be had.
 func (l *Loop) grant(term context.Context, plan model.Plan) (window.Window, model.Result) {
 	var actions []model.Action
-	for _, d := range plan.Decisions {
-		actions = append(actions, d.Actions...)
+	for i := range plan.Decisions {
+		actions = append(actions, plan.Decisions[i].Actions...)
 	}
-	for _, d := range plan.Runbooks {
-		actions = append(actions, d.Actions...)
+	for i := range plan.Runbooks {
+		actions = append(actions, plan.Runbooks[i].Actions...)
 	}
 	for _, d := range plan.Sleep {
 		for _, move := range d.Moves {

@@ -1,10 +1,7 @@
 package decide
 
 import (
-	"reflect"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/journal"
@@ -12,16 +9,14 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
-// change says what must be written for the record to show this decision. For a subject whose
+// fillIn says what must be written for the record to show this decision. For a subject whose
 // story has not moved on, that is nothing.
-func (h *hearing) change(status v1alpha1.HealthStatus, word model.Verdict) model.RecordChange {
-	record := h.Patient.Record
-	change := model.RecordChange{Record: record}
+func (h *hearing) fillIn(change *model.RecordChange, status *v1alpha1.HealthStatus, word model.Verdict) {
 	// An answer that is moments away may change the cause. A sick control plane is spared every write but an undo's.
 	if (h.Patient.Wiring.Awaiting != model.Subject{} || h.controlPlane.Sick != "") && len(h.passed) == 0 && !h.Undoing {
-		return change
+		return
 	}
-	if j := h.journalled(status.Phase, word); !reflect.DeepEqual(j, record.Journal) {
+	if j := h.journalled(status.Phase, word); !j.Equal(h.Patient.Record.Journal) {
 		change.Journal = h.withVector(j)
 	}
 	switch {
@@ -31,9 +26,8 @@ func (h *hearing) change(status v1alpha1.HealthStatus, word model.Verdict) model
 	case change.Journal == nil && len(status.Warnings) == 0 && h.expired(status.Phase):
 		change.Remove = true
 	case h.statusDue(status, change.Journal != nil):
-		change.Status = &status
+		change.Status = new(*status)
 	}
-	return change
 }
 
 // journalled adds the intent to repair, or the reason for holding back.
@@ -82,7 +76,10 @@ func (h *hearing) intent() model.Entry {
 }
 
 func (h *hearing) expired(phase v1alpha1.Phase) bool {
-	record, expiry := h.Patient.Record, journal.Expiry(h.Patient.Record)
+	if phase != v1alpha1.Healthy && h.Patient.Presence == model.Watched {
+		return false
+	}
+	record, expiry := &h.Patient.Record, journal.Expiry(h.Patient.Record)
 	// Jobs and bare pods come and go under ever new names, and are never repaired, so there is nothing to remember.
 	fleeting := h.Patient.Gone() && record.Unreadable == "" && (h.Patient.Kind == model.KindJob || h.Patient.Kind == model.KindPod)
 	if record.Version == "" || fleeting || h.now.Before(expiry) {
@@ -96,15 +93,13 @@ func (h *hearing) expired(phase v1alpha1.Phase) bool {
 }
 
 // statusDue lets news through at once, and spaces out every other change.
-func (h *hearing) statusDue(status v1alpha1.HealthStatus, news bool) bool {
-	record := h.Patient.Record
-	stored := record.Status
-	vectorDue := h.vectorDue(status.Vector)
-	status.UpdatedAt, status.Vector, stored.Vector = stored.UpdatedAt, v1alpha1.FaultVector{}, v1alpha1.FaultVector{}
+func (h *hearing) statusDue(status *v1alpha1.HealthStatus, news bool) bool {
+	record := &h.Patient.Record
+	stored := &record.Status
 	switch {
 	case status.Phase == v1alpha1.Healthy && (record.Version == "" || stored.Phase == v1alpha1.Healthy) && !warningDue(status, stored) && !sleptOut(status, stored):
 		return false // a well workload's rollouts and scaling are no business of its record's
-	case !vectorDue && equality.Semantic.DeepEqual(status, stored):
+	case !h.vectorDue(status.Vector) && sameStory(status, stored):
 		return false
 	case !status.ScaleUpHeldUntil.Equal(&stored.ScaleUpHeldUntil): // a hold waits for this write
 		return true
@@ -117,13 +112,13 @@ func (h *hearing) statusDue(status v1alpha1.HealthStatus, news bool) bool {
 }
 
 // warningDue is true if the record of a well workload has the wrong warnings, or was written for them while it was starting.
-func warningDue(status, stored v1alpha1.HealthStatus) bool {
+func warningDue(status, stored *v1alpha1.HealthStatus) bool {
 	settled := stored.Reason == string(model.ReasonHealthy) || model.Reason(stored.Reason).OfSleep()
 	return !slices.Equal(status.Warnings, stored.Warnings) || (len(stored.Warnings) > 0 && !settled)
 }
 
 // sleptOut is true if a Healthy record speaks of a sleep that is over. The turns of a client that waits are not worth a write.
-func sleptOut(status, stored v1alpha1.HealthStatus) bool {
+func sleptOut(status, stored *v1alpha1.HealthStatus) bool {
 	was, is := model.Reason(stored.Reason), model.Reason(status.Reason)
 	return was.OfSleep() && is != was && (was == model.ReasonAsleep || is == model.ReasonAsleep || is == model.ReasonHealthy)
 }

@@ -17,49 +17,61 @@ import (
 
 // hearing is one subject's way from a proposal to a decision.
 type hearing struct {
-	model.Proposal
-	book         *policy.Book
-	settings     policy.Settings
-	state        journal.State
-	now          time.Time
-	controlPlane model.ControlPlane
+	*court
+	*model.Proposal
+	settings *policy.Settings
+	state    *journal.State
 
 	passed []model.Action
 	// heard is the first action that passed or, if none did, the first that was proposed. The verdicts are on it.
 	heard    model.Action
-	verdicts []model.Verdict
+	verdicts []v1alpha1.GateVerdict
+	// held is the first of them that holds.
+	held model.Verdict
+}
+
+// court is what the hearings of one evaluation share.
+type court struct {
+	book         *policy.Book
+	now          time.Time
+	controlPlane model.ControlPlane
+
+	// docket and spoken are used again for each case.
+	docket gate.Case
+	spoken []model.Verdict
+}
+
+// bring makes the subject's the case before the gates.
+func (h *hearing) bring() *gate.Case {
+	h.docket = gate.Case{Proposal: h.Proposal, Patient: h.Patient, State: *h.state, Settings: *h.settings, Book: h.book, ControlPlane: h.controlPlane, Now: h.now}
+	return &h.docket
 }
 
 // Decide says what is to be done and written, and why.
 func Decide(s *model.Snapshot) model.Plan {
 	book, ledger := policy.Open(s.Directives), gate.NewLedger(s.Workloads, s.Fleet)
-	var hearings []*hearing
-	for _, proposal := range diagnose.Propose(s, book) {
-		h := &hearing{Proposal: proposal, book: book, settings: book.For(proposal.Patient), state: journal.Read(proposal.Journal, s.Time), now: s.Time, controlPlane: s.ControlPlane}
+	hearings := openHearings(s, book)
+	for _, h := range hearings {
 		h.enter(ledger)
-		hearings = append(hearings, h)
 	}
 	enterRunbooks(s, ledger)
-	// Whoever has waited longest is heard first, so that a shared canary and a tight budget go round.
-	for _, h := range slices.SortedStableFunc(slices.Values(hearings), func(a, b *hearing) int {
-		return cmp.Or(a.state.LastRemoval.Compare(b.state.LastRemoval), a.Since.Compare(b.Since))
-	}) {
-		if !h.Patient.Errand.Running {
-			h.runGates(ledger)
-		}
+	for _, h := range inTurn(hearings) {
+		h.runGates(ledger)
 	}
 	plan := model.Plan{ControlPlane: s.ControlPlane, HandOffs: handOffQuestions(hearings)}
-	for _, h := range s.Hosts {
-		if h.Tainted {
+	for i := range s.Hosts {
+		if s.Hosts[i].Tainted {
 			plan.Tainted++
 		}
 	}
 	if s.ControlPlane.Sick == "" {
 		plan.Directives = acknowledge(s.Directives, book, s.Time)
 	}
-	for _, h := range hearings {
-		d := h.conclude()
-		plan.Decisions, plan.Holds = append(plan.Decisions, d), append(plan.Holds, h.holds(d.Status)...)
+	plan.Decisions = slices.Grow(plan.Decisions, len(hearings))[:len(hearings)]
+	for i, h := range hearings {
+		d := &plan.Decisions[i]
+		h.conclude(d)
+		plan.Holds = h.appendHolds(plan.Holds, &d.Status)
 		plan.Next = model.Sooner(s.Time, plan.Next, h.Next)
 	}
 	for _, hold := range plan.Holds {
@@ -71,17 +83,38 @@ func Decide(s *model.Snapshot) model.Plan {
 	return plan
 }
 
+func openHearings(s *model.Snapshot, book *policy.Book) []*hearing {
+	proposals := diagnose.Propose(s, book)
+	if len(proposals) == 0 {
+		return nil
+	}
+	hearings, shared := make([]*hearing, len(proposals)), &court{book: book, now: s.Time, controlPlane: s.ControlPlane}
+	for i, p := range proposals {
+		hearings[i] = &hearing{court: shared, Proposal: p.Proposal, settings: p.Settings, state: p.State}
+	}
+	return hearings
+}
+
+// inTurn gives those that have something for the gates. Whoever has waited longest is heard first, so that a shared canary and a tight budget go round.
+func inTurn(hearings []*hearing) []*hearing {
+	waiting := slices.DeleteFunc(slices.Clone(hearings), func(h *hearing) bool { return len(h.Actions) == 0 || h.Patient.Errand.Running })
+	slices.SortStableFunc(waiting, func(a, b *hearing) int {
+		return cmp.Or(a.state.LastRemoval.Compare(b.state.LastRemoval), a.Since.Compare(b.Since))
+	})
+	return waiting
+}
+
 // rootMoved keeps a workload with its node's incident until its move is judged, though it has no finding of its own by then.
 func rootMoved(decisions []model.Decision) {
 	roots := map[model.Subject]model.Subject{}
-	for _, d := range decisions {
-		if d.Patient.Kind == model.KindNode && d.Status.Blame != nil {
+	for i := range decisions {
+		if d := &decisions[i]; d.Patient.Kind == model.KindNode && d.Status.Blame != nil {
 			roots[d.Patient.Subject] = cmp.Or(d.Root, d.Patient.Subject)
 		}
 	}
-	for i, d := range decisions {
-		if !d.Patient.Kind.Infrastructure() {
-			decisions[i].Root = cmp.Or(d.Root, roots[model.SubjectOf(d.Status.Culprit)])
+	for i := range decisions {
+		if d := &decisions[i]; !d.Patient.Kind.Infrastructure() && d.Status.Culprit.Kind == string(model.KindNode) {
+			d.Root = cmp.Or(d.Root, roots[model.SubjectOf(d.Status.Culprit)])
 		}
 	}
 }
@@ -108,42 +141,42 @@ func (h *hearing) enter(ledger *gate.Ledger) {
 }
 
 func (h *hearing) runGates(ledger *gate.Ledger) {
-	var taken []model.Ref
+	c := h.bring()
+	c.Ledger = ledger
 	for i, action := range h.Actions {
-		verdicts := gate.Run(&gate.Case{
-			Action: action, Proposal: &h.Proposal, Patient: h.Patient, Pod: h.Patient.Pod(action.Target.UID),
-			State: h.state, Settings: h.settings, Book: h.book, Ledger: ledger, ControlPlane: h.controlPlane, Taken: taken, Now: h.now,
-		})
-		held := gate.FirstHold(verdicts)
+		c.Action, c.Pod = action, h.Patient.Pod(action.Target.UID)
+		h.spoken = gate.Append(h.spoken[:0], c)
+		held := gate.FirstHold(h.spoken)
 		if i == 0 || (!held.Holds() && len(h.passed) == 0) {
-			h.heard, h.verdicts = action, verdicts
+			h.heard, h.held, h.verdicts = action, held, h.storedVerdicts(h.spoken)
 		}
 		if held.Holds() {
 			h.Next = model.Sooner(h.now, h.Next, held.Until)
 			continue
 		}
-		h.passed, taken = append(h.passed, action), append(taken, action.Target)
+		h.passed, c.Taken = append(h.passed, action), append(c.Taken, action.Target)
 		ledger.Take(action, h.Cohort)
 	}
 }
 
-func (h *hearing) conclude() model.Decision {
+func (h *hearing) conclude(d *model.Decision) {
+	d.Patient, d.Change.Record = h.Patient.Ref, h.Patient.Record
 	// A record that is about to change would be decided on stale facts, and a node that is not seen on none.
 	if h.Patient.Errand.Running || (h.Patient.Kind.Infrastructure() && h.Patient.Presence == model.Inferred) {
-		return model.Decision{Patient: h.Patient.Ref, Status: h.Patient.Record.Status, Undecided: true, Change: model.RecordChange{Record: h.Patient.Record}}
+		d.Status, d.Undecided = h.Patient.Record.Status, true
+		return
 	}
 	phase, word := h.standing()
-	d := model.Decision{Patient: h.Patient.Ref, Status: h.status(phase, word), Actions: h.passed, Proposed: h.heard, Vector: h.vectorAround(h.heard)}
-	if d.Change = h.change(d.Status, word); h.Finding != nil {
+	d.Status, d.Actions, d.Proposed, d.Vector = h.status(phase, word), h.passed, h.heard, h.vectorAround(h.heard)
+	if h.fillIn(&d.Change, &d.Status, word); h.Finding != nil {
 		d.Root = h.Finding.Root
 	}
-	return d
 }
 
 // standing gives the subject's phase, and the one reason that is shown for it everywhere.
 func (h *hearing) standing() (v1alpha1.Phase, model.Verdict) {
-	latch, attempt, held := journal.Latch(h.Patient.Record, h.state), gate.AttemptOpen(&h.Proposal, h.state, h.settings), gate.FirstHold(h.verdicts)
-	stored := h.Patient.Record.Status
+	latch, attempt, held := journal.Latch(h.Patient.Record, *h.state), gate.AttemptOpen(h.Proposal, *h.state, *h.settings), h.held
+	stored := &h.Patient.Record.Status
 	// A pod that rallies between crashes is still the same incident.
 	sick := h.Finding != nil && (h.Finding.Sick || h.state.Incident)
 	switch {

@@ -12,8 +12,7 @@ import (
 // handOffQuestions asks about a node only if the answer can matter, so that a hundred dead ones cost no call.
 func handOffQuestions(hearings []*hearing) (questions []model.HandOffQuestion) {
 	for _, h := range hearings {
-		held := gate.FirstHold(h.verdicts).Gate
-		near := h.heard.HandsOver() && slices.Contains([]string{"", "back_off", gate.Remediator}, held)
+		near := h.heard.HandsOver() && slices.Contains([]string{"", "back_off", gate.Remediator}, h.held.Gate)
 		if q := h.HandOff.Question; q.Node != "" && (near || h.state.HandOff.Out()) {
 			questions = append(questions, q)
 		}
@@ -23,7 +22,7 @@ func handOffQuestions(hearings []*hearing) (questions []model.HandOffQuestion) {
 
 // awaitsLook is true in the moments before an answer, for which the record keeps its last word.
 func (h *hearing) awaitsLook() bool {
-	return gate.FirstHold(h.verdicts).Reason == model.ReasonNotLookedYet && (h.Patient.HandOff == nil || h.Patient.HandOff.Unknown == "")
+	return h.held.Reason == model.ReasonNotLookedYet && (h.Patient.HandOff == nil || h.Patient.HandOff.Unknown == "")
 }
 
 func (h *hearing) enterHandOff(ledger *gate.Ledger) {

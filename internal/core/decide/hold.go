@@ -11,15 +11,17 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
-// holds are what other automation is asked to leave alone, given the status that was decided on.
-func (h *hearing) holds(status v1alpha1.HealthStatus) []model.Hold {
-	if !h.mayHold() {
-		return nil
-	}
-	return slices.DeleteFunc([]model.Hold{
+// appendHolds adds what other automation is asked to leave alone, given the status that was decided on.
+func (h *hearing) appendHolds(holds []model.Hold, status *v1alpha1.HealthStatus) []model.Hold {
+	for _, hold := range []model.Hold{
 		{Workload: h.Patient.Subject, On: model.HoldPods, Until: h.podsHeldUntil()},
 		{Workload: h.Patient.Subject, On: model.HoldScaleUp, Until: h.scaleUpHeldUntil(status)},
-	}, func(hold model.Hold) bool { return !h.inForce(hold.Until) })
+	} {
+		if h.inForce(hold.Until) && h.mayHold() {
+			holds = append(holds, hold)
+		}
+	}
+	return holds
 }
 
 // inForce is false of an end that is too far off for Suture to have written it by this clock.
@@ -29,8 +31,7 @@ func (h *hearing) inForce(until time.Time) bool {
 
 // mayHold is true of a workload while Suture is in force there. What makes it stand back itself makes it hold back nobody.
 func (h *hearing) mayHold() bool {
-	return !h.Patient.Kind.Infrastructure() && h.settings.Mode == v1alpha1.Enforce &&
-		!gate.Suspended(&gate.Case{Patient: h.Patient, Settings: h.settings, Book: h.book, ControlPlane: h.controlPlane, Now: h.now})
+	return !h.Patient.Kind.Infrastructure() && h.settings.Mode == v1alpha1.Enforce && !gate.Suspended(h.bring())
 }
 
 // podsHeldUntil takes its end from the stored journal alone. An attempt that cannot be written down would begin at each evaluation.
@@ -42,7 +43,7 @@ func (h *hearing) podsHeldUntil() time.Time {
 }
 
 // scaleUpHeldUntil goes by the stored status, for the same reason.
-func (h *hearing) scaleUpHeldUntil(status v1alpha1.HealthStatus) time.Time {
+func (h *hearing) scaleUpHeldUntil(status *v1alpha1.HealthStatus) time.Time {
 	if !h.dueScaleUpHold(status.Cause, model.SubjectOf(status.Culprit)) {
 		return time.Time{}
 	}
@@ -50,7 +51,7 @@ func (h *hearing) scaleUpHeldUntil(status v1alpha1.HealthStatus) time.Time {
 }
 
 func (h *hearing) dueScaleUpHold(cause v1alpha1.Cause, culprit model.Subject) bool {
-	return h.holdsScaleUp() && policy.BeyondScaling(cause) && h.stillAiling(culprit)
+	return policy.BeyondScaling(cause) && h.holdsScaleUp() && h.stillAiling(culprit)
 }
 
 func (h *hearing) holdsScaleUp() bool {

@@ -2,11 +2,8 @@ package decide
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 	"time"
-
-	"k8s.io/apimachinery/pkg/api/equality"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/gate"
@@ -44,8 +41,9 @@ func hearRunbooks(s *model.Snapshot, book *policy.Book, ledger *gate.Ledger, pla
 		return
 	}
 	world := &runbook.World{Snapshot: s, Decisions: map[string][]*model.Decision{}}
-	for i, d := range plan.Decisions {
-		world.Decisions[d.Patient.Namespace] = append(world.Decisions[d.Patient.Namespace], &plan.Decisions[i])
+	for i := range plan.Decisions {
+		d := &plan.Decisions[i]
+		world.Decisions[d.Patient.Namespace] = append(world.Decisions[d.Patient.Namespace], d)
 	}
 	order := make([]int, len(s.Runbooks))
 	for i := range order {
@@ -114,7 +112,7 @@ func runbookHealth(p *runbook.Proposal, now time.Time) model.Decision {
 	d.Status = v1alpha1.HealthStatus{
 		ObservedGeneration: max(1, record.Generation), UpdatedAt: record.Status.UpdatedAt, Phase: p.Phase, Action: string(model.StepNone),
 		Reason: string(p.Word.Reason), Message: model.Line(p.Word.Message), NextAt: model.Second(p.Word.Until), Revision: b.Revision(),
-		Gates: model.StoredVerdicts(p.Verdicts), Conditions: recordConditions(record, p.Phase, p.Word, now),
+		Gates: model.StoredVerdicts(p.Verdicts), Conditions: recordConditions(&record, p.Phase, p.Word, now),
 	}
 	if b.Spec != nil {
 		d.Status.Mode = b.Spec.Mode
@@ -123,16 +121,16 @@ func runbookHealth(p *runbook.Proposal, now time.Time) model.Decision {
 		d.Status.Action, d.Status.Culprit = string(model.StepRunRunbook), cmp.Or(p.About, b.Subject).Stored()
 		d.Status.Since, d.Status.Summary = model.Second(cmp.Or(record.Status.Since.Time, now)), p.Summary
 	}
-	if !reflect.DeepEqual(p.Journal, record.Journal) {
+	if !p.Journal.Equal(record.Journal) {
 		d.Change.Journal = p.Journal
 	}
 	switch atRest := p.Phase == v1alpha1.Healthy && d.Change.Journal == nil; {
 	case atRest && record.Version != "" && !now.Before(journal.Expiry(record)):
 		d.Change.Remove = true
 	case atRest && (record.Version == "" || record.Status.Phase == v1alpha1.Healthy):
-	case !equality.Semantic.DeepEqual(d.Status, record.Status):
+	case !sameStory(&d.Status, &record.Status):
 		d.Status.UpdatedAt = model.Second(now)
-		d.Change.Status = &d.Status
+		d.Change.Status = new(d.Status)
 	}
 	return d
 }

@@ -15,7 +15,7 @@ import (
 // scaleUpEnd begins a hold with the first finding that calls for one, so that it is in place before the autoscaler reacts.
 // There is no other until the workload has been Healthy, and has had its rest.
 func (h *hearing) scaleUpEnd() metav1.Time {
-	stored := h.Patient.Record.Status
+	stored := &h.Patient.Record.Status
 	until := stored.ScaleUpHeldUntil
 	if stored.Phase == v1alpha1.Healthy && h.Finding != nil && !h.now.Before(until.Add(policy.HoldRest)) {
 		until = metav1.Time{}

@@ -16,7 +16,7 @@ import (
 
 // status is the one place where a record's status is made.
 func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.HealthStatus {
-	stored := h.Patient.Record.Status
+	stored := &h.Patient.Record.Status
 	s := v1alpha1.HealthStatus{
 		ObservedGeneration: max(1, h.Patient.Record.Generation),
 		UpdatedAt:          model.Second(h.now),
@@ -63,12 +63,21 @@ func (h *hearing) status(phase v1alpha1.Phase, word model.Verdict) v1alpha1.Heal
 		s.Cause, s.Summary = v1alpha1.CauseControlPlane, "No repair begins while the control plane is sick."
 		s.Culprit = model.Subject{Kind: model.KindControlPlane, Name: v1alpha1.ClusterPolicyName}.Stored()
 	}
-	s.Gates = model.StoredVerdicts(h.verdicts)
-	s.Conditions = recordConditions(h.Patient.Record, phase, word, h.now)
+	s.Gates = h.verdicts
+	s.Conditions = recordConditions(&h.Patient.Record, phase, word, h.now)
 	return s
 }
 
-func recordConditions(r model.Record, phase v1alpha1.Phase, word model.Verdict, now time.Time) []metav1.Condition {
+// storedVerdicts gives the record's own where they have not changed.
+func (h *hearing) storedVerdicts(verdicts []model.Verdict) []v1alpha1.GateVerdict {
+	stored := h.Patient.Record.Status.Gates
+	if slices.EqualFunc(stored, verdicts, func(s v1alpha1.GateVerdict, v model.Verdict) bool { return sameVerdict(s, v.Stored()) }) {
+		return stored
+	}
+	return model.StoredVerdicts(verdicts)
+}
+
+func recordConditions(r *model.Record, phase v1alpha1.Phase, word model.Verdict, now time.Time) []metav1.Condition {
 	stalled := word.Reason.NeedsPerson()
 	conditions := model.Conditions(r.Status.Conditions, max(1, r.Generation), word, now,
 		model.Flag{Type: v1alpha1.ConditionReady, Holds: phase == v1alpha1.Healthy},
@@ -114,7 +123,7 @@ func acknowledge(directives []model.Directive, book *policy.Book, now time.Time)
 }
 
 func abridge(evidence []string) []string {
-	var lines []string
+	lines := slices.Grow([]string(nil), min(len(evidence), v1alpha1.MaxEvidence))
 	for i, line := range evidence {
 		if i == v1alpha1.MaxEvidence-1 && len(evidence) > v1alpha1.MaxEvidence {
 			return append(lines, fmt.Sprintf("and %d more", len(evidence)-i))

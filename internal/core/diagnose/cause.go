@@ -90,6 +90,9 @@ func longestSickFirst(a, b ailment) int {
 }
 
 func (c *chart) explain(r row) {
+	if len(c.unexplained) == 0 {
+		return
+	}
 	g := group{row: r}
 	c.unexplained = slices.DeleteFunc(c.unexplained, func(a ailment) bool {
 		a, fits := r.claim(c, a)
@@ -108,6 +111,7 @@ func (c *chart) finding(g group) *model.Finding {
 	first := g.ailments[0]
 	f := &model.Finding{Cause: g.cause, Sick: first.sick(c.now), Step: model.StepNone}
 	f.Culprit, f.Summary = g.blame(c, first)
+	f.Evidence = make([]string, 0, len(c.ailments)+1)
 	for _, a := range g.ailments {
 		f.Evidence = append(f.Evidence, a.describe()...)
 		if c.worthReplacing(g.cause, a) {
@@ -120,7 +124,7 @@ func (c *chart) finding(g group) *model.Finding {
 		}
 	}
 	if n := cmp.Or(c.lull, first.need); n != nil {
-		f.Evidence = append(f.Evidence, fmt.Sprintf("the need of %s is %s, from %s", c.name(n.Subject), n.Source, n.Via))
+		f.Evidence = append(f.Evidence, "the need of "+c.name(n.Subject)+" is "+string(n.Source)+", from "+n.Via)
 	} else if c.hint != nil {
 		f.Evidence = append(f.Evidence, c.name(c.hint.Subject)+" fell just before it did")
 	}

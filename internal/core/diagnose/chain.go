@@ -34,11 +34,14 @@ func (c *chart) awaits() (backers []*chart, onlyWaiting bool) {
 
 // upstream gives all the workloads that one waits for, however remotely. It is nil if any has another fault.
 func (c *chart) upstream() map[*chart]bool {
-	reached := map[*chart]bool{}
+	var reached map[*chart]bool
 	for queue := []*chart{c}; len(queue) > 0; queue = queue[1:] {
 		backers, onlyWaiting := queue[0].awaits()
 		if !onlyWaiting {
 			return nil
+		}
+		if reached == nil {
+			reached = map[*chart]bool{}
 		}
 		for _, backer := range backers {
 			if !reached[backer] {
@@ -56,8 +59,11 @@ func (w *ward) breakCycles() {
 			continue
 		}
 		reached := c.upstream()
+		if !reached[c] {
+			continue
+		}
 		members := slices.SortedFunc(maps.Keys(reached), func(a, b *chart) int { return a.Compare(b.Subject) })
-		if !reached[c] || slices.ContainsFunc(members, func(m *chart) bool { return !m.upstream()[c] }) {
+		if slices.ContainsFunc(members, func(m *chart) bool { return !m.upstream()[c] }) {
 			continue
 		}
 		if untried := slices.DeleteFunc(slices.Clone(members), func(m *chart) bool { return m.proven(m.Latest) }); len(untried) > 0 && len(untried) < len(members) {
@@ -77,8 +83,13 @@ func (w *ward) breakCycles() {
 	}
 }
 
+func (c *chart) forgetCauses() {
+	c.groups, c.unexplained = nil, slices.Clone(c.ailments)
+	slices.SortStableFunc(c.unexplained, longestSickFirst)
+}
+
 func (c *chart) explainAnew() {
-	c.groups, c.unexplained = nil, slices.SortedStableFunc(slices.Values(c.ailments), longestSickFirst)
+	c.forgetCauses()
 	for _, r := range rows {
 		c.explain(r)
 	}

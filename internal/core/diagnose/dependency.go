@@ -12,9 +12,12 @@ import (
 
 // noteWaiters finds the pods that wait in silence for a dependency, as an init container does.
 func (c *chart) noteWaiters() {
+	if !c.lacking() {
+		return
+	}
 	for i := range c.Pods {
 		a := examine(&c.Pods[i], c.settings, c.now)
-		if a.symptom != none || a.pod.Ready || !a.ran() || !c.lacking() || c.overlooks(a) {
+		if a.symptom != none || a.pod.Ready || !a.ran() || c.overlooks(a) {
 			continue
 		}
 		overdue := a.sickAt.Add(c.settings.UnreadyFor - c.settings.StartWithin)

@@ -16,9 +16,15 @@ type dossier struct {
 	admitted bool
 	journal  model.Journal
 	// state is always that of journal.
-	state journal.State
+	state *journal.State
 	next  time.Time
 }
+
+// nobody and noHistory stand in for the record of a node that has none, until there is something to say of it. They never change.
+var nobody, noHistory = new(model.Patient), new(journal.Read(nil, time.Time{}))
+
+// plain is true of such a node. Most that have a sick pod are.
+func (d *dossier) plain() bool { return d.patient == nobody }
 
 // dossierOf opens a record, and takes in what has been done to it from outside: a person's override, or a new node of the same name.
 func (w *ward) dossierOf(ref model.Ref, revision string) dossier {
@@ -26,7 +32,7 @@ func (w *ward) dossierOf(ref model.Ref, revision string) dossier {
 	if d.admitted = d.patient != nil; !d.admitted {
 		d.patient = &model.Patient{Workload: model.Workload{Ref: ref, Latest: revision}, Presence: model.Watched, Record: model.Record{Subject: ref.Subject}}
 	}
-	d.journal, d.state = d.patient.Record.Journal, journal.Read(d.patient.Record.Journal, w.now)
+	d.keep(d.patient.Record.Journal)
 	if revision != "" && d.state.Revision != "" && revision != d.state.Revision {
 		d.note(model.Entry{Action: model.StepNewRevision, Outcome: model.Reset, Reason: model.ReasonNewRevision, Message: "A new node has this name, and starts with a clean slate."})
 	}
@@ -43,7 +49,11 @@ func (d *dossier) note(e model.Entry) {
 	}
 }
 
-func (d *dossier) keep(j model.Journal) { d.journal, d.state = j, journal.Read(j, d.ward.now) }
+func (d *dossier) keep(j model.Journal) { d.journal, d.state = j, new(journal.Read(j, d.ward.now)) }
+
+func (d *dossier) submit(p model.Proposal) Proposal {
+	return Proposal{&p, new(d.ward.book.For(d.patient)), d.state}
+}
 
 func (d *dossier) wakeAt(t time.Time) { d.next = model.Sooner(d.ward.now, d.next, t) }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"suture.dev/suture/internal/core/model"
 )
@@ -37,7 +38,7 @@ func (a ailment) describeSymptom(pod string) string {
 func (a ailment) describeContainer() string {
 	switch c := a.container; {
 	case a.inLoop():
-		return fmt.Sprintf("container %s is in a crash loop; %s", c.Name, lastExit(c))
+		return "container " + c.Name + " is in a crash loop; " + lastExit(c)
 	case a.symptom == wedged:
 		return fmt.Sprintf("container %s is running, and no longer Ready", c.Name)
 	case c.Waiting != "":
@@ -50,5 +51,5 @@ func (a ailment) describeContainer() string {
 }
 
 func lastExit(c model.Container) string {
-	return fmt.Sprintf("it last exited with code %d (%s)", c.LastExit.Code, c.LastExit.Reason)
+	return "it last exited with code " + strconv.Itoa(int(c.LastExit.Code)) + " (" + c.LastExit.Reason + ")"
 }

@@ -19,16 +19,26 @@ func (c *chart) followUp(settled bool) model.Journal {
 			j = journal.Amend(j, judged, c.now)
 		}
 	}
-	for _, turn := range []func(journal.State) (model.Entry, bool){
-		c.newRevision, c.latch, c.override,
-		func(s journal.State) (model.Entry, bool) {
-			return c.resolution(s), settled && s.Incident && s.Open == 0
-		},
-	} {
-		if entry, happened := turn(journal.Read(j, c.now)); happened {
-			entry.Revision = c.Latest
-			j = journal.Append(j, entry, c.now)
-		}
+	s := c.state
+	if !j.Equal(c.Record.Journal) {
+		s = journal.Read(j, c.now)
+	}
+	note := func(e model.Entry) {
+		e.Revision = c.Latest
+		j = journal.Append(j, e, c.now)
+		s = journal.Read(j, c.now)
+	}
+	if c.Latest != "" && s.Revision != "" && c.Latest != s.Revision && (s.Incident || s.Latched || len(s.Failures) > 0) {
+		note(c.newRevision(s))
+	}
+	if !s.Latched && (s.TrialFailed || len(s.Failures) >= c.settings.FailuresToLatch) {
+		note(c.latch(s))
+	}
+	if c.Record.Override {
+		note(c.override(s))
+	}
+	if settled && s.Incident && s.Open == 0 {
+		note(c.resolution(s))
 	}
 	return j
 }
@@ -40,15 +50,14 @@ func sameTarget(a, b model.Target) bool {
 	return a == b
 }
 
-func (c *chart) newRevision(s journal.State) (model.Entry, bool) {
-	changed := c.Latest != "" && s.Revision != "" && c.Latest != s.Revision
+func (c *chart) newRevision(s journal.State) model.Entry {
 	return model.Entry{
 		Action: model.StepNewRevision, Outcome: model.Reset, Reason: model.ReasonNewRevision,
 		Message: fmt.Sprintf("Revision %s follows %s, and starts with a clean slate.", c.Latest, s.Revision),
-	}, changed && (s.Incident || s.Latched || len(s.Failures) > 0)
+	}
 }
 
-func (c *chart) latch(s journal.State) (model.Entry, bool) {
+func (c *chart) latch(s journal.State) model.Entry {
 	why := fmt.Sprintf("%d attempts in a row have failed", len(s.Failures))
 	switch {
 	case s.TrialFailed:
@@ -59,17 +68,17 @@ func (c *chart) latch(s journal.State) (model.Entry, bool) {
 	return model.Entry{
 		Action: model.StepLatch, Outcome: model.Latched, Reason: model.ReasonLatched, Cause: c.Record.Status.Cause,
 		Message: why + ". " + journal.LatchAdvice(c.Subject),
-	}, !s.Latched && (s.TrialFailed || len(s.Failures) >= c.settings.FailuresToLatch)
+	}
 }
 
-func (c *chart) override(s journal.State) (model.Entry, bool) {
+func (c *chart) override(s journal.State) model.Entry {
 	message := "A person's override clears the count of failures and the back-off."
 	if c.Kind == model.KindOutage {
 		message = "A person's override buys one canary now."
 	} else if s.Latched {
 		message = "A person's override ends the latch, and buys one canary."
 	}
-	return model.Entry{Action: model.StepOverride, Outcome: model.Reset, Reason: model.ReasonOverridden, Message: message}, c.Record.Override
+	return model.Entry{Action: model.StepOverride, Outcome: model.Reset, Reason: model.ReasonOverridden, Message: message}
 }
 
 func (c *chart) resolution(s journal.State) model.Entry {

@@ -32,15 +32,20 @@ func (h *hint) stored() v1alpha1.Dependency {
 
 // falls are the dependencies that went down of late, the earliest first.
 type falls struct {
-	bySubject map[model.Subject]hint
+	bySubject map[model.Subject]*hint
 	// fellows are Services whose own workloads fail for no known cause, and so may be victims too. The others are apart.
-	apart, fellows []hint
+	apart, fellows []*hint
 }
 
 // findHints looks for what the unexplained workloads may need.
 func (w *ward) findHints(outages []*outage) {
-	f := falls{bySubject: map[model.Subject]hint{}}
-	for _, h := range w.fallen() {
+	if len(outages) == 0 && !slices.ContainsFunc(w.charts, (*chart).unexplainedNow) {
+		return
+	}
+	fallen := w.fallen()
+	f := falls{bySubject: make(map[model.Subject]*hint, len(fallen))}
+	for i := range fallen {
+		h := &fallen[i]
 		switch f.bySubject[h.Subject] = h; {
 		case w.backs(h, func(b *chart) bool { return b.blamed() != nil }): // a victim for certain
 		case w.backs(h, (*chart).unexplainedNow):
@@ -60,7 +65,7 @@ func (w *ward) findHints(outages []*outage) {
 }
 
 func (w *ward) fallen() []hint {
-	var fallen []hint
+	fallen := make([]hint, 0, len(w.snapshot.Fallen))
 	for _, d := range w.snapshot.Fallen {
 		fallen = append(fallen, hint{d, d.Fell, d.Namespace})
 	}
@@ -83,27 +88,27 @@ func (c *chart) findHint(f falls) *hint {
 		return h
 	}
 	if apart := c.justBefore(f.apart, 1, c.mayHint); len(apart) > 0 {
-		return &apart[0]
+		return apart[0]
 	}
-	fellows := c.justBefore(f.fellows, 2, func(hint) bool { return true })
+	fellows := c.justBefore(f.fellows, 2, func(*hint) bool { return true })
 	if len(fellows) == 0 || (len(fellows) > 1 && fellows[1].fellAt.Sub(fellows[0].fellAt) < clearLead) {
 		return nil
 	}
 	if !c.mayHint(fellows[0]) || c.ward.backs(fellows[0], func(b *chart) bool { return b.onset.at.Sub(c.onset.at) > clearLead }) {
 		return nil
 	}
-	return &fellows[0]
+	return fellows[0]
 }
 
 // justBefore gives the first few of some falls that came just before the workload's own, and that pass a test.
-func (c *chart) justBefore(fallen []hint, most int, passes func(hint) bool) (found []hint) {
-	from, _ := slices.BinarySearchFunc(fallen, c.onset.at.Add(-policy.Together-c.onset.doubt), func(h hint, t time.Time) int { return h.fellAt.Compare(t) })
+func (c *chart) justBefore(fallen []*hint, most int, passes func(*hint) bool) (found []*hint) {
+	from, _ := slices.BinarySearchFunc(fallen, c.onset.at.Add(-policy.Together-c.onset.doubt), func(h *hint, t time.Time) int { return h.fellAt.Compare(t) })
 	for _, h := range fallen[from:] {
 		if len(found) == most || !c.onset.follows(h.fellAt, policy.Together, policy.Together) {
 			break
 		}
 		// An address is dated by a client, which may have been slower to notice than this one.
-		if (h.Kind == model.KindAddress || c.onset.follows(h.fellAt, endpointLag, policy.Together)) && c.near(h) && passes(h) {
+		if c.near(h) && (h.Kind == model.KindAddress || c.onset.follows(h.fellAt, endpointLag, policy.Together)) && passes(h) {
 			found = append(found, h)
 		}
 	}
@@ -112,17 +117,17 @@ func (c *chart) justBefore(fallen []hint, most int, passes func(hint) bool) (fou
 
 // near is true of a dependency close enough for its timing to count. That one Service among
 // thousands fell before one workload in another namespace is likely to be chance.
-func (c *chart) near(h hint) bool {
+func (c *chart) near(h *hint) bool {
 	return h.namespace == c.Namespace || (c.outage != nil && c.ward.book.OutageScope != v1alpha1.PerNamespace)
 }
 
 // backs is true if a patient behind a dependency meets a condition.
-func (w *ward) backs(h hint, met func(*chart) bool) bool {
+func (w *ward) backs(h *hint, met func(*chart) bool) bool {
 	return slices.ContainsFunc(h.Backers, func(s model.Subject) bool { return w.bySubject[s] != nil && met(w.bySubject[s]) })
 }
 
 // mayHint is false for the workload's own Service and its clients', and for an edge that is known or that a person has ruled out.
-func (c *chart) mayHint(h hint) bool {
+func (c *chart) mayHint(h *hint) bool {
 	known := slices.ContainsFunc(c.Wiring.Needs, func(n model.Need) bool { return n.Subject == h.Subject })
 	return !known && !slices.Contains(h.Backers, c.Subject) && !slices.Contains(c.Wiring.Dropped, h.Subject) && !c.ward.backs(h, c.serves)
 }
@@ -133,8 +138,11 @@ func (c *chart) serves(client *chart) bool {
 
 func (c *chart) rememberedHint() *hint {
 	for _, d := range c.Record.Status.Dependencies {
-		if h := (hint{Dependency: model.Dependency{Subject: model.SubjectOf(d.Culprit)}, fellAt: d.FellAt.Time}); d.Source == v1alpha1.Timing && c.mayHint(h) {
-			return &h
+		if d.Source != v1alpha1.Timing {
+			continue
+		}
+		if h := (&hint{Dependency: model.Dependency{Subject: model.SubjectOf(d.Culprit)}, fellAt: d.FellAt.Time}); c.mayHint(h) {
+			return h
 		}
 	}
 	return nil

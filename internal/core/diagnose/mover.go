@@ -12,26 +12,33 @@ import (
 // gatherMovers makes a cohort of the workloads that leave each tainted node, and notes which nodes have an attempt open.
 func (w *ward) gatherMovers() {
 	for _, c := range w.charts {
-		nodes := map[string]bool{}
-		for _, a := range c.ailments {
-			nodes[a.pod.Node] = true
-			w.trying[a.pod.Node] = w.trying[a.pod.Node] || c.Errand.Pods > 0
+		for i := range c.ailments {
+			c.leaves(c.ailments[i].pod.Node, c.Errand.Pods > 0)
 		}
-		for _, attempt := range journal.Attempts(c.proposal.Journal) {
+		for attempt := range journal.Attempts(c.proposal.Journal) {
 			for _, t := range attempt.Targets {
 				open := !t.DryRun && (t.Outcome == model.Intended || t.Outcome == model.Replacing)
-				nodes[t.Node], w.trying[t.Node] = true, w.trying[t.Node] || open
-				if h := w.blamedHost(t.Node); h != nil && t.Replacement == nil && !attempt.Time.Before(h.state.Cordon.Blame.Time) {
-					w.scouting[t.Node] = w.scouting[t.Node] || open || t.Outcome == model.Failed
+				if h := c.leaves(t.Node, open); h != nil && t.Replacement == nil && !attempt.Time.Before(h.state.Cordon.Blame.Time) {
+					h.scouting = h.scouting || open || t.Outcome == model.Failed
 				}
 			}
 		}
-		for node := range nodes {
-			if h := w.blamedHost(node); h != nil && h.Tainted {
-				h.movers().members = append(h.movers().members, c)
-			}
-		}
 	}
+}
+
+// leaves notes a node that one of the workload's pods has left or may leave, and gives it if it is blamed.
+func (c *chart) leaves(node string, trying bool) *host {
+	h := c.ward.judged(node)
+	if h == nil {
+		return nil
+	}
+	if h.trying = h.trying || trying; !h.blamed {
+		return nil
+	}
+	if h.Tainted && !slices.Contains(h.movers().members, c) {
+		h.movers().members = append(h.movers().members, c)
+	}
+	return h
 }
 
 // movers need no proof that the wait is over, as the taint is that.
@@ -74,6 +81,6 @@ func (h *host) site(own *chart, p *model.Pod) *model.Site {
 	_, neighbours := h.blastRadius(own)
 	return &model.Site{
 		Host: h.Host, Vector: h.vector(own, p), Neighbours: neighbours, BlamedAt: h.state.Cordon.Blame.Time, HandsOff: h.handsOff(),
-		Dark: h.ward.darkNode, Trying: h.ward.trying[h.Name], Scouting: h.ward.scouting[h.Name],
+		Dark: h.ward.darkNode, Trying: h.trying, Scouting: h.scouting,
 	}
 }

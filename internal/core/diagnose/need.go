@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
@@ -15,8 +16,8 @@ import (
 func (c *chart) findNeeds() {
 	known := slices.DeleteFunc(slices.Clone(c.Wiring.Needs), func(n model.Need) bool { return c.optional(n) || c.badBefore(n) })
 	known = append(known, c.reviveNeeds(known)...)
-	c.guessed = c.guessNeeds(known)
-	if c.needs = slices.Concat(known, c.guessed); c.owedATry() {
+	c.needs, c.guessed = known, c.guessNeeds(known)
+	if c.needs = append(c.needs, c.guessed...); c.owedATry() {
 		c.needs = slices.DeleteFunc(c.needs, func(n model.Need) bool { return n.Asleep && n.Source != v1alpha1.Declared })
 	}
 	slices.SortStableFunc(c.needs, func(a, b model.Need) int {
@@ -63,7 +64,7 @@ func (c *chart) lacking() bool { return len(c.needs) > 0 && c.needs[0].State == 
 
 // news gives the latest return, and the latest change of any kind, of the things that the workload may need.
 func (c *chart) news() (returned, changed time.Time) {
-	for _, d := range c.withHint(slices.Concat(c.Wiring.Needs, c.guessed)) { // one that seemed optional may have been needed after all
+	for d := range c.withHint(c.Wiring.Needs, c.guessed) { // one that seemed optional may have been needed after all
 		release := releaseAt(d)
 		if c.wakeAt(release); c.outlasted(d) && !c.now.Before(release) && !d.Fell.IsZero() {
 			returned = model.Later(returned, release)
@@ -75,28 +76,34 @@ func (c *chart) news() (returned, changed time.Time) {
 	return returned, model.Later(returned, changed)
 }
 
-func (c *chart) withHint(needs []model.Need) []model.Dependency {
-	var all []model.Dependency
-	for _, n := range needs {
-		all = append(all, n.Dependency)
+func (c *chart) withHint(needs ...[]model.Need) iter.Seq[model.Dependency] {
+	return func(yield func(model.Dependency) bool) {
+		for _, some := range needs {
+			for i := range some {
+				if !yield(some[i].Dependency) {
+					return
+				}
+			}
+		}
+		if c.hint != nil {
+			yield(c.hint.Dependency)
+		}
 	}
-	if c.hint != nil {
-		all = append(all, c.hint.Dependency)
-	}
-	return all
 }
 
 // excused is true of an attempt whose replacement had no fair chance.
 func (c *chart) excused(attempt model.Entry) bool {
-	turned := func(d model.Dependency) bool {
-		return !d.Fell.IsZero() && (d.Since.After(attempt.Time) || (d.State == model.Up && attempt.Time.Sub(releaseAt(d)) <= policy.ChangeBuysFor))
+	for d := range c.withHint(c.needs) {
+		if !d.Fell.IsZero() && (d.Since.After(attempt.Time) || (d.State == model.Up && attempt.Time.Sub(releaseAt(d)) <= policy.ChangeBuysFor)) {
+			return true
+		}
 	}
-	return attempt.Cause == v1alpha1.CauseDependency || attempt.Outage != "" || c.outage != nil || c.waking || c.lacking() || slices.ContainsFunc(c.withHint(c.needs), turned)
+	return attempt.Cause == v1alpha1.CauseDependency || attempt.Outage != "" || c.outage != nil || c.waking || c.lacking()
 }
 
 // dependencies are the edges as the status shows them. What timing has suggested stays until it suggests something else.
 func (c *chart) dependencies() []v1alpha1.Dependency {
-	var all []v1alpha1.Dependency
+	all := slices.Grow([]v1alpha1.Dependency(nil), len(c.Wiring.Needs))
 	culprit := model.SubjectOf(c.Record.Status.Culprit)
 	if need := c.blamed(); need != nil {
 		culprit = need.Subject

@@ -26,7 +26,8 @@ func (c *chart) reviveNeeds(required []model.Need) []model.Need {
 	explains := func(n model.Need) bool {
 		return n.State == model.Down || (!n.Fell.IsZero() && c.outlasted(n.Dependency))
 	}
-	if c.steady > 0 || !c.proven(c.Latest) || slices.ContainsFunc(required, explains) {
+	slept := func(n model.Need) bool { return c.slept(n.Dependency) }
+	if c.steady > 0 || !slices.ContainsFunc(c.Wiring.Needs, slept) || !c.proven(c.Latest) || slices.ContainsFunc(required, explains) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(c.Wiring.Needs), func(n model.Need) bool {
@@ -78,7 +79,7 @@ func (c *chart) guessNeeds(known []model.Need) (guessed []model.Need) {
 	for _, d := range candidates {
 		overdue := d.State == model.Down && !d.Asleep && !c.justWoke(d)
 		switch sleptToo := c.Woke.After(d.Fell.Add(-c.settings.StartWithin)); {
-		case !c.slept(d) || overdue || c.shelved(d) || !c.mayHint(hint{Dependency: d}):
+		case !c.slept(d) || overdue || c.shelved(d) || !c.mayHint(&hint{Dependency: d}):
 		case !sleptToo && (upheld || c.fellWith(d)):
 			guessed = append(guessed, model.Need{Dependency: d, Source: v1alpha1.Timing, Via: "its going to sleep as the workload fell"})
 		case sleptToo && c.wokeBefore(d) && (upheld || !c.servedWithout(d)):

@@ -32,6 +32,8 @@ type host struct {
 	// acquittal says why its blame ends now, if it does.
 	acquittal model.Verdict
 	cohort    *cohort
+	// trying and scouting go into its Site.
+	trying, scouting bool
 }
 
 // judgeNodes decides which nodes are at fault, and gives them the pods that fail on them.
@@ -42,23 +44,46 @@ func (w *ward) judgeNodes() {
 	}
 	w.accuseTogether()
 	for _, h := range w.hosts {
-		h.fresh = h.freshGrounds()
+		if h.fresh = h.freshGrounds(); h.plain() && len(h.fresh)+len(h.signs) > 0 {
+			h.open()
+		}
 		if h.wasBlamed || (len(h.fresh) > 0 && !h.carried()) {
 			h.review()
 			h.blamed = !h.acquittal.Holds()
 		}
+		if h.blamed && w.judged(h.Name) != nil {
+			w.blamed[h.Name] = h
+		}
 	}
 	for _, c := range w.charts {
-		if slices.ContainsFunc(c.Pods, func(p model.Pod) bool { return w.blamedHost(p.Node) != nil }) {
+		if c.onBlamedHost() {
 			c.noteStarters()
 			c.explainAnew()
 		}
 	}
 }
 
+func (c *chart) onBlamedHost() bool {
+	for i := range c.Pods {
+		if c.ward.blamedHost(c.Pods[i].Node) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (h *host) open() {
+	next := h.next
+	h.dossier = h.ward.dossierOf(h.Ref, h.UID)
+	h.next = next
+}
+
 func (w *ward) gatherHosts() {
 	admit := func(facts *model.Host) *host {
-		h := &host{Host: facts, dossier: w.dossierOf(facts.Ref, facts.UID), signs: slices.Clone(facts.Signs)}
+		h := &host{Host: facts, dossier: dossier{ward: w, patient: nobody, state: noHistory}, signs: slices.Clone(facts.Signs)}
+		if h.Tainted || w.infrastructure[h.Subject] != nil {
+			h.open()
+		}
 		h.wasBlamed = h.state.Cordon.Blamed() || h.state.Latched || (h.patient.Record.Unreadable != "" && h.Tainted)
 		w.hosts, w.hostByName[h.Name] = append(w.hosts, h), h
 		return h
@@ -66,8 +91,8 @@ func (w *ward) gatherHosts() {
 	for i := range w.snapshot.Hosts {
 		admit(&w.snapshot.Hosts[i])
 	}
-	for _, p := range w.snapshot.Patients {
-		if p.Kind == model.KindNode && w.hostByName[p.Name] == nil {
+	for i := range w.snapshot.Patients {
+		if p := &w.snapshot.Patients[i]; p.Kind == model.KindNode && w.hostByName[p.Name] == nil {
 			admit(&model.Host{Node: model.Node{Ref: p.Ref}}).gone = true
 		}
 	}
@@ -115,9 +140,4 @@ func (w *ward) judged(node string) *host {
 	return nil
 }
 
-func (w *ward) blamedHost(node string) *host {
-	if h := w.judged(node); h != nil && h.blamed {
-		return h
-	}
-	return nil
-}
+func (w *ward) blamedHost(node string) *host { return w.blamed[node] }

@@ -49,11 +49,11 @@ func withSymptoms(f *model.Finding, members []*chart) *model.Finding {
 	var symptoms []string
 	counts := map[string]int{}
 	for _, c := range members {
-		if len(c.ailments) == 0 || c.ailments[0].describeContainer() == "" {
+		if len(c.ailments) == 0 {
 			continue
 		}
 		symptom := c.ailments[0].describeContainer()
-		if counts[symptom]++; counts[symptom] == 1 {
+		if counts[symptom]++; counts[symptom] == 1 && symptom != "" {
 			symptoms = append(symptoms, symptom)
 		}
 	}

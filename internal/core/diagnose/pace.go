@@ -12,7 +12,7 @@ import (
 
 // attempt is an entry of a member's journal. A cohort keeps no history but theirs, so one write still precedes each repair.
 type attempt struct {
-	model.Entry
+	*model.Entry
 	by *chart
 }
 
@@ -34,7 +34,7 @@ func (a attempt) ended() time.Time {
 func (k *cohort) attempts() []attempt {
 	var all []attempt
 	for _, c := range k.members {
-		for _, e := range journal.Attempts(c.proposal.Journal) {
+		for e := range journal.Attempts(c.proposal.Journal) {
 			if a := (attempt{e, c}); e.Cause == k.cause && (k.from == nil || e.Targets[0].Node == k.from.Name) && k.now.Sub(a.ended()) < policy.Memory {
 				all = append(all, a)
 			}
@@ -56,7 +56,8 @@ func failedCanaries(attempts []attempt) []attempt {
 }
 
 func since(attempts []attempt, t time.Time) []attempt {
-	return slices.DeleteFunc(slices.Clone(attempts), func(a attempt) bool { return a.Time.Before(t.Truncate(time.Millisecond)) })
+	first, _ := slices.BinarySearchFunc(attempts, t.Truncate(time.Millisecond), func(a attempt, t time.Time) int { return a.Time.Compare(t) })
+	return attempts[first:]
 }
 
 // pace says how many of the cohort's pods may go now. It is asked once the members' journals are up to date.

@@ -24,7 +24,7 @@ func (k *cohort) weigh() {
 		k.lastProof = model.Later(k.lastProof, proof)
 	}
 	for _, c := range k.members {
-		if slices.ContainsFunc(c.ailments, k.refutedBy) {
+		if k.proved() && slices.ContainsFunc(c.ailments, k.refutedBy) {
 			refuters++
 		}
 	}
@@ -66,15 +66,15 @@ func (k *cohort) falseDawnOf(c *chart) time.Duration {
 
 // misled gives the time of the latest attempt of a release, if it failed.
 func (k *cohort) misled() time.Time {
-	var latest attempt
+	latest, after := attempt{}, k.began
 	for _, c := range k.members {
-		for _, e := range c.Record.Journal {
-			if e.Released && e.Time.After(model.Later(k.began, latest.Time)) {
-				latest = attempt{e, c}
+		for i := range c.Record.Journal {
+			if e := &c.Record.Journal[i]; e.Released && e.Time.After(after) {
+				latest, after = attempt{e, c}, e.Time
 			}
 		}
 	}
-	if !latest.failed() {
+	if latest.Entry == nil || !latest.failed() {
 		return time.Time{}
 	}
 	return latest.Time

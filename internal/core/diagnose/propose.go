@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -18,7 +17,7 @@ type chart struct {
 	ward     *ward
 	settings policy.Settings
 	now      time.Time
-	// state is the journal's, as it is stored.
+	// state is the journal's as it is stored, and once the proposal is complete, as it is proposed.
 	state journal.State
 	onset onset
 	// needs are those that may explain a failure.
@@ -57,8 +56,10 @@ func newChart(w *ward, p *model.Patient) *chart {
 	c.onset = c.findOnset()
 	c.findNeeds()
 	c.noteWaiters()
-	c.onset = cmp.Or(c.onset, c.findOnset())
-	c.unexplained = slices.SortedStableFunc(slices.Values(c.ailments), longestSickFirst)
+	if c.onset == (onset{}) {
+		c.onset = c.findOnset()
+	}
+	c.forgetCauses()
 	return c
 }
 
@@ -71,7 +72,7 @@ func (c *chart) follow() {
 func (c *chart) propose() {
 	p := model.Proposal{
 		Patient: c.Patient, Journal: c.proposal.Journal, Steady: c.steady, RevisionSteady: c.proven(c.Latest),
-		Standing: c.standing(), Dependencies: c.dependencies(), Vector: c.vector(), Surge: c.surge(),
+		Dependencies: c.dependencies(), Surge: c.surge(),
 	}
 	lead, ailing := c.lead()
 	// What keeps a workload from having pods speaks for it, unless one that it has can be healed meanwhile.
@@ -81,7 +82,10 @@ func (c *chart) propose() {
 	} else if ailing {
 		p.Finding, p.Actions = c.finding(lead), c.actions(lead)
 		p.Standing = c.standingOf(lead, p.Finding)
+	} else {
+		p.Standing = c.standing()
 	}
+	p.Vector = c.vector(p.Actions)
 	if c.lull != nil {
 		c.awaitWake(&p)
 	}
@@ -93,8 +97,8 @@ func (c *chart) propose() {
 }
 
 // complete adds what rests on other workloads' proposals.
-func (c *chart) complete() model.Proposal {
-	p := c.proposal
+func (c *chart) complete() {
+	p := &c.proposal
 	if k := c.cohort(); k != nil && len(p.Actions) > 0 {
 		p.Cohort, p.Changed = k.pace(), model.Later(p.Changed, k.release())
 	}
@@ -104,7 +108,6 @@ func (c *chart) complete() model.Proposal {
 		}
 	}
 	p.Next, p.JudgedBy = c.next, c.judgedBy
-	return p
 }
 
 // cohort gives the workloads with which this one shares its pace, if any.

@@ -31,8 +31,13 @@ func (w *ward) judgeRacks() (racks []*rack) {
 			members[subject.Name] = nil
 		}
 	}
+	for _, h := range w.hosts { // there is nothing to say of a rack with no record and no blamed node
+		if h.Rack != "" && h.blamed {
+			members[h.Rack] = nil
+		}
+	}
 	for _, h := range w.hosts {
-		if h.Rack != "" {
+		if _, listed := members[h.Rack]; listed {
 			members[h.Rack] = append(members[h.Rack], h)
 		}
 	}

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 
@@ -18,19 +17,24 @@ func (h *host) vector(own *chart, p *model.Pod) model.Vector {
 	case h.Ignored:
 		return h.ward.blindVector(h.Name, "the policy's nodes.selector leaves the node out")
 	}
-	v, workload := model.Vector{Node: h.Name, Readings: maps.Clone(h.Signals.Readings)}, model.Subject{}
+	v, workload := model.Vector{Node: h.Name}, model.Subject{}
+	for _, d := range model.NodeDimensions {
+		v.Set(d, h.Signals.Of(d))
+	}
 	if p != nil {
 		v.Pod, workload = p.Name, own.Subject
 	}
-	if p != nil && v.Readings[model.CPUThrottling].Known {
-		v.Readings[model.CPUThrottling] = cmp.Or(h.throttling(p), model.Unknown("the pod has no CPU limit, or has not run for long enough to be measured"))
+	if p != nil && v.Of(model.CPUThrottling).Known {
+		v.Set(model.CPUThrottling, cmp.Or(h.throttling(p), model.Unknown("the pod has no CPU limit, or has not run for long enough to be measured")))
 	}
-	v.Readings[model.EtcdP99], v.Readings[model.MissedChecks] = h.ward.snapshot.ControlPlane.EtcdP99, h.Missed
-	v.Readings[model.BlastRadius], _ = h.blastRadius(own)
-	v.Readings[model.ResourcePressure], v.Readings[model.PartitionLikelihood] = score.Pressure(v.Readings), score.Partition(v.Readings)
-	v.Readings[model.HistoricalFailure] = score.History(h.Trials, workload, h.ward.now)
-	if !v.Readings[model.PartitionLikelihood].Known {
-		v.Readings[model.PartitionLikelihood] = h.Missed
+	radius, _ := h.blastRadius(own)
+	v.Set(model.BlastRadius, radius)
+	v.Set(model.EtcdP99, h.ward.snapshot.ControlPlane.EtcdP99)
+	v.Set(model.MissedChecks, h.Missed)
+	v.Set(model.ResourcePressure, score.Pressure(v.Of))
+	v.Set(model.HistoricalFailure, score.History(h.Trials, workload, h.ward.now))
+	if v.Set(model.PartitionLikelihood, score.Partition(v.Of)); !v.Of(model.PartitionLikelihood).Known {
+		v.Set(model.PartitionLikelihood, h.Missed)
 	}
 	return v
 }
@@ -41,20 +45,22 @@ func (h *host) throttling(p *model.Pod) model.Reading {
 
 // blindVector has only what needs no node.
 func (w *ward) blindVector(node, why string) model.Vector {
-	v := model.Vector{Node: node, Readings: score.Readings{}}
+	v := model.Vector{Node: node}
 	for _, d := range slices.Concat(model.Dimensions, model.Scores) {
-		v.Readings[d] = model.Unknown(why)
+		v.Set(d, model.Unknown(why))
 	}
-	v.Readings[model.EtcdP99] = w.snapshot.ControlPlane.EtcdP99
+	v.Set(model.EtcdP99, w.snapshot.ControlPlane.EtcdP99)
 	return v
 }
 
 // vector is that of the pod that speaks for the workload.
-func (c *chart) vector() model.Vector {
+func (c *chart) vector(actions []model.Action) model.Vector {
 	p := c.spokesman()
 	switch {
 	case p == nil || p.Node == "":
 		return c.ward.blindVector("", "it has no pod on a node")
+	case len(actions) > 0 && actions[0].Site != nil && actions[0].Target.UID == p.UID:
+		return actions[0].Site.Vector
 	case c.ward.hostByName[p.Node] == nil && p.Ready:
 		return c.ward.blindVector(p.Node, "its pods are well, so their nodes were not looked at")
 	case c.ward.hostByName[p.Node] == nil:
@@ -96,8 +102,8 @@ func (h *host) blastRadius(own *chart) (radius model.Reading, failing int) {
 	if own != nil {
 		others -= own.podsOn(h.Name)
 	}
-	for _, f := range h.failures {
-		if f.of != own && (f.symptom != none || burst) {
+	for i := range h.failures {
+		if f := &h.failures[i]; f.of != own && (f.symptom != none || burst) {
 			failing++
 		}
 	}

@@ -6,6 +6,7 @@ package diagnose
 import (
 	"time"
 
+	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
@@ -25,8 +26,8 @@ type ward struct {
 	sleepers map[string][]model.Dependency
 
 	// infrastructure has the patients that are nodes or racks.
-	infrastructure map[model.Subject]*model.Patient
-	hostByName     map[string]*host
+	infrastructure     map[model.Subject]*model.Patient
+	hostByName, blamed map[string]*host
 	// ailingHosts are those of the hosts that have failures.
 	hosts, ailingHosts []*host
 	// loose counts the failures on nodes that were not blamed as the evaluation began.
@@ -35,14 +36,20 @@ type ward struct {
 	registryFails bool
 	// showing counts the nodes that show each sign.
 	showing map[model.Ground]int
-	// These are by node, and go into its Site.
-	trying, scouting map[string]bool
-	darkNode         string
+	// darkNode goes into each Site.
+	darkNode string
+}
+
+// Proposal comes with its subject's settings, and with what its journal means as it is proposed.
+type Proposal struct {
+	*model.Proposal
+	Settings *policy.Settings
+	State    *journal.State
 }
 
 // Propose says what is wrong with each patient of a Snapshot, and what would mend it. Workloads come first,
 // in their order; then shared outages that have no record yet; then nodes and racks.
-func Propose(s *model.Snapshot, book *policy.Book) []model.Proposal {
+func Propose(s *model.Snapshot, book *policy.Book) []Proposal {
 	w := newWard(s, book)
 	w.gatherClients()
 	// A row sees every workload before the next row sees any, since a cause may span them.
@@ -59,7 +66,9 @@ func Propose(s *model.Snapshot, book *policy.Book) []model.Proposal {
 	w.findHints(outages)
 
 	for _, h := range w.hosts {
-		h.chronicle()
+		if !h.plain() {
+			h.chronicle()
+		}
 	}
 	for _, r := range racks {
 		r.chronicle()
@@ -81,9 +90,10 @@ func Propose(s *model.Snapshot, book *policy.Book) []model.Proposal {
 
 func newWard(s *model.Snapshot, book *policy.Book) *ward {
 	w := &ward{
-		snapshot: s, book: book, now: s.Time, bySubject: map[model.Subject]*chart{}, clients: map[model.Subject]*cohort{},
-		infrastructure: map[model.Subject]*model.Patient{}, hostByName: map[string]*host{}, showing: map[model.Ground]int{},
-		trying: map[string]bool{}, scouting: map[string]bool{}, sleepers: sleepers(s.Fallen),
+		snapshot: s, book: book, now: s.Time, charts: make([]*chart, 0, len(s.Patients)), hosts: make([]*host, 0, len(s.Hosts)),
+		bySubject: make(map[model.Subject]*chart, len(s.Patients)), clients: make(map[model.Subject]*cohort, len(s.Patients)),
+		infrastructure: map[model.Subject]*model.Patient{}, hostByName: make(map[string]*host, len(s.Hosts)), showing: map[model.Ground]int{},
+		blamed: map[string]*host{}, sleepers: sleepers(s.Fallen),
 	}
 	for i := range s.Patients {
 		if p := &s.Patients[i]; p.Kind.Infrastructure() {
@@ -95,18 +105,28 @@ func newWard(s *model.Snapshot, book *policy.Book) *ward {
 	return w
 }
 
-func (w *ward) proposals(racks []*rack) (proposals []model.Proposal) {
+func (w *ward) proposals(racks []*rack) []Proposal {
+	proposals := make([]Proposal, 0, len(w.charts)+len(w.infrastructure))
 	for _, c := range w.charts {
-		proposals = append(proposals, c.complete())
+		c.complete()
+	}
+	for _, c := range w.charts { // now that no other workload's proposal rests on its stored state
+		if !c.proposal.Journal.Equal(c.Record.Journal) {
+			c.state = journal.Read(c.proposal.Journal, w.now)
+		}
+		proposals = append(proposals, Proposal{&c.proposal, &c.settings, &c.state})
 	}
 	for _, h := range w.hosts {
+		if h.plain() {
+			continue
+		}
 		if p, worthSaying := h.propose(); worthSaying {
-			proposals = append(proposals, p)
+			proposals = append(proposals, h.submit(p))
 		}
 	}
 	for _, r := range racks {
 		if p, worthSaying := r.propose(); worthSaying {
-			proposals = append(proposals, p)
+			proposals = append(proposals, r.submit(p))
 		}
 	}
 	return proposals

@@ -33,6 +33,9 @@ func (h *host) burst() bool {
 
 // accusers gives the failures that single the node out, if they do. To count them is not enough: in a wide outage every node has some.
 func (h *host) accusers() []failure {
+	if len(h.failures) < 2 {
+		return nil
+	}
 	burst := h.burst()
 	witnesses := h.witnesses(func(f failure) bool { return (burst && f.crashed) || f.ripe() })
 	if len(unrelated(witnesses)) < 2 {
@@ -102,7 +105,9 @@ func (w *ward) accuseTogether() {
 	var suspects []*host
 	witnesses, here, elsewhere := map[*host][]failure{}, 0, 0
 	for _, h := range w.ailingHosts {
-		witnesses[h] = h.witnesses(func(f failure) bool { return f.ripe() && f.of.steadyBeyond(h.Name) })
+		if len(h.failures) >= 2 {
+			witnesses[h] = h.witnesses(func(f failure) bool { return f.ripe() && f.of.steadyBeyond(h.Name) })
+		}
 		switch {
 		case h.wasBlamed:
 		case len(unrelated(witnesses[h])) >= 2 && float64(len(witnesses[h])) >= policy.WideBlast*float64(h.Pods):

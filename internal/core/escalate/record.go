@@ -60,7 +60,7 @@ func Details(r *model.Record) *v1alpha1.MessageDetails {
 // tried gives the latest attempts of the record's incident. An outage notes its members' canaries, and makes none itself.
 func tried(r *model.Record) (lines []string) {
 	attempts := map[int]bool{}
-	for _, e := range journal.Attempts(r.Journal) {
+	for e := range journal.Attempts(r.Journal) {
 		attempts[e.ID] = true
 	}
 	began := r.Incident().Began

@@ -75,7 +75,10 @@ var gates = []Gate{
 }
 
 // Run puts a case to every gate that covers it, and keeps every verdict.
-func Run(c *Case) []model.Verdict {
+func Run(c *Case) []model.Verdict { return Append(make([]model.Verdict, 0, len(runGates)), c) }
+
+// Append is Run, for a caller that has somewhere to put the verdicts.
+func Append(verdicts []model.Verdict, c *Case) []model.Verdict {
 	list := gates
 	switch {
 	case c.Request != nil:
@@ -85,7 +88,6 @@ func Run(c *Case) []model.Verdict {
 	case c.Action.HandsOver():
 		list = handOffGates
 	}
-	verdicts := make([]model.Verdict, 0, len(list))
 	for _, g := range list {
 		if g.Covers(c) {
 			v := g.Check(c)

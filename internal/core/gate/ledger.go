@@ -71,6 +71,9 @@ func (l *Ledger) Leave(h *model.Host) {
 
 // Spend counts replacements that are in flight, or about to be.
 func (l *Ledger) Spend(s model.Subject, pods int) {
+	if pods == 0 {
+		return
+	}
 	l.cluster += pods
 	l.namespaces[s.Namespace] += pods
 	l.subjects[s] += pods

@@ -28,7 +28,7 @@ func (c *Case) deferred(reason model.Reason, format string, args ...any) model.V
 func unlikelyToHelp(c *Case) model.Verdict {
 	site := c.Action.Site
 	for _, name := range model.Scores {
-		if s := site.Vector.Readings[name]; score.High(s) {
+		if s := site.Vector.Of(name); score.High(s) {
 			return c.deferred(model.ReasonUnlikelyToHelp, "A restart on node %s is likely to be wasted: its score for %s, from %s, is %.1f or more.", site.Name, name, s.Source, policy.BadScore)
 		}
 	}
@@ -38,7 +38,7 @@ func unlikelyToHelp(c *Case) model.Verdict {
 // blastRadiusThreshold wants more than one sick neighbour, since on a node with few pods one is a large share.
 func blastRadiusThreshold(c *Case) model.Verdict {
 	site := c.Action.Site
-	if site.Vector.Readings[model.BlastRadius].Value < policy.WideBlast || site.Neighbours < policy.BlastFloor {
+	if site.Vector.Of(model.BlastRadius).Value < policy.WideBlast || site.Neighbours < policy.BlastFloor {
 		return pass
 	}
 	return c.deferred(model.ReasonBlastRadius, "%.0f%% or more of the other pods on node %s are sick too, so the fault is unlikely to be in this one.", 100*policy.WideBlast, site.Name)
@@ -65,7 +65,7 @@ func taintFirst(c *Case) model.Verdict {
 }
 
 func moveReturned(c *Case) model.Verdict {
-	for _, attempt := range slices.Backward(journal.Attempts(c.Proposal.Journal)) {
+	for attempt := range journal.Attempts(c.Proposal.Journal) {
 		returned := slices.ContainsFunc(attempt.Targets, func(t model.Target) bool {
 			return t.Node == c.Pod.Node && t.Outcome != model.Succeeded && t.Replacement != nil && t.Replacement.Node == t.Node
 		})

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"iter"
 	"slices"
 	"time"
 
@@ -20,17 +21,17 @@ func weightiest(targets []model.Target) model.Target {
 	})
 }
 
-func isAttempt(e model.Entry) bool {
+func isAttempt(e *model.Entry) bool {
 	acts := slices.Contains([]model.Step{model.StepRestartPod, model.StepCordonNode, model.StepCordonRack, model.StepLiftTaint}, e.Action)
 	return acts && e.Outcome != model.Deferred && e.Outcome != model.Noted
 }
 
-func isOpen(e model.Entry) bool {
+func isOpen(e *model.Entry) bool {
 	return e.Outcome == model.Intended || e.Outcome == model.Replacing
 }
 
 // isRebuff is true of an attempt that left every pod where it was, though they were still sick.
-func isRebuff(e model.Entry) bool {
+func isRebuff(e *model.Entry) bool {
 	return e.Outcome == model.Blocked || e.Outcome == model.Observed || e.Outcome == model.NotDone
 }
 
@@ -39,13 +40,19 @@ func removed(t model.Target) bool {
 	return t.Op != model.SetTaint && slices.Contains([]model.Outcome{model.Replacing, model.Failed, model.Premature, model.Succeeded, model.Superseded}, t.Outcome)
 }
 
-// Attempts gives the attempts, judged or not, oldest first.
-func Attempts(j model.Journal) []model.Entry {
-	return slices.DeleteFunc(slices.Clone(j), func(e model.Entry) bool { return !isAttempt(e) })
+// Attempts yields the attempts, judged or not, oldest first. They are the journal's own, and not to be changed.
+func Attempts(j model.Journal) iter.Seq[*model.Entry] {
+	return func(yield func(*model.Entry) bool) {
+		for i := range j {
+			if isAttempt(&j[i]) && !yield(&j[i]) {
+				return
+			}
+		}
+	}
 }
 
 // inFlight counts an attempt's replacements that have neither turned Ready nor failed.
-func inFlight(attempt model.Entry) int {
+func inFlight(attempt *model.Entry) int {
 	n := 0
 	for _, t := range attempt.Targets {
 		if !t.DryRun && !t.Ready && (t.Outcome == model.Intended || t.Outcome == model.Replacing) {
@@ -58,8 +65,9 @@ func inFlight(attempt model.Entry) int {
 // OpenAttempts gives copies, free to be changed, of the attempts that are not yet judged, oldest first.
 func OpenAttempts(j model.Journal) []model.Entry {
 	var open []model.Entry
-	for _, e := range j {
-		if isOpen(e) {
+	for i := range j {
+		if isOpen(&j[i]) {
+			e := j[i]
 			e.Targets = slices.Clone(e.Targets)
 			open = append(open, e)
 		}
@@ -69,13 +77,13 @@ func OpenAttempts(j model.Journal) []model.Entry {
 
 // Amend puts a changed copy in the place of an open attempt, and closes it if every target is judged.
 func Amend(j model.Journal, attempt model.Entry, now time.Time) model.Journal {
-	i := slices.IndexFunc(j, func(e model.Entry) bool { return isOpen(e) && e.ID == attempt.ID })
+	i := slices.IndexFunc(j, func(e model.Entry) bool { return isOpen(&e) && e.ID == attempt.ID })
 	j = slices.Clone(j)
 	lead := weightiest(attempt.Targets)
 	attempt.Outcome, attempt.Reason, attempt.Message = lead.Outcome, lead.Reason, lead.Message
 	attempt.WindowEnd = stamp(attempt.WindowEnd)
 	attempt.Targets = slices.Clone(attempt.Targets)
-	if isOpen(attempt) {
+	if isOpen(&attempt) {
 		j[i] = attempt
 		return trim(j, now)
 	}
@@ -96,6 +104,6 @@ func Amend(j model.Journal, attempt model.Entry, now time.Time) model.Journal {
 
 func repeats(attempt, previous model.Entry) bool {
 	samePod := func(a, b model.Target) bool { return a.UID == b.UID && a.DryRun == b.DryRun }
-	return isRebuff(attempt) && attempt.Action == previous.Action && attempt.Outcome == previous.Outcome && attempt.Reason == previous.Reason &&
+	return isRebuff(&attempt) && attempt.Action == previous.Action && attempt.Outcome == previous.Outcome && attempt.Reason == previous.Reason &&
 		slices.EqualFunc(attempt.Targets, previous.Targets, samePod)
 }

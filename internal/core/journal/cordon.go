@@ -28,12 +28,12 @@ type Cordon struct {
 // Blamed is true from the entry that blames the subject until the one that clears it.
 func (c Cordon) Blamed() bool { return !c.Blame.Time.IsZero() }
 
-func (c *Cordon) step(e model.Entry) {
+func (c *Cordon) step(e *model.Entry) {
 	switch {
 	case e.Reason == model.ReasonBlamed && e.Time.Before(c.Probation):
-		c.Blame, c.Relapses = e, c.Relapses+1
+		c.Blame, c.Relapses = *e, c.Relapses+1
 	case e.Reason == model.ReasonBlamed:
-		c.Blame, c.Relapses = e, 0
+		c.Blame, c.Relapses = *e, 0
 	case e.Reason == model.ReasonApproved:
 		c.Approval = e.Approval
 	case e.Action == model.StepResolve:
@@ -58,16 +58,16 @@ func (c *Cordon) step(e model.Entry) {
 	}
 }
 
-func with(times map[string]time.Time, node string, at time.Time) map[string]time.Time {
+func with(times map[string]time.Time, key string, at time.Time) map[string]time.Time {
 	if times == nil {
 		times = map[string]time.Time{}
 	}
-	times[node] = at
+	times[key] = at
 	return times
 }
 
 // resolve begins a probation where a taint has run its course: an empty node proves nothing. Any other blame was no relapse.
-func (c *Cordon) resolve(e model.Entry) {
+func (c *Cordon) resolve(e *model.Entry) {
 	if e.Reason == model.ReasonCleared && len(c.Tainted) > 0 {
 		c.Probation = e.Time.Add(policy.Probation)
 	} else if c.Blamed() {

@@ -70,7 +70,7 @@ func check(e model.Entry) error {
 		return fmt.Errorf("has the unknown action and outcome %.40q, %.40q", e.Action, e.Outcome)
 	case slices.ContainsFunc(e.Targets, unjudged):
 		return errors.New("has a target with no UID, or with an unknown outcome")
-	case isAttempt(e) && (len(e.Targets) == 0 || weightiest(e.Targets).Outcome != e.Outcome):
+	case isAttempt(&e) && (len(e.Targets) == 0 || weightiest(e.Targets).Outcome != e.Outcome):
 		return errors.New("is an attempt whose outcome is not that of its targets")
 	}
 	return nil

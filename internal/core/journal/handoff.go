@@ -36,9 +36,9 @@ func IsHandOffCall(e model.Entry) bool {
 	return (e.Action == model.StepHandOff || e.Action == model.StepTakeBack) && len(e.Targets) > 0
 }
 
-func (h *HandOff) step(e model.Entry) {
+func (h *HandOff) step(e *model.Entry) {
 	switch {
-	case IsHandOffCall(e):
+	case IsHandOffCall(*e):
 		h.call(e)
 	case e.Action == model.StepTakeBack && e.Outcome == model.Noted:
 		h.turn(e)
@@ -52,10 +52,10 @@ func (h *HandOff) step(e model.Entry) {
 	}
 }
 
-func (h *HandOff) call(e model.Entry) {
+func (h *HandOff) call(e *model.Entry) {
 	h.Open, h.Call = isOpen(e), model.Later(e.Time, e.Ended).UnixMilli()
 	if isRebuff(e) {
-		h.Rebuff, h.Rebuffs = e, min(h.Rebuffs+1+e.Repeats, maxRebuffs)
+		h.Rebuff, h.Rebuffs = *e, min(h.Rebuffs+1+e.Repeats, maxRebuffs)
 	} else if !h.Open {
 		h.Rebuff, h.Rebuffs = model.Entry{}, 0
 	}
@@ -68,7 +68,7 @@ func (h *HandOff) call(e model.Entry) {
 	}
 }
 
-func (h *HandOff) turn(e model.Entry) {
+func (h *HandOff) turn(e *model.Entry) {
 	h.Rebuff, h.Rebuffs = model.Entry{}, 0
 	switch e.Reason {
 	case model.ReasonTakenBack:

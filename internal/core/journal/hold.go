@@ -12,7 +12,7 @@ import (
 const briefly = time.Second
 
 // disturbs is true of an attempt that has taken a pod away, may be about to, or was long in coming to nothing.
-func disturbs(attempt model.Entry) bool {
+func disturbs(attempt *model.Entry) bool {
 	lasted := attempt.Repeats == 0 && attempt.Ended.Sub(attempt.Time) >= briefly
 	return slices.ContainsFunc(attempt.Targets, func(t model.Target) bool {
 		return !t.DryRun && t.Op != model.SetTaint && (removed(t) || t.Outcome == model.Intended || lasted)
@@ -21,16 +21,16 @@ func disturbs(attempt model.Entry) bool {
 
 // UnderRepair is true while such an attempt is not yet judged.
 func UnderRepair(j model.Journal) bool {
-	return slices.ContainsFunc(j, func(e model.Entry) bool { return isOpen(e) && disturbs(e) })
+	return slices.ContainsFunc(j, func(e model.Entry) bool { return isOpen(&e) && disturbs(&e) })
 }
 
 // holdEnd is when others stop being kept off the subject's pods, given an attempt that begins at some time.
 // That is in the past for one that begins during the rest after a hold.
-func (s State) holdEnd(begins time.Time) time.Time {
+func (s *State) holdEnd(begins time.Time) time.Time {
 	if s.rested(begins) {
 		return begins.Add(policy.HoldFor)
 	}
 	return s.HeldUntil
 }
 
-func (s State) rested(at time.Time) bool { return !at.Before(s.HeldUntil.Add(policy.HoldRest)) }
+func (s *State) rested(at time.Time) bool { return !at.Before(s.HeldUntil.Add(policy.HoldRest)) }

@@ -83,7 +83,7 @@ func News(about model.Ref, before, after model.Record) []model.Notice {
 		if e.Outcome != model.Intended && !told[turnOf(e)] {
 			news = append(news, model.Notice{
 				About: about, Step: e.Action, Outcome: e.Outcome, Cause: e.Cause,
-				Reason: e.Reason, Message: e.Message, Pods: count(e, e.Outcome), Since: cmp.Or(before.Status.Since.Time, after.Status.Since.Time),
+				Reason: e.Reason, Message: e.Message, Pods: count(&e, e.Outcome), Since: cmp.Or(before.Status.Since.Time, after.Status.Since.Time),
 				Incident: incident,
 			})
 		}

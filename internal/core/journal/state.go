@@ -63,22 +63,30 @@ type State struct {
 
 // Read runs the anti-flap state machine over a journal.
 func Read(j model.Journal, now time.Time) State {
-	s := State{Pace: 1, replacements: map[string]time.Time{}}
-	for _, e := range j {
-		s.step(e)
+	s := State{Pace: 1}
+	for i := range j {
+		s.step(&j[i])
 	}
 	forgotten := func(t time.Time) bool { return now.Sub(t) >= policy.Memory }
-	// Appending to nil makes every empty list nil, so that equal states compare as equal.
-	s.Failures = append([]time.Time(nil), slices.DeleteFunc(s.Failures, forgotten)...)
-	s.fruitless = append([]time.Time(nil), slices.DeleteFunc(s.fruitless, forgotten)...)
-	maps.DeleteFunc(s.replacements, func(_ string, evicted time.Time) bool { return forgotten(evicted) })
+	s.Failures, s.fruitless = orNil(slices.DeleteFunc(s.Failures, forgotten)), orNil(slices.DeleteFunc(s.fruitless, forgotten))
+	if maps.DeleteFunc(s.replacements, func(_ string, evicted time.Time) bool { return forgotten(evicted) }); len(s.replacements) == 0 {
+		s.replacements = nil
+	}
 	if s.rested(now) {
 		s.HeldUntil = time.Time{}
 	}
 	return s
 }
 
-func (s *State) step(e model.Entry) {
+// orNil lets equal states compare as equal.
+func orNil(times []time.Time) []time.Time {
+	if len(times) == 0 {
+		return nil
+	}
+	return times
+}
+
+func (s *State) step(e *model.Entry) {
 	if e.Revision != "" {
 		s.Revision = e.Revision
 	}
@@ -110,12 +118,12 @@ func (s *State) step(e model.Entry) {
 	}
 }
 
-func (s *State) run(e model.Entry) {
+func (s *State) run(e *model.Entry) {
 	switch e.Outcome {
 	case model.Deferred, model.NotDone:
 		return
 	case model.Failed:
-		s.FailedRuns, s.Setbacks = s.FailedRuns+1, append(s.Setbacks[max(0, len(s.Setbacks)+1-policy.KeptRuns):], e)
+		s.FailedRuns, s.Setbacks = s.FailedRuns+1, append(s.Setbacks[max(0, len(s.Setbacks)+1-policy.KeptRuns):], *e)
 	case model.Succeeded:
 		s.FailedRuns = 0
 	}
@@ -129,7 +137,7 @@ func (s *State) reset() {
 	s.Rebuff, s.Rebuffs = model.Entry{}, 0
 }
 
-func (s *State) attempt(e model.Entry) {
+func (s *State) attempt(e *model.Entry) {
 	for _, t := range e.Targets {
 		s.target(t, e)
 	}
@@ -146,7 +154,7 @@ func (s *State) attempt(e model.Entry) {
 	}
 	switch {
 	case isRebuff(e):
-		s.Rebuff, s.Rebuffs = e, min(s.Rebuffs+1+e.Repeats, maxRebuffs)
+		s.Rebuff, s.Rebuffs = *e, min(s.Rebuffs+1+e.Repeats, maxRebuffs)
 	case e.Outcome == model.Failed:
 		s.Failures, s.Pace, s.RepairedCause, s.TrialFailed = append(s.Failures, e.Ended), 1, "", s.OnTrial
 	case e.Outcome == model.Premature:
@@ -160,7 +168,7 @@ func (s *State) attempt(e model.Entry) {
 }
 
 // target counts what cured nothing. A pod that fails again because its dependency does is no mark against an eviction.
-func (s *State) target(t model.Target, attempt model.Entry) {
+func (s *State) target(t model.Target, attempt *model.Entry) {
 	if !removed(t) {
 		return
 	}
@@ -174,13 +182,13 @@ func (s *State) target(t model.Target, attempt model.Entry) {
 	case t.Outcome == model.Failed || t.Outcome == model.Premature:
 		s.fruitless = append(s.fruitless, at)
 	case t.Replacement != nil && ownFault:
-		s.replacements[t.Replacement.UID] = at
+		s.replacements = with(s.replacements, t.Replacement.UID, at)
 	}
 }
 
 // Fruitless gives the times, oldest first, of the recent evictions that cured nothing, or that
 // will have cured nothing if these pods go too.
-func (s State) Fruitless(pods ...model.Ref) []time.Time {
+func (s *State) Fruitless(pods ...model.Ref) []time.Time {
 	times := slices.Clone(s.fruitless)
 	for _, p := range pods {
 		if evicted, replaced := s.replacements[p.UID]; replaced {
@@ -191,7 +199,7 @@ func (s State) Fruitless(pods ...model.Ref) []time.Time {
 	return times
 }
 
-func count(e model.Entry, outcome model.Outcome) int {
+func count(e *model.Entry, outcome model.Outcome) int {
 	n := 0
 	for _, t := range e.Targets {
 		if t.Outcome == outcome {

@@ -18,14 +18,14 @@ type Flag struct {
 
 // Conditions keeps the transition time of each condition that has not changed.
 func Conditions(stored []metav1.Condition, generation int64, word Verdict, now time.Time, wanted ...Flag) []metav1.Condition {
-	updated := slices.Clone(stored)
+	updated, message := slices.Clone(stored), Line(word.Message)
 	for _, c := range wanted {
 		status := metav1.ConditionFalse
 		if c.Holds {
 			status = metav1.ConditionTrue
 		}
 		meta.SetStatusCondition(&updated, metav1.Condition{
-			Type: c.Type, Status: status, Reason: string(word.Reason), Message: Line(word.Message),
+			Type: c.Type, Status: status, Reason: string(word.Reason), Message: message,
 			ObservedGeneration: generation, LastTransitionTime: Second(now),
 		})
 	}
@@ -34,8 +34,14 @@ func Conditions(stored []metav1.Condition, generation int64, word Verdict, now t
 
 // StoredVerdicts gives the gates' verdicts as a status has them.
 func StoredVerdicts(verdicts []Verdict) (stored []v1alpha1.GateVerdict) {
+	stored = slices.Grow(stored, len(verdicts))
 	for _, v := range verdicts {
-		stored = append(stored, v1alpha1.GateVerdict{Gate: v.Gate, Reason: string(v.Reason), Message: Line(v.Message), Until: Second(v.Until)})
+		stored = append(stored, v.Stored())
 	}
 	return stored
+}
+
+// Stored gives a gate's verdict as a status has it.
+func (v Verdict) Stored() v1alpha1.GateVerdict {
+	return v1alpha1.GateVerdict{Gate: v.Gate, Reason: string(v.Reason), Message: Line(v.Message), Until: Second(v.Until)}
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"reflect"
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -41,6 +42,11 @@ const ApprovalVersion = 1
 
 // Journal is a subject's history, oldest first. Its JSON is a stored format.
 type Journal []Entry
+
+// Equal is quick to say so of a journal that has not been added to or amended.
+func (j Journal) Equal(other Journal) bool {
+	return len(j) == len(other) && (len(j) == 0 || &j[0] == &other[0] || reflect.DeepEqual(j, other))
+}
 
 // Entry is one attempt at a repair, or one other turn in a subject's history.
 type Entry struct {

@@ -94,7 +94,13 @@ func (s Subject) Short() string {
 
 // Compare orders subjects by namespace, name and kind.
 func (s Subject) Compare(other Subject) int {
-	return cmp.Or(cmp.Compare(s.Namespace, other.Namespace), cmp.Compare(s.Name, other.Name), cmp.Compare(s.Kind, other.Kind))
+	if order := strings.Compare(s.Namespace, other.Namespace); order != 0 {
+		return order
+	}
+	if order := strings.Compare(s.Name, other.Name); order != 0 {
+		return order
+	}
+	return cmp.Compare(s.Kind, other.Kind)
 }
 
 // RecordName is the name of the subject's record: "deployment-web", or a node's own. One that could not be

@@ -12,6 +12,9 @@ import (
 // Line makes text from the cluster fit a status, an Event or a terminal: one line, no control
 // characters, and no more than v1alpha1.MaxText bytes.
 func Line(text string) string {
+	if fits(text) {
+		return text
+	}
 	text = strings.TrimSpace(strings.Map(printable, text))
 	if strings.Contains(text, "  ") {
 		text = strings.Join(strings.Fields(text), " ")
@@ -21,6 +24,16 @@ func Line(text string) string {
 	}
 	const more = "..."
 	return strings.ToValidUTF8(text[:v1alpha1.MaxText-len(more)], "") + more
+}
+
+// fits is true of plain ASCII that is such a line already, as nearly all text is.
+func fits(text string) bool {
+	for i := range len(text) {
+		if text[i]-' ' > '~'-' ' {
+			return false
+		}
+	}
+	return text == "" || (len(text) <= v1alpha1.MaxText && text[0] != ' ' && text[len(text)-1] != ' ' && !strings.Contains(text, "  "))
 }
 
 func printable(r rune) rune {

@@ -23,4 +23,6 @@ func Later(a, b time.Time) time.Time {
 }
 
 // Second gives a time as the API server will store it.
-func Second(t time.Time) metav1.Time { return metav1.NewTime(t.UTC().Truncate(time.Second)) }
+func Second(t time.Time) metav1.Time {
+	return metav1.NewTime(time.Unix(t.Unix(), 0).UTC())
+}

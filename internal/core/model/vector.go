@@ -1,6 +1,9 @@
 package model
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Dimension is one thing that the fault vector measures, or one score that is drawn from it.
 type Dimension string
@@ -70,10 +73,35 @@ type Signals struct {
 	Poll Poll `json:"poll,omitzero"`
 }
 
+// Of gives a dimension.
+func (s Signals) Of(d Dimension) Reading { return s.Readings[d] }
+
 // Vector is the fault vector of a node, or of one pod on it, with its scores.
 type Vector struct {
 	Node, Pod string
-	Readings  map[Dimension]Reading
+	readings  *[len(measures)]Reading
+}
+
+// measures are all that a Vector has. Each evaluation makes one for each sick pod, so it is no map.
+var measures = [...]Dimension{
+	CPUThrottling, MemoryStall, InodeExhaustion, TransmitDrops, TCPRetransmits, EtcdP99, BlastRadius,
+	ResourcePressure, PartitionLikelihood, HistoricalFailure, MissedChecks,
+}
+
+// Of gives a dimension or a score.
+func (v Vector) Of(d Dimension) Reading {
+	if v.readings == nil {
+		return Reading{}
+	}
+	return v.readings[slices.Index(measures[:], d)]
+}
+
+// Set changes the copies of the Vector too.
+func (v *Vector) Set(d Dimension, r Reading) {
+	if v.readings == nil {
+		v.readings = new([len(measures)]Reading)
+	}
+	v.readings[slices.Index(measures[:], d)] = r
 }
 
 // Sample is a Reading as a journal keeps it. An unknown one is null.

@@ -9,8 +9,8 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
-// Readings are by dimension.
-type Readings = map[model.Dimension]model.Reading
+// Readings gives each by its dimension.
+type Readings func(model.Dimension) model.Reading
 
 // Pressure is the score ResourcePressure.
 func Pressure(r Readings) model.Reading {
@@ -26,11 +26,12 @@ func Partition(r Readings) model.Reading {
 func combine(r Readings, dimensions ...model.Dimension) model.Reading {
 	combined, heaviest := model.Unknown("none of its dimensions is known"), 0.0
 	for _, d := range dimensions {
-		if !r[d].Known {
+		reading := r(d)
+		if !reading.Known {
 			continue
 		}
-		p := part(d, r[d])
-		combined = model.Known(1-(1-combined.Value)*(1-p), model.Later(combined.At, r[d].At), combined.Source)
+		p := part(d, reading)
+		combined = model.Known(1-(1-combined.Value)*(1-p), model.Later(combined.At, reading.At), combined.Source)
 		if p > heaviest {
 			combined.Source, heaviest = string(d), p
 		}
@@ -55,6 +56,8 @@ func Threshold(d model.Dimension) float64 {
 	return s.Floor + (s.Ceiling-s.Floor)*policy.BadScore/s.Weight
 }
 
+var untried = model.Unknown(fmt.Sprintf("fewer than %d other workloads have been tried on the node in the last hour", policy.TriedFloor))
+
 // History is the score HistoricalFailure: the failed share of the attempts on a node's other workloads.
 func History(trials []model.Trial, own model.Subject, now time.Time) model.Reading {
 	workloads, tried, failed := map[model.Subject]bool{}, 0, 0
@@ -67,7 +70,7 @@ func History(trials []model.Trial, own model.Subject, now time.Time) model.Readi
 		}
 	}
 	if len(workloads) < policy.TriedFloor {
-		return model.Unknown(fmt.Sprintf("fewer than %d other workloads have been tried on the node in the last hour", policy.TriedFloor))
+		return untried
 	}
 	return model.Known(float64(failed)/float64(tried), now, "journals")
 }

@@ -27,7 +27,7 @@ func (n *node) measure(signals model.Signals, now time.Time) (urgent bool) {
 			n.bad[d] = spell{cmp.Or(n.bad[d].first, now), now}
 		}
 	}
-	switch pressure := score.Pressure(signals.Readings); {
+	switch pressure := score.Pressure(signals.Of); {
 	case score.High(pressure):
 		n.pressured, n.eased = true, time.Time{}
 	case n.pressured && pressure.Known:

@@ -18,7 +18,7 @@ type trial struct {
 
 // trialsOf gives a record's judged replacements. The graph keeps them apart, as a record at rest is in no Snapshot.
 func trialsOf(r model.Record, now time.Time) (trials []trial) {
-	for _, attempt := range journal.Attempts(r.Journal) {
+	for attempt := range journal.Attempts(r.Journal) {
 		for _, t := range attempt.Targets {
 			at := model.Later(attempt.Time, attempt.Ended)
 			if judged := t.Outcome == model.Succeeded || t.Outcome == model.Failed; judged && t.Node != "" && now.Sub(at) < policy.Memory {

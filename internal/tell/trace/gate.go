@@ -71,7 +71,7 @@ func verdicts(d *model.Decision) (all []attribute.KeyValue) {
 func vector(v model.Vector) (all []attribute.KeyValue) {
 	var unknown []string
 	for _, d := range slices.Concat(model.Dimensions, model.Scores) {
-		if r := v.Readings[d]; r.Known {
+		if r := v.Of(d); r.Known {
 			all = append(all, attribute.Float64("fault_vector."+string(d), r.Value))
 		} else {
 			unknown = append(unknown, string(d))

@@ -34,9 +34,11 @@ func paused(workloads int) model.Evaluation {
 			Gates:      []v1alpha1.GateVerdict{{Gate: "latch"}, {Gate: "pause", Reason: string(model.ReasonPaused)}},
 			Conditions: []metav1.Condition{{Type: v1alpha1.ConditionReady, Status: metav1.ConditionFalse, LastTransitionTime: metav1.Unix(1e6, 0)}},
 		}
+		var vector model.Vector
+		vector.Set(model.BlastRadius, model.Reading{Known: true, Value: 0.25})
 		e.Plan.Decisions = append(e.Plan.Decisions, model.Decision{
 			Patient: model.Ref{Subject: subject}, Status: status, Proposed: model.Action{For: subject, Op: model.Evict, Target: model.Ref{Subject: pod, UID: name}},
-			Vector: model.Vector{Readings: map[model.Dimension]model.Reading{model.BlastRadius: {Known: true, Value: 0.25}}},
+			Vector: vector,
 			Change: model.RecordChange{Record: model.Record{Subject: subject, UID: name, Status: status}},
 		})
 	}
@@ -68,7 +70,7 @@ func TestAGateIsTracedOnceThoughItsWordsAndItsVectorMove(t *testing.T) {
 		for i := range 100 {
 			again(tracer, e)
 			d.Status.Message, d.Status.NextAt = fmt.Sprint(100-i, "s are left."), metav1.Now()
-			d.Vector.Readings[model.BlastRadius] = model.Known(float64(i)/100, time.Now(), "")
+			d.Vector.Set(model.BlastRadius, model.Known(float64(i)/100, time.Now(), ""))
 		}
 		gates := named(backend, "gate")
 		if len(gates) != 1 || len(backend.GetSpans()) != 2 || gates[0].SpanContext.TraceID().String() != d.Change.Record.Incident().Trace() {
