@@ -5,8 +5,10 @@ export PLATFORMS BASE_URL
 # Flags for `go test`, such as -race, or -run NAME.
 TESTFLAGS ?=
 E2E_PACKAGES ?= ./test/e2e ./test/fleet ./test/ring ./test/install ./test/doctor ./test/dist ./test/traces ./test/monitoring ./test/ui ./test/runbooks ./test/examples ./test/sleep ./internal/lab
+# Flags for `suture-lab bench`, such as --parts fleet,storm.
+BENCHFLAGS ?=
 
-.PHONY: build dist demo test test-units test-simulation test-cases e2e lint generate manual
+.PHONY: build dist demo bench test test-units test-simulation test-cases e2e lint generate manual
 
 # bin/suture and bin/suture-lab.
 build:
@@ -21,6 +23,10 @@ dist:
 # Suture at work on a cluster of simulated nodes. It needs no Docker and no root.
 demo: build
 	bin/suture-lab demo
+
+# Suture beside its peers, into docs/performance.md. All of it takes two hours, and needs Linux and root: see docs/lab.md.
+bench: build
+	bin/suture-lab bench $(BENCHFLAGS)
 
 # Unit tests, and then the stories on a real control plane. Those mostly wait, so the simulation runs beside them.
 test: test-units
@@ -55,4 +61,4 @@ generate:
 
 # The pages and manifests that are written from the code, and that tests hold current.
 manual:
-	go test ./internal/install/chart ./internal/manual ./internal/tell/telemetry -run 'IsCurrent|AreCurrent' -update
+	go test ./internal/install/chart ./internal/lab/bench/page ./internal/manual ./internal/tell/telemetry -run 'IsCurrent|AreCurrent' -update

@@ -20,7 +20,7 @@ func run() int {
 		Short:        "Run throwaway Kubernetes clusters in which to try Suture",
 		SilenceUsage: true,
 	}
-	root.AddCommand(demoCommand(), upCommand(), fetchCommand())
+	root.AddCommand(demoCommand(), benchCommand(), upCommand(), fetchCommand())
 	if err := root.ExecuteContext(ctx); err != nil {
 		return 1
 	}

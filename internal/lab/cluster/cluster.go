@@ -84,7 +84,9 @@ type Cluster struct {
 	audit     audit.Tail
 	etcd      *process.Process
 	apiServer *process.Process
-	children  []*process.Process
+	// controllers are the scheduler and the controller manager.
+	controllers []*process.Process
+	children    []*process.Process
 	// undo holds what Stop does, last first.
 	undo []func() error
 	stop sync.Once

@@ -46,11 +46,7 @@ func (c *Cluster) startControlPlane(ctx context.Context) error {
 	if err := c.startAPIServer(ctx, admin, tokens); err != nil {
 		return err
 	}
-	if err := c.startController(ctx, programs.Scheduler); err != nil {
-		return err
-	}
-	if err := c.startController(ctx, programs.ControllerManager, "--use-service-account-credentials",
-		"--root-ca-file="+c.authority.Cert, "--flex-volume-plugin-dir="+c.path("volume-plugins")); err != nil {
+	if err := c.startControllers(ctx); err != nil {
 		return err
 	}
 	return c.EnsureNamespace(ctx, metav1.NamespaceDefault)
@@ -104,17 +100,6 @@ func (c *Cluster) startAPIServer(ctx context.Context, admin, tokens pki.Pair) er
 	return c.await(ctx, "the API server", func(ctx context.Context) error {
 		return core.RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error()
 	})
-}
-
-// startController starts the scheduler or the controller manager, as its usual user.
-func (c *Cluster) startController(ctx context.Context, name programs.Name, args ...string) error {
-	kubeconfig, _, err := c.enrol(string(name), c.network.address, pki.Identity{User: "system:" + string(name)})
-	if err != nil {
-		return err
-	}
-	_, err = c.run(ctx, name, append(args, "--kubeconfig="+kubeconfig, "--leader-elect=false", "--secure-port=0",
-		"--kube-api-qps=200", "--kube-api-burst=400")...)
-	return err
 }
 
 func (c *Cluster) run(ctx context.Context, name programs.Name, args ...string) (*process.Process, error) {

@@ -28,6 +28,14 @@ type cache struct {
 	progress io.Writer
 }
 
+func userCache(progress io.Writer) (cache, error) {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return cache{}, fmt.Errorf("finding where to keep the lab's programs: %w", err)
+	}
+	return cache{root: filepath.Join(dir, "suture-lab"), progress: progress}, nil
+}
+
 func (c cache) dir(from origin) Dir { return Dir(filepath.Join(c.root, from.key)) }
 
 func (c cache) fetch(ctx context.Context, from origin, names []Name) (_ Dir, err error) {

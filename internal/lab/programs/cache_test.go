@@ -67,4 +67,7 @@ func TestTheStampedVersionIsThePinnedOne(t *testing.T) {
 	if want := "k8s.io/kubernetes " + sourceKubernetes + " "; !bytes.Contains(pinnedMod, []byte(want)) {
 		t.Errorf("pinned.mod does not require %s", want)
 	}
+	if want := "sigs.k8s.io/descheduler " + DeschedulerVersion; !bytes.Contains(deschedulerMod, []byte(want)) {
+		t.Errorf("descheduler.mod does not require %s", want)
+	}
 }

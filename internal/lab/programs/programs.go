@@ -41,11 +41,10 @@ func (d Dir) Path(name Name) string { return filepath.Join(string(d), string(nam
 // Fetch returns a directory that holds the named programs, and fetches those that it lacks.
 // It is safe to interrupt, and to call from several processes at once.
 func Fetch(ctx context.Context, progress io.Writer, names ...Name) (Dir, error) {
-	userCache, err := os.UserCacheDir()
+	c, err := userCache(progress)
 	if err != nil {
-		return "", fmt.Errorf("finding where to keep the lab's programs: %w", err)
+		return "", err
 	}
-	c := cache{root: filepath.Join(userCache, "suture-lab"), progress: progress}
 	switch forced := os.Getenv(OriginVariable); forced {
 	case "":
 		return c.fetchFromAny(ctx, names)

@@ -28,37 +28,56 @@ var (
 	pinnedSum []byte
 )
 
-func goModules() origin {
-	digest := sha256.Sum256(pinnedSum)
-	return origin{key: fmt.Sprintf("source-%s-%x", sourceKubernetes, digest[:4]), deliver: buildFromSource}
+// module is a Go module whose only job is to pin the sources of some programs.
+type module struct {
+	// prefix begins the name of its cache directory.
+	prefix string
+	// title and cpuMinutes tell a person what they are waiting for.
+	title       string
+	cpuMinutes  int
+	mod, sum    []byte
+	linkerFlags string
+	mainPackage func(Name) string
 }
 
-func buildFromSource(ctx context.Context, scratch string, names []Name, progress io.Writer) (Dir, error) {
+func goModules() origin {
+	return module{
+		prefix: "source-" + sourceKubernetes, title: "Kubernetes " + sourceKubernetes, cpuMinutes: 15,
+		mod: pinnedMod, sum: pinnedSum, linkerFlags: linkerFlags(), mainPackage: mainPackage,
+	}.origin()
+}
+
+func (m module) origin() origin {
+	digest := sha256.Sum256(m.sum)
+	return origin{key: fmt.Sprintf("%s-%x", m.prefix, digest[:4]), deliver: m.buildAll}
+}
+
+func (m module) buildAll(ctx context.Context, scratch string, names []Name, progress io.Writer) (Dir, error) {
 	if _, err := exec.LookPath("go"); err != nil {
-		return "", fmt.Errorf("install Go or a conda client such as micromamba: %w", err)
+		return "", fmt.Errorf("install Go or, for Kubernetes itself, a conda client such as micromamba: %w", err)
 	}
 	if err := errors.Join(
-		os.WriteFile(filepath.Join(scratch, "go.mod"), pinnedMod, 0o644),
-		os.WriteFile(filepath.Join(scratch, "go.sum"), pinnedSum, 0o644),
+		os.WriteFile(filepath.Join(scratch, "go.mod"), m.mod, 0o644),
+		os.WriteFile(filepath.Join(scratch, "go.sum"), m.sum, 0o644),
 	); err != nil {
 		return "", err
 	}
-	say(progress, "Building Kubernetes %s from source. This happens once, and takes about 15 CPU-minutes.", sourceKubernetes)
+	say(progress, "Building %s from source. This happens once, and takes about %d CPU-minutes.", m.title, m.cpuMinutes)
 	for i, name := range names {
 		report := func(elapsed time.Duration) {
 			say(progress, "  [%d/%d] %s (%s)", i+1, len(names), name, elapsed.Round(time.Second))
 		}
-		if err := withReports(report, func() error { return build(ctx, Dir(scratch), name) }); err != nil {
+		if err := withReports(report, func() error { return m.build(ctx, Dir(scratch), name) }); err != nil {
 			return "", err
 		}
 	}
 	return Dir(scratch), nil
 }
 
-func build(ctx context.Context, module Dir, name Name) error {
+func (m module) build(ctx context.Context, dir Dir, name Name) error {
 	cmd := exec.CommandContext(ctx, "go", "build", "-mod=readonly", "-buildvcs=false",
-		"-ldflags", linkerFlags(), "-o", module.Path(name), mainPackage(name))
-	cmd.Dir = string(module)
+		"-ldflags", m.linkerFlags, "-o", dir.Path(name), m.mainPackage(name))
+	cmd.Dir = string(dir)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off", "GOOS=", "GOARCH=", "GOTMPDIR="+cmd.Dir)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("building %s: %w\n%s", name, err, out)

@@ -20,6 +20,10 @@ const (
 	mountRetry = 5 * time.Second
 )
 
+// Quiet is the annotation of a pod whose first status is reported only once it is at rest. That spares the control
+// plane the steps of its start, where thousands are made. A pod that never comes to rest gets no status.
+const Quiet = "lab.test/quiet"
+
 // worker drives one pod's state machine until the pod is gone from the API.
 type worker struct {
 	node    *Node
@@ -75,6 +79,9 @@ func (w *worker) step(ctx context.Context) (resting bool) {
 	w.reportMount(now, object)
 	marking := w.mounts.mark(w.machine.serving())
 	w.note(ctx, "marking", marking)
+	if object.Annotations[Quiet] != "" && object.Status.StartTime == nil && !w.machine.resting() {
+		return false
+	}
 	wrote, err := w.report(ctx, object)
 	w.note(ctx, "reporting on", err)
 	return marking == nil && !wrote && w.machine.resting()
@@ -103,7 +110,10 @@ func (w *worker) report(ctx context.Context, object *corev1.Pod) (wrote bool, er
 	if status := w.machine.status(time.Now(), object); !equality.Semantic.DeepEqual(status, object.Status) {
 		updated := object.DeepCopy()
 		updated.Status = status
-		_, err := pods.UpdateStatus(ctx, updated, metav1.UpdateOptions{})
+		stored, err := pods.UpdateStatus(ctx, updated, metav1.UpdateOptions{})
+		if err == nil {
+			w.object.CompareAndSwap(object, stored) // ahead of a watch that lags, or the same write would be made again
+		}
 		return true, err
 	}
 	// With no grace left, the pod is waiting for a finalizer and not for us.

@@ -156,6 +156,9 @@ func (r *Replica) Log() string {
 	return string(text)
 }
 
+// PID gives the ID of the replica's process.
+func (r *Replica) PID() int { return r.process.PID() }
+
 // Err is nil while the replica runs.
 func (r *Replica) Err() error { return r.process.Err() }
 
