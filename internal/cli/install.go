@@ -66,7 +66,7 @@ observes until a policy says Enforce.`,
 // checkOwnNamespace keeps a person who means one namespace from installing for, or uninstalling from, the whole cluster.
 func (a *app) checkOwnNamespace(cmd *cobra.Command, _ []string) error {
 	crdsOnly, _ := cmd.Flags().GetBool("crds-only") // false where there is no such flag
-	if n := *a.flags.Namespace; n != "" && n != v1alpha1.SystemNamespace && !crdsOnly {
+	if n := a.flags.namespace(); n != "" && n != v1alpha1.SystemNamespace && !crdsOnly {
 		return fmt.Errorf("a cluster has one Suture, in %s; leave out --namespace, and say which it heals with: suture install --set 'namespaces={a,b}'", v1alpha1.SystemNamespace)
 	}
 	return nil

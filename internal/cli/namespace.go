@@ -14,7 +14,7 @@ import (
 
 // namespace is the one that the flags name, or else the context's.
 func (a *app) namespace() (string, error) {
-	namespace, _, err := a.flags.ToRawKubeConfigLoader().Namespace()
+	namespace, _, err := a.flags.loader().Namespace()
 	if err != nil {
 		return "", fmt.Errorf("read the kubeconfig: %w", err)
 	}

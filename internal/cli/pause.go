@@ -41,7 +41,7 @@ diagnosing and recording. A pause needs no live replica, and outlasts restarts a
 		},
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, _ []string) (document, error) {
 			if !a.allNamespaces {
-				spec.Namespace = *a.flags.Namespace
+				spec.Namespace = a.flags.namespace()
 			}
 			return pause(ctx, cluster, spec)
 		}),
@@ -90,7 +90,7 @@ func (a *app) resume() *cobra.Command {
 		Example: "  suture resume\n  suture resume -n shop\n  suture resume -A",
 		Args:    cobra.NoArgs,
 		RunE: a.command(func(ctx context.Context, cluster *kube.Cluster, _ []string) (document, error) {
-			return resume(ctx, cluster, func(p *v1alpha1.Pause) bool { return a.allNamespaces || p.Spec.Namespace == *a.flags.Namespace })
+			return resume(ctx, cluster, func(p *v1alpha1.Pause) bool { return a.allNamespaces || p.Spec.Namespace == a.flags.namespace() })
 		}),
 	}
 	a.addAllNamespaces(cmd, "End every pause, those of single namespaces too")

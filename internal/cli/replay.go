@@ -54,8 +54,8 @@ func sameFile(a, b string) bool {
 // openFiles reads no kubeconfig, so only -n names a namespace.
 func (a *app) openFiles(cmd *cobra.Command, flags replayFlags) (source replay.Source, err error) {
 	files := replay.Files{Names: flags.from, Stdin: cmd.InOrStdin(), All: a.allNamespaces}
-	if !a.allNamespaces && *a.flags.Namespace != "" {
-		files.Namespace = *a.flags.Namespace
+	if !a.allNamespaces && a.flags.namespace() != "" {
+		files.Namespace = a.flags.namespace()
 		if err := checkNamespaces(files.Namespace); err != nil {
 			return source, err
 		}

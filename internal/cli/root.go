@@ -3,7 +3,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,8 +12,6 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
-	"k8s.io/cli-runtime/pkg/genericclioptions"
-	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -27,7 +24,7 @@ const requestTimeout = 30 * time.Second
 
 // app is what all commands share.
 type app struct {
-	flags         *genericclioptions.ConfigFlags
+	flags         kubeFlags
 	output        string
 	allNamespaces bool
 }
@@ -51,8 +48,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 }
 
 func newRoot() *cobra.Command {
-	a := &app{flags: genericclioptions.NewConfigFlags(true)}
-	a.flags.CacheDir = nil // nothing is cached
+	a := &app{}
 	root := &cobra.Command{
 		Use:   "suture",
 		Short: "Suture heals Kubernetes workloads and nodes, and holds back where a restart would not help",
@@ -72,7 +68,7 @@ Start with "suture diagnose -A". It changes nothing, and needs nothing installed
 			return nil
 		},
 	}
-	a.flags.AddFlags(root.PersistentFlags())
+	a.flags.addTo(root.PersistentFlags())
 	root.PersistentFlags().StringVarP(&a.output, "output", "o", "text", "Output format: text or json; graph also takes dot")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see: %s --help", err, cmd.CommandPath())
@@ -86,25 +82,8 @@ func (a *app) addAllNamespaces(cmd *cobra.Command, usage string) {
 	cmd.Flags().BoolVarP(&a.allNamespaces, "all-namespaces", "A", false, usage)
 }
 
-// config reads the kubeconfig as kubectl does, but for its habit of trying localhost when there is none.
-func (a *app) config() (*rest.Config, error) {
-	loader := a.flags.ToRawKubeConfigLoader()
-	raw, err := loader.RawConfig()
-	if err != nil {
-		return nil, fmt.Errorf("read the kubeconfig: %w", err)
-	}
-	if _, outside := rest.InClusterConfig(); outside != nil && raw.CurrentContext+*a.flags.Context+*a.flags.APIServer+*a.flags.ClusterName == "" {
-		return nil, errors.New("no cluster is configured; set KUBECONFIG, or pass --kubeconfig or --context")
-	}
-	config, err := a.flags.ToRESTConfig()
-	if err != nil {
-		return nil, fmt.Errorf("read the kubeconfig: %w", err)
-	}
-	return config, nil
-}
-
 func (a *app) connect() (*kube.Cluster, error) {
-	config, err := a.config()
+	config, err := a.flags.config()
 	if err != nil {
 		return nil, err
 	}

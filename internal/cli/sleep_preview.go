@@ -86,18 +86,18 @@ func (a *app) toPreview(cmd *cobra.Command, files []string, name string) ([]mode
 	if slices.Contains(files, "") {
 		return nil, errors.New("-f needs the name of a file, or - for standard input")
 	}
-	if given := *a.flags.Namespace; given != "" {
+	if given := a.flags.namespace(); given != "" {
 		if err := checkNamespaces(given); err != nil {
 			return nil, err
 		}
 	}
 	infos, err := interruptibly(cmd.Context(), func() ([]model.SleepInfo, error) {
-		return replay.ReadSleepInfos(files, cmd.InOrStdin(), *a.flags.Namespace)
+		return replay.ReadSleepInfos(files, cmd.InOrStdin(), a.flags.namespace())
 	})
 	if infos = slices.DeleteFunc(infos, func(i model.SleepInfo) bool { return name != "" && i.Name != name }); err == nil && len(infos) == 0 {
 		err = fmt.Errorf("there is no SleepInfo %q in %s", name, strings.Join(files, ", "))
 	}
-	if i := slices.IndexFunc(infos, func(i model.SleepInfo) bool { return i.Namespace != *a.flags.Namespace }); i >= 0 && *a.flags.Namespace != "" {
+	if i := slices.IndexFunc(infos, func(i model.SleepInfo) bool { return i.Namespace != a.flags.namespace() }); i >= 0 && a.flags.namespace() != "" {
 		cmd.PrintErrf("%s names its own namespace, %s, so -n does not apply to it.\n", infos[i].Name, infos[i].Namespace)
 	}
 	if namespace, unknown := a.namespace(); unknown == nil && a.configured() {
@@ -109,7 +109,7 @@ func (a *app) toPreview(cmd *cobra.Command, files []string, name string) ([]mode
 }
 
 func (a *app) configured() bool {
-	_, err := a.config()
+	_, err := a.flags.config()
 	return err == nil
 }
 

@@ -25,7 +25,7 @@ func (a *app) selection(ctx context.Context, infos []model.SleepInfo) (decisions
 		decisions []model.SleepDecision
 		unseen    []string
 	}
-	config, err := a.config()
+	config, err := a.flags.config()
 	if err == nil && config.Timeout == 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, selectionWithin)

@@ -48,11 +48,11 @@ need be installed. It runs until it is interrupted.`,
 
 // board follows every namespace unless told otherwise, since a node is judged by all of its pods.
 func (a *app) board(ctx context.Context) (*ui.Board, error) {
-	config, err := a.config()
+	config, err := a.flags.config()
 	if err != nil {
 		return nil, err
 	}
-	loader := a.flags.ToRawKubeConfigLoader()
+	loader := a.flags.loader()
 	raw, rawErr := loader.RawConfig()
 	namespace, named, err := loader.Namespace()
 	if err = cmp.Or(rawErr, err); err != nil {
@@ -66,7 +66,7 @@ func (a *app) board(ctx context.Context) (*ui.Board, error) {
 	if err := checkWatchable(ctx, cluster, namespace); err != nil {
 		return nil, err
 	}
-	name := cmp.Or(*a.flags.Context, raw.CurrentContext)
+	name := cmp.Or(a.flags.CurrentContext, raw.CurrentContext)
 	if a.allNamespaces || !named {
 		if board, err := ui.Follow(ctx, cluster, name, nil); a.allNamespaces || !apierrors.IsForbidden(err) {
 			return board, err
