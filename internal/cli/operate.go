@@ -41,6 +41,7 @@ Enforce, and observes everywhere else. Logs go to stderr, as JSON with -o json.`
 	cmd.Flags().DurationVar(&options.Interval, "interval", policy.Interval, "Longest time between evaluations, from 100ms to 1m")
 	cmd.Flags().StringVar(&options.MetricsAddress, "metrics-address", "127.0.0.1:0", "Where to serve /metrics, /readyz and /healthz, over plain HTTP; port 0 is any free one")
 	cmd.Flags().StringVar(&options.SecureMetricsAddress, "secure-metrics-address", "", "Where to serve them over HTTPS too, /metrics only to a token that may get /metrics (default nowhere)")
+	cmd.Flags().StringVar(&options.ProfileAddress, "profile-address", "", "Where on the loopback to serve Go's profiles, at /debug/pprof/ (default nowhere)")
 	cmd.Flags().StringVar(&options.RingAddress, "ring-address", "127.0.0.1:0", "Where to listen for the other replicas, who must be able to dial it")
 	cmd.Flags().StringVar(&options.AdmissionAddress, "admission-address", "127.0.0.1:0", "Where to serve the webhooks, for the API server")
 	cmd.Flags().StringVar(&options.StateDir, "state-dir", "", "A `directory` of its own for Raft's state, which may be lost (default a temporary one)")
@@ -79,7 +80,7 @@ func (a *app) operate(ctx context.Context, options operator.Options) error {
 		return fmt.Errorf("--interval must be from %v to %v", least, most)
 	}
 	var namespaces []string
-	for _, name := range append(options.Namespaces, *a.flags.Namespace) {
+	for _, name := range append(options.Namespaces, a.flags.namespace()) {
 		if name = strings.TrimSpace(name); name != "" && !slices.Contains(namespaces, name) {
 			namespaces = append(namespaces, name)
 		}
@@ -91,7 +92,7 @@ func (a *app) operate(ctx context.Context, options operator.Options) error {
 		return err
 	}
 	options.Namespaces = namespaces
-	config, err := a.config()
+	config, err := a.flags.config()
 	if err != nil {
 		return err
 	}

@@ -37,8 +37,9 @@ type Options struct {
 	Namespaces     []string
 	Interval       time.Duration
 	MetricsAddress string
-	// SecureMetricsAddress is not listened on if it is empty.
+	// SecureMetricsAddress and ProfileAddress are not listened on if they are empty.
 	SecureMetricsAddress string
+	ProfileAddress       string
 	RingAddress          string
 	AdmissionAddress     string
 	Alerts               Receiver
@@ -61,6 +62,11 @@ func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 		return err
 	}
 	r := &replica{Options: o, view: evaluate.NewView()}
+	stopProfiling, err := r.serveProfiles(ctx)
+	if err != nil {
+		return err
+	}
+	defer stopProfiling()
 	if r.number, err = scrape.NewNumber(o.RunbookPrometheusURL, o.RunbookPrometheusTokenFile); err != nil {
 		return err
 	}
@@ -130,6 +136,7 @@ func (r *replica) work(ctx context.Context, measure measurer) error {
 	r.Log.Info("watching", "version", kube.Version, "cluster", r.watcher.Cluster.Address, "namespaces", r.Namespaces, "replica", r.teller.Replica,
 		"ring", r.pulse.Port.At.String(), "admission", r.pulse.webhookAddress().String(), "metrics", "http://"+r.server.Addr+"/metrics")
 
+	go paceCollector(ctx)
 	if r.Sleep {
 		go r.checkSleep(ctx)
 	}
