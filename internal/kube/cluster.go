@@ -4,6 +4,7 @@ package kube
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -62,7 +63,7 @@ func connect(config *rest.Config, pace flowcontrol.RateLimiter) (*Cluster, error
 	address := server.Redacted()
 	paced := rest.CopyConfig(config)
 	paced.RateLimiter = pace
-	objects, err := client.NewWithWatch(paced, client.Options{Scheme: newScheme(), Mapper: newMapper(), FieldOwner: FieldManager})
+	objects, err := client.NewWithWatch(paced, client.Options{Scheme: sharedScheme(), Mapper: sharedMapper(), FieldOwner: FieldManager})
 	if err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", address, err)
 	}
@@ -72,6 +73,9 @@ func connect(config *rest.Config, pace flowcontrol.RateLimiter) (*Cluster, error
 	}
 	return &Cluster{WithWatch: objects, Core: core.RESTClient(), Config: config, Address: address, accounts: lru.New(keptAccounts)}, nil
 }
+
+// A scheme takes over half a megabyte, and there is a connection for each Lane and for each Runbook's account.
+var sharedScheme, sharedMapper = sync.OnceValue(newScheme), sync.OnceValue(newMapper)
 
 func newScheme() *runtime.Scheme {
 	s := runtime.NewScheme()

@@ -26,3 +26,13 @@ func TestAPasswordInTheServersURLIsNeverShown(t *testing.T) {
 		t.Errorf("of a server that is no URL, it says: %v", err)
 	}
 }
+
+func TestConnectionsShareOneScheme(t *testing.T) {
+	cluster, err := kube.Connect(&rest.Config{Host: "https://127.0.0.1:1"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if lane, err := cluster.In(kube.RunLane, nil); err != nil || lane.Scheme() != cluster.Scheme() {
+		t.Errorf("a lane has its own, or fails: %v", err)
+	}
+}

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 )
@@ -28,8 +30,8 @@ type wording struct {
 // wordings are in order: the first that fits a message reads it.
 type wordings []wording
 
-// objectName matches the name of an object, and nothing that a record could not hold.
-const objectName = `(?P<name>[a-z0-9][-a-z0-9.]{0,252})`
+// objectName matches the name of an object. Its length is bounded apart, since a bound here would take 100 kB in each pattern.
+const objectName = `(?P<name>[a-z0-9][-a-z0-9.]*)`
 
 var (
 	says          = regexp.MustCompile
@@ -41,7 +43,7 @@ var (
 
 func (table wordings) read(cause v1alpha1.Cause, namespace, reason, message string) *model.Obstacle {
 	words := Quote(reason, message)
-	w := table[slices.IndexFunc(table, func(w wording) bool { return w.pattern == nil || w.pattern.MatchString(words) })]
+	w := table[slices.IndexFunc(table, func(w wording) bool { return w.fits(words) })]
 	values := w.groups(words)
 	values["${namespace}"] = namespace
 	fill := func(text string) string {
@@ -55,6 +57,11 @@ func (table wordings) read(cause v1alpha1.Cause, namespace, reason, message stri
 		o.Culprit = subject(w.culprit, namespace, values["${name}"])
 	}
 	return o
+}
+
+// fits is false where the culprit's name is more than a record could hold.
+func (w wording) fits(words string) bool {
+	return w.pattern == nil || w.pattern.MatchString(words) && len(w.groups(words)["${name}"]) <= validation.DNS1123SubdomainMaxLength
 }
 
 func (w wording) groups(words string) map[string]string {

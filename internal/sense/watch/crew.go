@@ -11,8 +11,8 @@ import (
 
 // crew is some informers that start and end together.
 type crew struct {
-	lines  lines
-	stores []cache.Store
+	lines   lines
+	ledgers []*ledger
 	// hasRunbooks is nil unless the crew follows Runbooks. It is true while it has them all.
 	hasRunbooks func() bool
 
@@ -31,21 +31,20 @@ func (w *Watcher) start(ctx context.Context, feeds []feed, sink func(topology.Ev
 		if f.listed() && f.need != addOn {
 			f.onRefusal = end
 		}
-		line := &line{resource: f.Plural}
-		store, informer := f.informer(line, sink)
-		c.stores = append(c.stores, store)
+		informer := f.informer(sink)
+		c.ledgers = append(c.ledgers, informer.ledger)
 		if f.Resource == runbooks.Resource {
-			c.hasRunbooks = func() bool { return informer.HasSynced() && line.level() }
+			c.hasRunbooks = func() bool { return informer.synced() && informer.line.level() }
 		}
 		switch {
 		case err == nil:
-			c.running.Go(func() { informer.RunWithContext(ctx) })
-			synced = append(synced, informer.HasSynced)
+			c.running.Go(func() { informer.run(ctx) })
+			synced = append(synced, informer.synced)
 			if f.need != addOn { // an add-on may be removed, and its workloads go with it
-				c.lines = append(c.lines, line)
+				c.lines = append(c.lines, informer.line)
 			}
 		case f.need == addOn && refused(err):
-			c.running.Go(func() { f.runOnceServed(ctx, informer) })
+			c.running.Go(func() { informer.runOnceServed(ctx) })
 		default:
 			end(w.Cluster.Explain("list", f.Resource, err))
 			return nil, c.wait()
@@ -65,10 +64,8 @@ func (c *crew) wait() error {
 
 // forget undoes all that the crew has told.
 func (c *crew) forget() (gone topology.Several) {
-	for _, store := range c.stores {
-		for _, item := range store.List() {
-			gone = append(gone, item.(*cached).gone)
-		}
+	for _, l := range c.ledgers {
+		gone = append(gone, l.close()...)
 	}
 	return gone
 }

@@ -25,6 +25,8 @@ type line struct {
 	isOpen   bool
 	closed   time.Time
 	caughtUp time.Time
+	// listing is since when all that exists is being sent anew. An open watch brings no news until that is over.
+	listing time.Time
 }
 
 // Lagging names a watch that is down, or has only just come back. It is nil if all are level.
@@ -55,7 +57,20 @@ func (all lines) lagging() error {
 func (l *line) level() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return (l.isOpen || time.Since(l.closed) < longestBreak) && !time.Now().Before(l.caughtUp)
+	behind := !l.listing.IsZero() && time.Since(l.listing) >= longestBreak
+	return (l.isOpen || time.Since(l.closed) < longestBreak) && !behind && !time.Now().Before(l.caughtUp)
+}
+
+func (l *line) beginList() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.listing = cmp.Or(l.listing, time.Now())
+}
+
+func (l *line) endList() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.listing = time.Time{}
 }
 
 func (l *line) open(dial func() (apiwatch.Interface, error)) (apiwatch.Interface, error) {

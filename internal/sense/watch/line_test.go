@@ -35,5 +35,12 @@ func TestAGapInAWatchIsLagAndARoutineBreakIsNot(t *testing.T) {
 		expect("just after it", true)
 		time.Sleep(catchUp)
 		expect("once it has caught up", false)
+
+		l.beginList()
+		expect("as a list begins", false)
+		time.Sleep(longestBreak)
+		expect("in a long one", true)
+		l.endList()
+		expect("after it", false)
 	})
 }

@@ -48,24 +48,23 @@ func (w *Watcher) FollowPermitted(ctx context.Context) (Gaps, error) {
 	}
 	synced := []cache.InformerSynced{func() bool { return w.Lagging() == nil }}
 	for i, f := range feeds {
-		line := &line{resource: f.Plural}
-		_, informer := f.informer(line, w.Sink)
+		informer := f.informer(w.Sink)
 		// Suture may be installed or removed meanwhile, as an add-on may.
 		fleeting := f.need == addOn || f.Group == v1alpha1.GroupVersion.Group
 		switch {
 		case errs[i] == nil:
-			go informer.RunWithContext(ctx)
-			if synced = append(synced, informer.HasSynced); !fleeting {
-				w.lines = append(w.lines, line)
+			go informer.run(ctx)
+			if synced = append(synced, informer.synced); !fleeting {
+				w.lines = append(w.lines, informer.line)
 			}
 			continue
 		case fleeting:
-			go f.runOnceServed(ctx, informer)
+			go informer.runOnceServed(ctx)
 		case f.Resource == kube.Nodes:
 			sight.NoNodes = true
 		}
 		if f.need != addOn {
-			gaps = append(gaps, gap{f.missed(errs[i]), informer.HasSynced})
+			gaps = append(gaps, gap{f.missed(errs[i]), informer.synced})
 		}
 	}
 	if !cache.WaitForCacheSync(ctx.Done(), synced...) {
