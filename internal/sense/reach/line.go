@@ -24,8 +24,9 @@ const (
 	restAfterAlert = 5 * time.Second
 )
 
-// unverified will do, since nothing secret is sent, and nothing in the reply is believed.
-var unverified = &tls.Config{InsecureSkipVerify: true}
+// unverified will do, since nothing secret is sent, and nothing in the reply is believed. So it goes without
+// post-quantum keys too, which a kubelet that is slow to answer would cost anew at each check.
+var unverified = &tls.Config{InsecureSkipVerify: true, CurvePreferences: []tls.CurveID{tls.X25519, tls.CurveP256, tls.CurveP384, tls.CurveP521}}
 
 type target struct {
 	node, host string

@@ -13,13 +13,14 @@ import (
 )
 
 const (
-	checkEvery = 500 * time.Millisecond
-	leastGap   = time.Second / 200
+	// A turn's checks begin together. It costs more to wake the process than to make one, and a brief fault in this
+	// replica's own network then silences all kubelets or none.
+	checkEvery  = 500 * time.Millisecond
+	mostPerTurn = 100
 	// timeout ends a check before its next turn, so that two misses take no more than two turns and one timeout.
 	// It leaves time for TCP to send a lost segment again, after 200 ms.
-	timeout  = 400 * time.Millisecond
-	askEvery = 250 * time.Millisecond
-	// The loop wakes at each heartbeat, so a longer absence than stallAfter means that this process was not running.
+	timeout = 400 * time.Millisecond
+	// While a check is in flight the loop wakes at each heartbeat, so a longer absence than stallAfter means that this process was not running.
 	heartbeat  = 50 * time.Millisecond
 	stallAfter = timeout / 2
 )
@@ -37,10 +38,13 @@ type Checker struct {
 type run struct {
 	*Checker
 	// queue has the next to be checked at its front.
-	queue                       []*line
-	outcomes                    chan outcome
-	checking                    sync.WaitGroup
-	asked, next, awake, stalled time.Time
+	queue                []*line
+	outcomes             chan outcome
+	checking             sync.WaitGroup
+	next, awake, stalled time.Time
+	// known are the kubelets that the queue was made from.
+	known    []model.Kubelet
+	inFlight int
 }
 
 type outcome struct {
@@ -51,15 +55,19 @@ type outcome struct {
 
 // Run checks until ctx ends, and returns once no check is in flight.
 func (c *Checker) Run(ctx context.Context) {
-	r := &run{Checker: c, outcomes: make(chan outcome), awake: time.Now()}
-	for ctx.Err() == nil {
-		if time.Since(r.asked) >= askEvery {
-			r.follow(c.Kubelets())
+	r := &run{Checker: c, outcomes: make(chan outcome)}
+	for alarm := time.NewTimer(0); ctx.Err() == nil; alarm.Reset(r.rest()) {
+		select {
+		case <-ctx.Done():
+		case o := <-r.outcomes:
+			r.noteAwake()
+			r.deliver(ctx, o)
+		case <-alarm.C:
+			if r.noteAwake(); !r.awake.Before(r.next) {
+				r.follow(c.Kubelets())
+				r.turn(ctx)
+			}
 		}
-		if now := time.Now(); !now.Before(r.next) {
-			r.checkNext(ctx, now)
-		}
-		r.deliverFor(ctx, min(time.Until(r.next), heartbeat))
 	}
 	r.checking.Wait()
 	for _, l := range r.queue {
@@ -67,9 +75,19 @@ func (c *Checker) Run(ctx context.Context) {
 	}
 }
 
+func (r *run) rest() time.Duration {
+	if r.inFlight == 0 {
+		return time.Until(r.next)
+	}
+	return min(time.Until(r.next), heartbeat)
+}
+
 // follow keeps the order of those that stay.
 func (r *run) follow(kubelets []model.Kubelet) {
-	r.asked = time.Now()
+	if slices.Equal(kubelets, r.known) {
+		return
+	}
+	r.known = kubelets
 	fresh := make(map[target]bool, len(kubelets))
 	for _, k := range kubelets {
 		fresh[targetOf(k)] = k.Address != ""
@@ -88,20 +106,24 @@ func (r *run) follow(kubelets []model.Kubelet) {
 	}
 }
 
-func (r *run) checkNext(ctx context.Context, now time.Time) {
-	gap := max(checkEvery/time.Duration(max(len(r.queue), 1)), leastGap)
-	if r.next = r.next.Add(gap); r.next.Before(now) {
-		r.next = now.Add(gap) // lost time is not made up in a burst
+// turn checks the front of the queue.
+func (r *run) turn(ctx context.Context) {
+	r.noteAwake()
+	if r.next = r.next.Add(checkEvery); !r.next.After(r.awake) {
+		r.next = r.awake.Add(checkEvery) // lost time is not made up
 	}
-	if len(r.queue) == 0 {
-		return
+	for range min(len(r.queue), mostPerTurn) {
+		l := r.queue[0]
+		r.queue = append(r.queue[1:], l)
+		if !l.busy && !r.awake.Before(l.restUntil) {
+			r.begin(ctx, l, r.awake)
+		}
 	}
-	l := r.queue[0]
-	r.queue = append(r.queue[1:], l)
-	if l.busy || now.Before(l.restUntil) {
-		return
-	}
+}
+
+func (r *run) begin(ctx context.Context, l *line, now time.Time) {
 	l.busy = true
+	r.inFlight++
 	r.checking.Go(func() {
 		select {
 		case r.outcomes <- outcome{l, now, l.check(ctx)}:
@@ -111,24 +133,9 @@ func (r *run) checkNext(ctx context.Context, now time.Time) {
 	})
 }
 
-func (r *run) deliverFor(ctx context.Context, span time.Duration) {
-	wait, cancel := context.WithTimeout(ctx, span)
-	defer cancel()
-	for {
-		select {
-		case <-wait.Done():
-			r.noteAwake()
-			return
-		case o := <-r.outcomes:
-			r.noteAwake()
-			r.deliver(ctx, o)
-		}
-	}
-}
-
 func (r *run) noteAwake() {
 	now := time.Now()
-	if now.Sub(r.awake) > stallAfter {
+	if r.inFlight > 0 && now.Sub(r.awake) > stallAfter {
 		r.stalled = now
 	}
 	r.awake = now
@@ -136,6 +143,7 @@ func (r *run) noteAwake() {
 
 func (r *run) deliver(ctx context.Context, o outcome) {
 	o.line.busy = false
+	r.inFlight--
 	ourFault := o.void || o.answer == topology.Silent && r.stalled.After(o.began)
 	switch {
 	case o.line.gone:

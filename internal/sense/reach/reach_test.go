@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -184,25 +185,65 @@ func TestAKeptConnectionThatFallsSilentIsOneMiss(t *testing.T) {
 }
 
 func TestAStallOfOurOwnIsNoMiss(t *testing.T) {
-	checks := runFor(t, 4*time.Second, hangs, func(elapsed time.Duration) []model.Kubelet {
-		if elapsed > 0 && elapsed < timeout {
-			time.Sleep(timeout)
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), 4*time.Second)
+		defer cancel()
+		began, stall := time.Now(), sync.OnceFunc(func() { time.Sleep(timeout) })
+		var misses []time.Duration
+		(&Checker{
+			Kubelets: func() []model.Kubelet { return fleet(2) },
+			Sink: func(e topology.Event) {
+				if stall(); e.(topology.KubeletChecked).Answer == topology.Silent {
+					misses = append(misses, time.Since(began))
+				}
+			},
+			Dial: func(ctx context.Context, network, address string) (net.Conn, error) {
+				if address == "127.0.0.1:1" {
+					return nil, syscall.ECONNREFUSED
+				}
+				return hangs(ctx, network, address)
+			},
+		}).Run(ctx)
+		if len(misses) == 0 || misses[0] != checkEvery+timeout {
+			t.Errorf("only a check that began after the stall may miss; got %v", misses)
 		}
-		return fleet(1)
 	})
-	if len(checks) == 0 || checks[0].after < askEvery+2*timeout {
-		t.Errorf("only a check that began after the stall may miss; got %v", checks)
+}
+
+func TestABriefFaultOfOurOwnNetworkSilencesAllAlike(t *testing.T) {
+	for lasts := 100 * time.Millisecond; lasts < 1500*time.Millisecond; lasts += 150 * time.Millisecond {
+		var began time.Time
+		checks := runFor(t, 4*time.Second, func(ctx context.Context, network, address string) (net.Conn, error) {
+			if since := time.Since(began) - 900*time.Millisecond; since > 0 && since < lasts {
+				return hangs(ctx, network, address)
+			}
+			return nil, syscall.ECONNREFUSED
+		}, func(elapsed time.Duration) []model.Kubelet {
+			if began.IsZero() {
+				began = time.Now().Add(-elapsed)
+			}
+			return fleet(20)
+		})
+		misses := map[string]int{}
+		for _, c := range checks {
+			if c.Answer == topology.Silent {
+				misses[c.Node]++
+			}
+		}
+		if slices.ContainsFunc(fleet(20), func(k model.Kubelet) bool { return misses[k.Node] != misses["node-0"] }) {
+			t.Errorf("a fault of %v gave these misses: %v", lasts, misses)
+		}
 	}
 }
 
-func TestANodeThatIsGoneOrHasNoAddressIsNotReported(t *testing.T) {
+func TestANodeThatIsGoneOrHasNoAddressIsNotCheckedAgain(t *testing.T) {
 	checks := runFor(t, 5*time.Second, hangs, func(elapsed time.Duration) []model.Kubelet {
 		if elapsed < timeout/2 {
 			return fleet(1)
 		}
 		return []model.Kubelet{{Node: "new"}}
 	})
-	if len(checks) != 0 {
+	if len(checks) != 1 || checks[0].after != timeout {
 		t.Errorf("got %v", checks)
 	}
 }
