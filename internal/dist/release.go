@@ -50,9 +50,6 @@ func (r Release) ArchiveFile(p Platform) string {
 	return fmt.Sprintf("%s_%s_%s_%s.tar.gz", program, r.Version, p.OS, p.Arch)
 }
 
-// ChartFile names the chart, as Helm does.
-func (r Release) ChartFile() string { return fmt.Sprintf("%s-%s.tgz", program, r.Version) }
-
 // Check finds what Write would refuse, but for the programs, so that it can be done before they are compiled.
 func (r Release) Check(dir string) error {
 	parsed, err := version.ParseSemantic(r.Version)

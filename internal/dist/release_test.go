@@ -132,12 +132,13 @@ func TestThePackedChartGivesThePlainManifests(t *testing.T) {
 	t.Parallel()
 	r := release(t, "1.2.3-rc.1", dist.Platforms[0])
 	files := written(t, r)
-	for name, m := range unzip(t, files[r.ChartFile()]) {
+	const chartFile = "suture-1.2.3-rc.1.tgz"
+	for name, m := range unzip(t, files[chartFile]) {
 		if m.Typeflag != tar.TypeReg || slices.Contains(strings.Split(string(m.data), "\n"), "kind: Namespace") {
 			t.Errorf("%s is no plain file, or makes a Namespace", name)
 		}
 	}
-	packed, err := loader.LoadArchive(bytes.NewReader(files[r.ChartFile()]))
+	packed, err := loader.LoadArchive(bytes.NewReader(files[chartFile]))
 	must(t, err)
 	if packed.Metadata.Version != r.Version || packed.AppVersion() != r.Version || len(packed.Schema) == 0 {
 		t.Errorf("the chart is %+v, with a schema of %d bytes", packed.Metadata, len(packed.Schema))

@@ -121,5 +121,5 @@ func (c *chart) missingPods() (*model.Finding, model.Verdict) {
 		Cause: v1alpha1.CauseUnknown, Culprit: c.Subject, Sick: true, Step: model.StepNone,
 		Summary:  fmt.Sprintf("It has %d of the %d pods that it wants.", len(c.Pods), c.Desired),
 		Evidence: []string{"Its controller has not created the rest, and has not said why."},
-	}, model.Verdict{Reason: model.ReasonNoCure, Message: fmt.Sprintf("There is no pod to replace. See: kubectl describe -n %s %s", c.Namespace, c.Short())}
+	}, model.Verdict{Reason: model.ReasonNoCure, Message: "There is no pod to replace. See: kubectl describe " + c.Args()}
 }

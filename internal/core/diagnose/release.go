@@ -80,5 +80,5 @@ func (c *chart) rollBack() string {
 	if !rollsBack || len(c.Revisions) < 2 {
 		return "Release a revision that works."
 	}
-	return fmt.Sprintf("Release a revision that works, or go back: kubectl rollout undo -n %s %s", c.Namespace, c.Short())
+	return "Release a revision that works, or go back: kubectl rollout undo " + c.Args()
 }

@@ -116,6 +116,11 @@ type Saved struct {
 // Saving is what sleep spares the cluster at one moment.
 type Saving struct{ Replicas, MilliCPU, MemoryBytes int64 }
 
+// Plus is the sum of two.
+func (s Saving) Plus(other Saving) Saving {
+	return Saving{s.Replicas + other.Replicas, s.MilliCPU + other.MilliCPU, s.MemoryBytes + other.MemoryBytes}
+}
+
 // SleeperNeeds is what should be up before a sleeper wakes.
 type SleeperNeeds struct {
 	// Backers are the workloads behind those of its Services that are down.

@@ -41,7 +41,7 @@ type Snapshot struct {
 
 // Patient gives the one of that name, or nil.
 func (s *Snapshot) Patient(subject Subject) *Patient {
-	if i := slices.IndexFunc(s.Patients, func(p Patient) bool { return p.Subject == subject }); i >= 0 {
+	if i, found := slices.BinarySearchFunc(s.Patients, subject, func(p Patient, s Subject) int { return p.Compare(s) }); found {
 		return &s.Patients[i]
 	}
 	return nil

@@ -84,8 +84,8 @@ func NewSleepStatus(h Header, decisions []model.SleepDecision, keeper Keeper, na
 			}
 		}
 		for _, s := range d.Dormitory.Sleepers {
-			if spared := sleep.Spared(s); shown[s.Subject] {
-				status.Saving = Saving{status.Saving.Replicas + spared.Replicas, status.Saving.MilliCPU + spared.MilliCPU, status.Saving.MemoryBytes + spared.MemoryBytes}
+			if shown[s.Subject] {
+				status.Saving = Saving(model.Saving(status.Saving).Plus(sleep.Spared(s)))
 			}
 		}
 	}

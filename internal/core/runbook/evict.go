@@ -53,7 +53,7 @@ func InFlight(snapshot *model.Snapshot, b *model.Runbook) (workload model.Subjec
 	workload = b.Subject
 	if run := b.Current(); run != nil && run.Step() != nil && run.Step().Eviction != nil {
 		workload = model.SubjectOf(v1alpha1.Culprit{Reference: run.Step().Eviction.Workload, Namespace: b.Namespace})
-		if p := patientIn(snapshot, workload); p != nil {
+		if p := snapshot.Patient(workload); p != nil {
 			pods = count(run.Step(), p).inFlight
 		}
 	}

@@ -156,12 +156,4 @@ func (t *turn) tidy() {
 	}
 }
 
-func (t *turn) patient(s model.Subject) *model.Patient { return patientIn(t.Snapshot, s) }
-
-func patientIn(snapshot *model.Snapshot, s model.Subject) *model.Patient {
-	i, found := slices.BinarySearchFunc(snapshot.Patients, s, func(p model.Patient, s model.Subject) int { return p.Compare(s) })
-	if !found {
-		return nil
-	}
-	return &snapshot.Patients[i]
-}
+func (t *turn) patient(s model.Subject) *model.Patient { return t.Snapshot.Patient(s) }

@@ -35,8 +35,7 @@ func (p *Proposal) Conclude() Conclusion {
 		}
 	}
 	for _, s := range n.Sleepers {
-		spared := Spared(s)
-		c.Saving = model.Saving{Replicas: c.Saving.Replicas + spared.Replicas, MilliCPU: c.Saving.MilliCPU + spared.MilliCPU, MemoryBytes: c.Saving.MemoryBytes + spared.MemoryBytes}
+		c.Saving = c.Saving.Plus(Spared(s))
 	}
 	n.noteListings()
 	c.Overdue += n.overdueKinds()

@@ -82,11 +82,6 @@ func (s *Stage) Install(ctx context.Context) (err error) {
 	return err
 }
 
-// GrantTakeOver lets Suture's account read kube-green's Secrets.
-func (s *Stage) GrantTakeOver(ctx context.Context) error {
-	return s.applyEmbedded(ctx, "rbac/optional/take-over.yaml")
-}
-
 func (s *Stage) applyEmbedded(ctx context.Context, pattern string) error {
 	files, err := fs.Glob(deploy.Manifests, pattern)
 	if err != nil {
