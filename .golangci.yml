@@ -33,7 +33,7 @@ linters:
           files: ["**/internal/core/**", "!$test"]
           list-mode: strict
           allow: [bytes, cmp, crypto/sha256, encoding, errors, fmt, hash, iter$, maps, math$, math/bits$, net/netip$, path$, reflect, regexp$, slices, strconv, strings,
-            text, time, unicode, gonum.org/v1/gonum/stat, github.com/google/cel-go, github.com/robfig/cron/v3, k8s.io/utils/lru,
+            text, time, unicode, unique$, gonum.org/v1/gonum/stat, github.com/google/cel-go, github.com/robfig/cron/v3, k8s.io/utils/lru,
             github.com/evanphx/json-patch/v5, sigs.k8s.io/yaml, k8s.io/apimachinery, suture.dev/suture/api, suture.dev/suture/internal/core]
         proposers:
           files: ["**/internal/core/diagnose/**"]

@@ -187,7 +187,12 @@ func (c *cluster) install(a app) {
 	}
 	pods := c.podsOf(a)
 	for _, p := range pods {
-		c.view.Apply(topology.PodSeen{Pod: p.seen()})
+		seen := p.seen()
+		for _, claim := range seen.Claims {
+			ref := refTo(model.KindClaim, "v1", a.namespace(), claim)
+			c.view.Apply(topology.ClaimSeen{Claim: ref, Volume: "pvc-" + ref.UID})
+		}
+		c.view.Apply(topology.PodSeen{Pod: seen})
 	}
 	c.view.Apply(topology.ServiceSeen{
 		Ref: refTo(model.KindService, "v1", a.namespace(), a.name()), Labels: labelled("app", a.name()), Selector: labelled("app", a.name()),

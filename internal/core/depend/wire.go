@@ -34,7 +34,7 @@ func Wire(namespace string, containers []Container) Wiring {
 	for _, container := range containers {
 		w.wire(namespace, container)
 	}
-	for _, names := range []*[]string{&w.configMaps, &w.required, &w.unread} {
+	for _, names := range []*[]string{&w.Named, &w.Required, &w.Secrets} {
 		slices.Sort(*names)
 		*names = slices.Compact(*names)
 	}
@@ -46,7 +46,7 @@ func (w *Wiring) wire(namespace string, container Container) {
 	for _, source := range container.EnvFrom {
 		w.note(source, rolePlain)
 		if source.ConfigMap != "" {
-			links.whole = append(links.whole, source)
+			links.Whole = append(links.Whole, source)
 		}
 	}
 	last := map[string]int{}
@@ -72,27 +72,27 @@ func (w *Wiring) wire(namespace string, container Container) {
 	}
 	args := expand(namespace, strings.Join(container.Args, " "), known)
 	w.take(scan(namespace, args), rolePlain, "args of container "+container.Name, &links)
-	if len(links.whole)+len(links.keys) > 0 {
-		w.links = append(w.links, links)
+	if len(links.Whole)+len(links.Keys) > 0 {
+		w.Links = append(w.Links, links)
 	}
 }
 
 func (w *Wiring) take(found candidates, role role, via string, links *links) {
 	for _, digest := range found.under(role) {
-		w.literal = append(w.literal, Mention{Service: digest, Via: via})
+		w.Literal = append(w.Literal, Mention{Service: digest, Via: via})
 	}
-	links.asHosts = append(links.asHosts, found.variables...)
+	links.AsHosts = append(links.AsHosts, found.variables...)
 }
 
 // note records that the pod refers to a source, for a variable of the given role.
 func (w *Wiring) note(source Source, role role) {
 	if source.ConfigMap != "" {
-		w.configMaps = append(w.configMaps, source.ConfigMap)
+		w.Named = append(w.Named, source.ConfigMap)
 		if !source.Optional {
-			w.required = append(w.required, source.ConfigMap)
+			w.Required = append(w.Required, source.ConfigMap)
 		}
 	}
 	if source.Secret != "" && role != roleIgnored {
-		w.unread = append(w.unread, "secret/"+source.Secret)
+		w.Secrets = append(w.Secrets, "secret/"+source.Secret)
 	}
 }

@@ -13,26 +13,29 @@ type Mention struct {
 }
 
 // Wiring is what a pod's spec says of the hosts that it uses. The zero value says nothing.
-type Wiring struct {
-	literal                      []Mention
-	links                        []links
-	configMaps, required, unread []string
+type Wiring struct{ references }
+
+// references has exported fields only so that it can be packed.
+type references struct {
+	Literal                  []Mention
+	Links                    []links
+	Named, Required, Secrets []string
 }
 
 // ConfigMaps gives the sorted names of those that envFrom or configMapKeyRef reach.
-func (w Wiring) ConfigMaps() []string { return slices.Clone(w.configMaps) }
+func (w Wiring) ConfigMaps() []string { return slices.Clone(w.Named) }
 
 // Requires reports whether some reference to the ConfigMap is not optional.
-func (w Wiring) Requires(configMap string) bool { return slices.Contains(w.required, configMap) }
+func (w Wiring) Requires(configMap string) bool { return slices.Contains(w.Required, configMap) }
 
 // Unread gives the sorted sources that may name a host and are never read, as "secret/NAME".
-func (w Wiring) Unread() []string { return slices.Clone(w.unread) }
+func (w Wiring) Unread() []string { return slices.Clone(w.Secrets) }
 
 // Mentions gives the first mention of each digest: those in the spec, then those in ConfigMaps.
 // For a ConfigMap that is missing or unreadable, read gives the zero value.
 func (w Wiring) Mentions(read func(name string) ConfigMap) []Mention {
-	mentions := slices.Clone(w.literal)
-	for _, links := range w.links {
+	mentions := slices.Clone(w.Literal)
+	for _, links := range w.Links {
 		mentions = append(mentions, links.mentions(read)...)
 	}
 	seen := make(map[Digest]bool, len(mentions))
@@ -59,18 +62,18 @@ func ScanConfigMap(namespace string, data map[string]string) ConfigMap {
 
 // links is how one container's variables come from ConfigMaps.
 type links struct {
-	whole []Source   // by envFrom, where the last wins
-	keys  []Variable // by configMapKeyRef
-	// overridden are the variables that env sets, and asHosts those that stand as hosts in other values.
-	overridden, asHosts []string
+	Whole []Source   // by envFrom, where the last wins
+	Keys  []Variable // by configMapKeyRef
+	// Overridden are the variables that env sets, and AsHosts those that stand as hosts in other values.
+	Overridden, AsHosts []string
 }
 
 func (l *links) set(variable Variable) {
 	switch {
 	case variable.From.ConfigMap != "":
-		l.keys = append(l.keys, Variable{Name: variable.Name, From: variable.From})
-	case len(l.whole) > 0:
-		l.overridden = append(l.overridden, variable.Name)
+		l.Keys = append(l.Keys, Variable{Name: variable.Name, From: variable.From})
+	case len(l.Whole) > 0:
+		l.Overridden = append(l.Overridden, variable.Name)
 	}
 }
 
@@ -79,7 +82,7 @@ func (l links) mentions(read func(name string) ConfigMap) []Mention {
 	origins := l.origins(read)
 	for _, name := range slices.Sorted(maps.Keys(origins)) {
 		from, role := origins[name], roleOf(name)
-		if role == rolePlain && slices.Contains(l.asHosts, name) {
+		if role == rolePlain && slices.Contains(l.AsHosts, name) {
 			role = roleHost
 		}
 		for _, digest := range from.found.under(role) {
@@ -97,15 +100,15 @@ type origin struct {
 // origins gives, by variable, the key that the kubelet would take its value from.
 func (l links) origins(read func(name string) ConfigMap) map[string]origin {
 	origins := map[string]origin{}
-	for _, source := range l.whole {
+	for _, source := range l.Whole {
 		for key, found := range read(source.ConfigMap).keys {
 			origins[source.Prefix+key] = origin{source.ConfigMap, key, found}
 		}
 	}
-	for _, name := range l.overridden {
+	for _, name := range l.Overridden {
 		delete(origins, name)
 	}
-	for _, variable := range l.keys {
+	for _, variable := range l.Keys {
 		if found, ok := read(variable.From.ConfigMap).keys[variable.From.Key]; ok {
 			origins[variable.Name] = origin{variable.From.ConfigMap, variable.From.Key, found}
 		}

@@ -33,12 +33,12 @@ func (h *host) burst() bool {
 
 // accusers gives the failures that single the node out, if they do. To count them is not enough: in a wide outage every node has some.
 func (h *host) accusers() []failure {
-	if len(h.failures) < 2 {
+	if len(h.failures) < policy.FewestWitnesses {
 		return nil
 	}
 	burst := h.burst()
 	witnesses := h.witnesses(func(f failure) bool { return (burst && f.crashed) || f.ripe() })
-	if len(unrelated(witnesses)) < 2 {
+	if len(unrelated(witnesses)) < policy.FewestWitnesses {
 		return nil
 	}
 	elsewhere := h.ward.loose
@@ -105,12 +105,12 @@ func (w *ward) accuseTogether() {
 	var suspects []*host
 	witnesses, here, elsewhere := map[*host][]failure{}, 0, 0
 	for _, h := range w.ailingHosts {
-		if len(h.failures) >= 2 {
+		if len(h.failures) >= policy.FewestWitnesses {
 			witnesses[h] = h.witnesses(func(f failure) bool { return f.ripe() && f.of.steadyBeyond(h.Name) })
 		}
 		switch {
 		case h.wasBlamed:
-		case len(unrelated(witnesses[h])) >= 2 && float64(len(witnesses[h])) >= policy.WideBlast*float64(h.Pods):
+		case len(unrelated(witnesses[h])) >= policy.FewestWitnesses && float64(len(witnesses[h])) >= policy.WideBlast*float64(h.Pods):
 			suspects, here = append(suspects, h), here+len(witnesses[h])
 		default:
 			elsewhere += len(h.failures)

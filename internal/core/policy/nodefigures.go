@@ -14,6 +14,8 @@ const (
 	Chance = 1e-4
 	// StalledWait is the same for pods that their kubelet is slow to start, as it often is for a while.
 	StalledWait = 40 * time.Second
+	// FewestWitnesses is how many unrelated workloads must fail on a node for their pods to speak against it at all.
+	FewestWitnesses = 2
 	// Witnesses is how many workloads, sick only on one node and steady elsewhere, single it out if it has WitnessShare of the sick.
 	Witnesses    = 3
 	WitnessShare = 0.75

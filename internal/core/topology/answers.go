@@ -48,17 +48,22 @@ func (a answers) probed(e AddressProbed, now time.Time) (urgent bool) {
 	return known.observe(state, uint64(crc32.ChecksumIEEE([]byte(e.Resolved))), now)
 }
 
-// expire forgets what nobody has asked about for a while.
-func (a answers) expire(now time.Time) {
-	maps.DeleteFunc(a.addresses, func(_ string, known *address) bool { return now.Sub(known.at) > probeLasts })
-	maps.DeleteFunc(a.configMaps, func(_ model.Subject, r reading) bool { return now.Sub(r.at) > 2*rereadAfter })
+// expireAnswers forgets what nobody has asked about for a while.
+func (g *Graph) expireAnswers(now time.Time) {
+	maps.DeleteFunc(g.answers.addresses, func(_ string, known *address) bool { return now.Sub(known.at) > probeLasts })
+	for subject, r := range g.answers.configMaps {
+		if now.Sub(r.at) > 2*rereadAfter {
+			delete(g.answers.configMaps, subject)
+			g.outdateMentions(subject.Namespace)
+		}
+	}
 }
 
 func (g *Graph) firstSeen(dependency model.Subject) time.Time {
-	if s := g.services.known(dependency); s != nil {
-		return s.first
+	if s := g.service(dependency); s != nil {
+		return s.First
 	}
-	return cmp.Or(g.answers.addresses[dependency.Name], &address{}).first
+	return cmp.Or(g.answers.addresses[dependency.Name], &address{}).First
 }
 
 // troubled is true of a workload for which Suture keeps reading and probing.

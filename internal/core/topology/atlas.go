@@ -9,14 +9,14 @@ import (
 // Atlas outlines the whole graph. Unlike a Snapshot's, its cost follows the cluster.
 func (g *Graph) Atlas() model.Atlas {
 	a := model.Atlas{Nodes: g.outlineNodes(), Workloads: g.outlineWorkloads(), Journals: map[model.Subject]model.Journal{}}
-	for subject, f := range g.records {
+	for subject, f := range g.records.all {
 		a.Journals[subject] = f.record.Journal
 	}
 	return a
 }
 
 func (g *Graph) outlineNodes() (outlines []model.NodeOutline) {
-	rackLabel := g.clusterBook().Nodes.RackLabel
+	rackLabel := g.roster.rules.RackLabel
 	for name, n := range g.nodes {
 		o := model.NodeOutline{Subject: model.Subject{Kind: model.KindNode, Name: name}, Pods: len(n.pods)}
 		switch {
@@ -28,7 +28,7 @@ func (g *Graph) outlineNodes() (outlines []model.NodeOutline) {
 			continue
 		}
 		for _, p := range n.pods {
-			if p.Ready {
+			if p.ready {
 				o.ReadyPods++
 			}
 		}
@@ -39,30 +39,27 @@ func (g *Graph) outlineNodes() (outlines []model.NodeOutline) {
 }
 
 func (g *Graph) outlineWorkloads() (outlines []model.WorkloadOutline) {
-	bySubject := make(map[model.Subject]model.WorkloadOutline, len(g.workloads))
-	for subject, w := range g.workloads {
-		bySubject[subject] = model.WorkloadOutline{Subject: subject, Desired: w.Desired, Asleep: w.Asleep}
-	}
-	for _, p := range g.pods {
-		w, linked := g.workloadOf(p)
-		presence := g.presence(w.Subject)
-		if !linked || presence == model.Deleted {
+	for _, o := range g.owners {
+		if o.workload() != o || !o.lives() {
 			continue
 		}
-		o := bySubject[w.Subject]
-		if o.Subject = w.Subject; presence == model.Inferred {
-			o.Desired++
+		outline, pods := model.WorkloadOutline{Subject: o.Subject}, 0
+		for direct := range o.family {
+			for _, p := range direct.pods {
+				if pods++; p.ready {
+					outline.ReadyPods++
+				}
+				if p.node != nil {
+					outline.Nodes = append(outline.Nodes, p.node.name)
+				}
+			}
 		}
-		if p.Ready {
-			o.ReadyPods++
+		if w := g.object(o); w != nil {
+			outline.Desired, outline.Asleep = w.Desired, w.Asleep
+		} else if outline.Desired = pods; pods == 0 {
+			continue
 		}
-		if p.Node != "" {
-			o.Nodes = append(o.Nodes, p.Node)
-		}
-		bySubject[w.Subject] = o
-	}
-	for _, o := range bySubject {
-		outlines = append(outlines, o)
+		outlines = append(outlines, outline)
 	}
 	slices.SortFunc(outlines, func(a, b model.WorkloadOutline) int { return a.Compare(b.Subject) })
 	return outlines

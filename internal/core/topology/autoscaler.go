@@ -1,7 +1,6 @@
 package topology
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -38,14 +37,15 @@ func (RescaleRefused) event()   {}
 func (RescaleForgotten) event() {}
 
 type autoscalers struct {
-	byTarget nested[model.Subject, model.Subject, model.Autoscaler]
+	// byTarget has each workload's in the order of their names.
+	byTarget map[model.Subject][]model.Autoscaler
 	targets  map[model.Subject]model.Subject
 	// refusals has the latest of each autoscaler.
 	refusals map[model.Subject]RescaleRefused
 }
 
 func newAutoscalers() autoscalers {
-	return autoscalers{nested[model.Subject, model.Subject, model.Autoscaler]{}, map[model.Subject]model.Subject{}, map[model.Subject]RescaleRefused{}}
+	return autoscalers{map[model.Subject][]model.Autoscaler{}, map[model.Subject]model.Subject{}, map[model.Subject]RescaleRefused{}}
 }
 
 func (a autoscalers) apply(event Event) {
@@ -53,7 +53,8 @@ func (a autoscalers) apply(event Event) {
 	case AutoscalerSeen:
 		a.drop(e.Autoscaler.Subject)
 		a.targets[e.Autoscaler.Subject] = e.Target
-		a.byTarget.put(e.Target, e.Autoscaler.Subject, e.Autoscaler)
+		a.byTarget[e.Target] = append(a.byTarget[e.Target], e.Autoscaler)
+		slices.SortFunc(a.byTarget[e.Target], func(a, b model.Autoscaler) int { return a.Compare(b.Subject) })
 	case AutoscalerGone:
 		a.drop(e.Autoscaler)
 	case RescaleRefused:
@@ -68,7 +69,10 @@ func (a autoscalers) apply(event Event) {
 }
 
 func (a autoscalers) drop(autoscaler model.Subject) {
-	a.byTarget.drop(a.targets[autoscaler], autoscaler)
+	target := a.targets[autoscaler]
+	if a.byTarget[target] = slices.DeleteFunc(a.byTarget[target], func(other model.Autoscaler) bool { return other.Subject == autoscaler }); len(a.byTarget[target]) == 0 {
+		delete(a.byTarget, target)
+	}
 	delete(a.targets, autoscaler)
 }
 
@@ -78,7 +82,7 @@ func (a autoscalers) of(workload model.Subject) *model.Autoscaler {
 	if len(all) == 0 {
 		return nil
 	}
-	first := all[slices.MinFunc(slices.Collect(maps.Keys(all)), model.Subject.Compare)]
+	first := all[0]
 	if refusal, warned := a.refusals[first.Subject]; warned && first.Refused {
 		first.Desired = refusal.Size
 	}

@@ -13,74 +13,98 @@ var controllerLabels = []string{
 	"pod-template-hash", "rollouts-pod-template-hash", "controller-revision-hash", "statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index",
 }
 
-// service describes a Service that is known, once for each Snapshot.
-func (v *survey) service(subject model.Subject) model.Dependency {
-	if d, described := v.described[subject]; described {
-		return d
+// describe describes a Service, once for each Snapshot.
+func (v *survey) describe(s *service) model.Dependency {
+	if s.described == v.snapshots {
+		return s.description
 	}
-	s := v.services.known(subject)
-	d := s.describe(subject)
-	d.Backers = v.backers(s)
-	if slices.ContainsFunc(v.podsBehind(s), readyBetweenCrashes) {
-		d.FalseDawn = s.falseDawn
+	d, backers := s.describe(s.Spec.Subject), v.backers(s)
+	d.Backers = backers.subjects
+	if s.FalseDawn > 0 && slices.ContainsFunc(v.behind(s).pods, func(p *pod) bool { return p.flickers }) {
+		d.FalseDawn = s.FalseDawn
 	}
+	idle := d.State == model.Down && len(d.Backers) > 0 && !slices.ContainsFunc(backers.owners, (*owner).wantsPods)
 	if d.State == model.Down {
 		d.Words = "it has no ready endpoint"
-		if idle := slices.DeleteFunc(slices.Clone(d.Backers), v.wantsPods); len(idle) > 0 && len(idle) == len(d.Backers) {
-			d.Words += ", as " + idle[0].Short() + " is scaled to zero"
-		}
 	}
-	v.noteSleep(&d)
-	v.described[subject] = d
+	if idle {
+		d.Words += ", as " + d.Backers[0].Short() + " is scaled to zero"
+	}
+	v.noteSleep(&d, backers.owners, idle)
+	s.described, s.description = v.snapshots, d
 	return d
 }
 
-func readyBetweenCrashes(p *model.Pod) bool { return !p.Probed && crashed(p) }
-
-func (g gauge) describe(subject model.Subject) model.Dependency {
-	return model.Dependency{Subject: subject, State: g.state, Since: g.since, Fell: g.fell, Changed: g.changed}
+// backers are workloads, in the order of their subjects.
+type backers struct {
+	owners   []*owner
+	subjects []model.Subject
 }
 
-func (g *Graph) wantsPods(workload model.Subject) bool {
-	w := g.workloads[workload]
-	return w == nil || w.Desired > 0
-}
-
-// backers are the workloads that have a pod among a Service's endpoints or, where none has, would have.
-func (g *Graph) backers(s *service) []model.Subject {
-	var backers []model.Subject
-	for _, p := range g.podsBehind(s) {
-		if w, linked := g.workloadOf(p); linked {
-			backers = append(backers, w.Subject)
-		}
+func backersOf(owners []*owner) backers {
+	slices.SortFunc(owners, func(a, b *owner) int { return a.Compare(b.Subject) })
+	b := backers{owners: slices.Compact(owners)}
+	for _, o := range b.owners {
+		b.subjects = append(b.subjects, o.Subject)
 	}
-	if len(backers) == 0 {
-		for _, workload := range g.suitors(s) {
-			if g.selects(s.spec.Selector, workload, g.templates[workload.Namespace][workload]) {
-				backers = append(backers, workload)
+	return b
+}
+
+// behind is the pods among a Service's endpoints, and their workloads.
+type behind struct {
+	pods []*pod
+	backers
+}
+
+func (g *Graph) behind(s *service) *behind {
+	all := g.templates[s.Spec.Namespace]
+	if all != nil && all.grouping <= s.behindOf {
+		return &s.behind
+	}
+	var pods []*pod
+	var workloads []*owner
+	for _, slice := range s.Slices {
+		for _, uid := range slice.Pods {
+			if p := g.pods[uid]; p != nil {
+				pods, workloads = append(pods, p), append(workloads, p.workload())
 			}
 		}
 	}
-	slices.SortFunc(backers, model.Subject.Compare)
-	return slices.Compact(backers)
+	s.behind, s.behindOf = behind{pods, backersOf(without(workloads, nil))}, g.snapshots
+	return &s.behind
+}
+
+// backers are the workloads that have a pod among a Service's endpoints or, where none has, would have.
+func (v *survey) backers(s *service) backers {
+	if b := v.behind(s).backers; len(b.owners) > 0 {
+		return b
+	}
+	var selected []*owner
+	for _, suitor := range v.suitors(s) {
+		if v.gains(suitor.owner, suitor.gained) {
+			selected = append(selected, suitor.owner)
+		}
+	}
+	return backersOf(selected)
 }
 
 // selects is true if a selector is meant for a workload's pods. Beside a label of the template, it
 // may ask for one that pods gain as they run, such as a database's role.
 func (g *Graph) selects(selector map[string]string, workload model.Subject, t *Template) bool {
-	gained, may := maySelect(selector, workload, t)
-	return may && (g.unpeopled(workload) || !slices.ContainsFunc(gained, func(key string) bool {
-		return !g.anyPodOf(workload, func(p *model.Pod) bool { return labels.Set(p.Labels).Has(key) })
-	}))
+	gained, may := maySelect(selector, workload, t.Labels)
+	return may && g.gains(g.owner(workload), gained)
 }
 
-func (g *Graph) anyPodOf(workload model.Subject, met func(*model.Pod) bool) bool {
-	for _, owner := range g.ownersIn(workload) {
-		if b := g.broods[owner]; b != nil {
-			for _, p := range b.pods {
-				if met(p) {
-					return true
-				}
+// gains is true if each of some labels is on one of a workload's pods, or may be once they are back.
+func (g *Graph) gains(o *owner, keys []string) bool {
+	if len(keys) == 0 || g.unpeopled(o) {
+		return true
+	}
+	lacking := slices.Clone(keys)
+	for direct := range o.family {
+		for p := range g.moulds(direct.pods) {
+			if lacking = slices.DeleteFunc(lacking, labels.Set(p.Labels).Has); len(lacking) == 0 {
+				return true
 			}
 		}
 	}

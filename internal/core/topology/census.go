@@ -10,116 +10,97 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
-// census is one look at every node, for one Snapshot. Nodes are few beside pods, so it costs little.
+// census is one look at the nodes that may be in trouble, and at those of the patients' pods.
 type census struct {
 	*Graph
-	now   time.Time
-	rules policy.Nodes
+	now time.Time
 
-	selected  map[string]*node
-	answering int
-	byName    []string // all nodes, once they are needed in order
-	racks     map[string][]*node
 	// volumeTrouble has, by workload, the nodes on which its volumes have failed.
 	volumeTrouble nested[model.Subject, string, struct{}]
 	// trails has each workload's stays on troubled nodes, oldest first.
 	trails map[model.Subject][]stay
-	// hosts are those that the Snapshot will have.
-	hosts map[string]*model.Host
+	// hosts are those that the Snapshot will have. Each has the number of its pods that are not well.
+	hosts map[*node]int
+	// lostHosts are those of them that are lost.
+	lostHosts map[*node]bool
 	// booked is the room that has been found for pods that may move.
-	booked map[string]model.Resources
-}
-
-// countNodes begins a census, with no more than it takes to tell which nodes are unreachable.
-func (g *Graph) countNodes(rules policy.Nodes, now time.Time) *census {
-	c := &census{
-		Graph: g, now: now, rules: rules, selected: map[string]*node{}, racks: map[string][]*node{},
-		trails: map[model.Subject][]stay{}, hosts: map[string]*model.Host{}, booked: map[string]model.Resources{},
-	}
-	for name, n := range g.nodes {
-		switch {
-		case n.object == nil && len(n.pods) == 0 && g.warm && now.Sub(n.renewed) > policy.Memory:
-			g.dropNode(name) // a Lease that has outlived its node
-		case n.object != nil && (rules.Selects(n.object) || g.sight.NoNodes):
-			c.count(n)
-		}
-	}
-	return c
+	booked map[*node]model.Resources
 }
 
 // takeCensus finds the nodes that have trouble of their own.
-func (g *Graph) takeCensus(book *policy.Book, now time.Time) *census {
-	c := g.countNodes(book.Nodes, now)
-	c.noteVolumeFailures(book)
-	for name, n := range g.nodes {
-		if n.object == nil {
-			continue
+func (g *Graph) takeCensus(now time.Time) *census {
+	c := &census{Graph: g, now: now, hosts: make(map[*node]int, min(len(g.unsteady), len(g.nodes)))}
+	c.noteVolumeFailures()
+	for n := range g.roster.watched {
+		switch {
+		case n.object == nil && len(n.pods) == 0 && g.warm && now.Sub(n.renewed) > policy.Memory:
+			g.dropNode(n.name) // a Lease that has outlived its node
+		case n.object != nil:
+			c.examine(n)
 		}
-		if signs := c.signs(n); len(signs) > 0 || n.object.Tainted || (c.selected[name] != nil && c.unreachable(n)) {
-			n.episode = n.episode.goOn(c.host(name), now)
-		} else {
-			n.episode = episode{}
+		if !g.noteworthy(n) {
+			delete(g.roster.watched, n)
 		}
 	}
 	c.markStays()
 	return c
 }
 
-func (c *census) count(n *node) {
-	if c.selected[n.object.Name] = n; n.kubelet.answers() {
-		c.answering++
-	}
-	if rack := n.object.Labels[c.rules.RackLabel]; rack != "" {
-		c.racks[rack] = append(c.racks[rack], n)
+func (c *census) examine(n *node) {
+	if signs := c.signs(n); len(signs) > 0 || n.object.Tainted || (n.selected && c.unreachable(n)) {
+		c.host(n, 0)
+		n.episode = n.episode.goOn(signs, c.now)
+	} else {
+		n.episode = episode{}
 	}
 }
 
-// host puts a node in the Snapshot. It is nil for one that is not seen.
-func (c *census) host(name string) *model.Host {
-	n := c.nodes[name]
-	if n == nil || n.object == nil || c.hosts[name] != nil {
-		return c.hosts[name]
+// host puts a node in the Snapshot, with so many more pods that are not well. It is false for one that is not seen.
+func (c *census) host(n *node, ailing int) bool {
+	if n == nil || n.object == nil {
+		return false
 	}
-	h := &model.Host{Node: *n.object, Ignored: c.selected[name] == nil, Pods: len(n.pods), Renewed: n.renewed, Heartbeat: n.heartbeat}
-	if c.hosts[name] = h; h.Ignored {
-		return h
+	before, hosted := c.hosts[n]
+	if c.hosts[n] = before + ailing; !hosted && n.selected && c.lost(n) {
+		if c.lostHosts == nil {
+			c.lostHosts = map[*node]bool{}
+		}
+		c.lostHosts[n] = true
 	}
-	h.Rack, h.Groups, h.SettlesAt = h.Labels[c.rules.RackLabel], c.rules.Groups(n.object), n.settlesAt()
-	h.Signals, h.Missed, h.Signs, h.Lost = c.signals(n), c.missed(n), c.signs(n), c.lost(n)
+	return true
+}
+
+func (c *census) describeHost(n *node, h *model.Host) {
+	h.Node, h.Ignored, h.Pods, h.Renewed, h.Heartbeat = *n.object, !n.selected, len(n.pods), n.renewed, n.heartbeat
+	if h.Ignored {
+		return
+	}
+	if n.groups == nil {
+		n.groups = c.roster.rules.Groups(n.object)
+	}
+	h.Rack, h.Groups, h.SettlesAt = n.rack, n.groups, n.settlesAt()
+	h.Signals, h.Missed, h.Signs, h.Lost = n.show(c.now), c.missed(n), c.signs(n), c.lostHosts[n]
 	h.Unreachable = c.unreachableSince(n)
 	if p, _ := c.poll(n); p.Voters > 1 && p.Missing > 0 {
 		h.Poll = p
 	}
-	h.Usable, h.RackEased = c.usable(n), c.eased(h.Rack)
-	return h
+	h.Usable, h.RackEased = n.open() && h.Unreachable.IsZero(), c.eased(h.Rack)
 }
 
-func (c *census) usable(n *node) bool {
-	return n.object.Ready && !n.object.Cordoned && !n.object.Tainted && !c.unreachable(n)
-}
-
-func (c *census) signals(n *node) model.Signals {
-	signals := model.Signals{Readings: maps.Clone(n.signals.Readings), Throttling: maps.Clone(n.signals.Throttling)}
-	if signals.Readings == nil {
-		signals.Readings = map[model.Dimension]model.Reading{}
-	}
-	for _, d := range model.NodeDimensions {
-		signals.Readings[d] = current(signals.Readings[d], c.now)
-	}
-	signals.Readings[model.BlastRadius] = current(signals.Readings[model.BlastRadius], c.now)
-	maps.DeleteFunc(signals.Throttling, func(_ string, r model.Reading) bool { return r.Known && !current(r, c.now).Known })
-	return signals
-}
+func (c *census) usable(n *node) bool { return n.open() && !c.unreachable(n) }
 
 // eased is when pressure had eased on enough of a rack's nodes. On a tainted node, that is Suture's own doing.
 func (c *census) eased(rack string) time.Time {
+	if c.now.Sub(c.roster.eased) > policy.EasedWithin {
+		return time.Time{}
+	}
 	var times []time.Time
-	for _, n := range c.racks[rack] {
+	for _, n := range c.roster.racks[rack] {
 		if !n.object.Tainted && c.now.Sub(n.eased) <= policy.EasedWithin {
 			times = append(times, n.eased)
 		}
 	}
-	enough := int(math.Ceil(policy.EasedShare * float64(len(c.racks[rack]))))
+	enough := int(math.Ceil(policy.EasedShare * float64(len(c.roster.racks[rack]))))
 	if enough == 0 || len(times) < enough {
 		return time.Time{}
 	}
@@ -129,12 +110,9 @@ func (c *census) eased(rack string) time.Time {
 
 // stranded gives the workloads that have a pod on a lost node, though its last status says that it is Ready.
 func (c *census) stranded() (subjects []model.Subject) {
-	for name, h := range c.hosts {
-		if !h.Lost {
-			continue
-		}
-		for _, p := range c.nodes[name].pods {
-			if w, linked := c.workloadOf(p); linked && c.presence(w.Subject) != model.Deleted {
+	for n := range c.lostHosts {
+		for _, p := range n.pods {
+			if w := p.workload(); w.lives() {
 				subjects = append(subjects, w.Subject)
 			}
 		}
@@ -143,34 +121,49 @@ func (c *census) stranded() (subjects []model.Subject) {
 }
 
 // finish gives the hosts, with the rest of each rack that may be at fault, and counts the fleet.
-func (c *census) finish(wantedRacks []string) (hosts []model.Host, fleet model.Fleet) {
-	for rack, members := range c.racks {
-		others := slices.DeleteFunc(slices.Clone(members), func(n *node) bool { return c.hosts[n.object.Name] != nil })
-		if len(members)-len(others) >= policy.RackNodes || slices.Contains(wantedRacks, rack) {
-			for _, n := range others {
-				c.host(n.object.Name)
+func (c *census) finish(racks []string) (hosts []model.Host, fleet model.Fleet) {
+	suspects := map[string]int{}
+	for n, ailing := range c.hosts {
+		if n.rack != "" && c.mayBeBlamed(n, ailing) {
+			if suspects[n.rack]++; suspects[n.rack] == policy.RackNodes {
+				racks = append(racks, n.rack)
 			}
 		}
 	}
-	trials := c.trialsByNode()
-	for _, name := range slices.Sorted(maps.Keys(c.hosts)) {
-		h := c.hosts[name]
-		h.Trials, h.Carriers = trials[name], c.carriers(name)
-		hosts = append(hosts, *h)
+	for _, rack := range racks {
+		for _, n := range c.roster.racks[rack] {
+			c.host(n, 0)
+		}
+	}
+	if len(c.hosts) == 0 {
+		return nil, c.fleet()
+	}
+	nodes := slices.AppendSeq(make([]*node, 0, len(c.hosts)), maps.Keys(c.hosts))
+	slices.SortFunc(nodes, byName)
+	hosts = make([]model.Host, len(nodes))
+	trials, carriers := c.trialsByNode(), c.carriersByNode()
+	for i, n := range nodes {
+		c.describeHost(n, &hosts[i])
+		hosts[i].Trials, hosts[i].Carriers = trials[n.name], carriers[n]
 	}
 	return hosts, c.fleet()
 }
 
+// mayBeBlamed is false of a node with no trouble or record of its own, and too few pods that are not well to single it out.
+// Among thousands of nodes, most racks have several of those.
+func (c *census) mayBeBlamed(n *node, ailing int) bool {
+	return ailing >= policy.FewestWitnesses || n.episode != episode{} || c.lostHosts[n] || c.records.all[n.object.Subject] != nil
+}
+
 func (c *census) fleet() model.Fleet {
-	f := model.Fleet{Nodes: len(c.selected), Usable: map[string]int{}}
-	for _, n := range c.selected {
-		if f.Pods += len(n.pods); n.object.Cordoned && !n.object.Tainted {
-			f.Cordoned++
-		}
-		if len(c.hosts) > 0 && c.usable(n) {
-			for _, group := range c.rules.Groups(n.object) {
-				f.Usable[group]++
-			}
+	f := model.Fleet{Nodes: c.roster.selected, Pods: c.roster.pods, Cordoned: c.roster.cordoned, Usable: map[string]int{}}
+	if len(c.hosts) == 0 {
+		return f
+	}
+	maps.Copy(f.Usable, c.roster.open)
+	for n := range c.roster.watched {
+		if n.selected && n.open() && c.unreachable(n) {
+			countGroups(f.Usable, c.roster.rules.Groups(n.object), -1)
 		}
 	}
 	return f

@@ -50,7 +50,7 @@ func (g *Graph) Destination(name model.Subject) *model.Destination { return g.de
 // Troubles gives what escalation rests on.
 func (g *Graph) Troubles(now time.Time) *model.Troubles {
 	t := &model.Troubles{Records: map[model.Subject]*model.Record{}, Unseen: map[string]bool{}, ControlPlane: g.ControlPlane(now)}
-	for subject, f := range g.records {
+	for subject, f := range g.records.all {
 		if !meta.IsStatusConditionTrue(f.record.Status.Conditions, v1alpha1.ConditionReady) {
 			t.Records[subject] = new(f.record)
 		}
@@ -60,8 +60,8 @@ func (g *Graph) Troubles(now time.Time) *model.Troubles {
 			t.Unseen[namespace] = true
 		}
 	}
-	if policy := g.directives[model.Subject{Kind: model.KindClusterPolicy, Name: v1alpha1.ClusterPolicyName}].Cluster; policy != nil {
-		t.AllowedHosts = policy.Escalation.AllowedHosts
+	if i, found := g.findDirective(model.Subject{Kind: model.KindClusterPolicy, Name: v1alpha1.ClusterPolicyName}); found && g.directives[i].Cluster != nil {
+		t.AllowedHosts = g.directives[i].Cluster.Escalation.AllowedHosts
 	}
 	return t
 }

@@ -41,8 +41,8 @@ func (g *Graph) stir(subject model.Subject, now time.Time) {
 }
 
 // stirPod counts a pod's coming, going, turn or crash against its workload.
-func (g *Graph) stirPod(p *model.Pod, now time.Time) {
-	if w, linked := g.workloadOf(p); linked {
+func (g *Graph) stirPod(p *pod, now time.Time) {
+	if w := p.workload(); w != nil {
 		g.stir(w.Subject, now)
 	}
 }

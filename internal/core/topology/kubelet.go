@@ -2,7 +2,6 @@ package topology
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -27,9 +26,12 @@ type kubelet struct {
 
 func (g *Graph) check(n *node, e KubeletChecked, now time.Time) (urgent bool) {
 	k := &n.kubelet
-	if delete(g.silent, e.Node); e.Answer == Silent {
-		g.silent[e.Node] = struct{}{}
+	if n.selected && k.answers() {
+		g.roster.answering--
+	}
+	if e.Answer == Silent {
 		k.misses, k.silent, k.words = k.misses+1, cmp.Or(k.silent, now), e.Words
+		g.watch(n)
 		if urgent = k.misses == policy.MissesToUnreachable; urgent && !k.doubted {
 			g.doubtSharedSilence()
 		}
@@ -39,7 +41,9 @@ func (g *Graph) check(n *node, e KubeletChecked, now time.Time) (urgent bool) {
 		n.disturb(now)
 	}
 	urgent = k.misses >= policy.MissesToUnreachable
-	*k = kubelet{last: e.Answer}
+	if *k = (kubelet{last: e.Answer}); n.selected {
+		g.roster.answering++
+	}
 	return urgent
 }
 
@@ -82,7 +86,7 @@ func (n *node) silenced() bool {
 	return k.misses >= policy.MissesToUnreachable && k.last != Silent && !k.doubted && !n.renewedSince(k.silent)
 }
 
-func (c *census) mostAnswer() bool { return 2*c.answering >= len(c.selected) }
+func (c *census) mostAnswer() bool { return 2*c.roster.answering >= c.roster.selected }
 
 // missedHere is this replica's own vote.
 func (c *census) missedHere(n *node) bool { return n.silenced() && c.mostAnswer() }
@@ -136,7 +140,7 @@ func (c *census) recordedSilent(n *node) time.Time {
 	if n.kubelet.answers() && !c.testimony.awaited(c.now) {
 		return time.Time{}
 	}
-	status := c.records[n.object.Subject].record.Status
+	status := &c.records.of(n.object.Subject).Status
 	if b := status.Blame; b == nil || !b.GoodSince.IsZero() || !slices.Contains(b.Grounds, string(model.GroundUnreachable)) || n.renewedSince(status.Since.Time) {
 		return time.Time{}
 	}
@@ -153,24 +157,25 @@ func (c *census) lost(n *node) bool {
 		return false
 	}
 	renewing := 0
-	for _, other := range c.selected {
-		if other.renewed.Sub(n.renewed) > policy.LeaseInterval+renewalInFlight {
+	for _, other := range c.nodes {
+		if other.selected && other.renewed.Sub(n.renewed) > policy.LeaseInterval+renewalInFlight {
 			renewing++
 		}
 	}
-	return 2*renewing > len(c.selected)-1
+	return 2*renewing > c.roster.selected-1
 }
 
 // Kubelets gives those of the nodes that the policy selects, in the order of their names.
 func (g *Graph) Kubelets() []model.Kubelet {
-	rules, ailing := g.clusterBook().Nodes, map[string]bool{}
-	for _, p := range g.unsteady {
+	rules, ailing := g.roster.rules, map[string]bool{}
+	for unsteady := range g.unsteady {
+		p := unsteady.whole
 		ailing[p.Node] = ailing[p.Node] || !p.Ready && (p.Timers.BeenReady || p.Obstacle != nil || crashed(p))
 	}
 	var kubelets []model.Kubelet
-	for _, name := range slices.Sorted(maps.Keys(g.nodes)) {
-		if n := g.nodes[name]; n.object != nil && rules.Selects(n.object) {
-			suspect := ailing[name] || n.object.Tainted || n.pressured || len(n.bad) > 0 || slices.ContainsFunc(n.object.Conditions, rules.Faulty)
+	for _, n := range g.nodesByName() {
+		if name := n.name; n.object != nil && rules.Selects(n.object) {
+			suspect := ailing[name] || n.object.Tainted || n.pressured || len(n.bad) > 0 || n.faulty
 			kubelets = append(kubelets, model.Kubelet{Node: name, Address: n.object.Address, Port: n.object.Port, Suspect: suspect})
 		}
 	}
@@ -184,7 +189,7 @@ func (g *Graph) Signals(name string, now time.Time) (signals model.Signals, meas
 		return signals, false
 	}
 	if signals = n.signals; g.testimony.voters > 0 && (n.silenced() || len(g.testimony.since[name]) > 0) {
-		signals.Poll, _ = g.countNodes(g.clusterBook().Nodes, now).poll(n)
+		signals.Poll, _ = (&census{Graph: g, now: now}).poll(n)
 	}
 	return signals, signals.Readings != nil || signals.Poll.Missing > 0
 }

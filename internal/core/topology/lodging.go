@@ -1,7 +1,6 @@
 package topology
 
 import (
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -11,29 +10,33 @@ import (
 )
 
 // place adds to a patient's pods what their nodes say of them, and puts those nodes in the Snapshot.
-func (c *census) place(p *model.Patient, wanted bool) {
+func (c *census) place(p *model.Patient, members []*pod, wanted bool) {
 	if p.Obstacle != nil {
-		c.host(p.Obstacle.Node)
+		c.host(c.nodes[p.Obstacle.Node], 0)
 	}
-	for i := range p.Pods {
-		pod := &p.Pods[i]
-		if h := c.hosts[pod.Node]; h != nil && h.Lost {
-			c.strand(pod, h)
+	ailing := 1
+	if policy.NetworkPlugin(p.Subject) { // one of whose pods is enough to have its node blamed
+		ailing = policy.FewestWitnesses
+	}
+	for i, member := range members {
+		pod, n := &p.Pods[i], member.node
+		if c.lostHosts[n] {
+			c.strand(pod, n)
 		}
-		if !wanted && pod.Ready && c.unsteady[pod.UID] == nil {
+		if !wanted && pod.Ready && !c.unsteady[member] {
 			continue
 		}
-		if h := c.host(pod.Node); h != nil && h.Tainted && !pod.Ready && p.Kind != model.KindDaemonSet && !c.sight.NoNodes {
+		if c.host(n, ailing) && n.object.Tainted && !pod.Ready && p.Kind != model.KindDaemonSet && !c.sight.NoNodes {
 			pod.Room = c.roomFor(pod)
 		}
 		pod.ImageRuns = c.imageRuns(pod)
 	}
 }
 
-func (c *census) strand(p *model.Pod, h *model.Host) {
+func (c *census) strand(p *model.Pod, n *node) {
 	if p.Stranded = true; p.Ready {
-		p.Timers.LongestReady = max(p.Timers.LongestReady, h.Renewed.Sub(p.Timers.Since))
-		p.Ready, p.Timers.Since, p.Budgets = false, h.Renewed.Add(policy.LeaseOverdue), c.budgetsOf(p)
+		p.Timers.LongestReady = max(p.Timers.LongestReady, n.renewed.Sub(p.Timers.Since))
+		p.Ready, p.Timers.Since, p.Budgets = false, n.renewed.Add(policy.LeaseOverdue), c.budgetsOf(p)
 	}
 }
 
@@ -47,19 +50,18 @@ func (c *census) imageRuns(p *model.Pod) bool {
 
 // roomFor books a pod on the first other node that takes it, by requests, taints and node affinity. A canary tests the rest.
 func (c *census) roomFor(p *model.Pod) model.Room {
-	if c.byName == nil {
-		c.byName = slices.Sorted(maps.Keys(c.nodes))
+	if c.booked == nil {
+		c.booked = map[*node]model.Resources{}
 	}
 	room, selectors := model.Pinned, parseSelectors(p.Fit.Selectors)
-	for _, name := range c.byName {
-		n := c.nodes[name]
-		if name == p.Node || n.object == nil || !matches(selectors, n.object) {
+	for _, n := range c.nodesByName() {
+		if n.name == p.Node || n.object == nil || !matches(selectors, n.object) {
 			continue
 		}
 		room = model.Full
-		booked := c.booked[name].Plus(p.Fit.Requests, 1)
+		booked := c.booked[n].Plus(p.Fit.Requests, 1)
 		if c.usable(n) && tolerates(p.Fit, n.object) && n.requested.Plus(booked, 1).Within(n.object.Allocatable) {
-			c.booked[name] = booked
+			c.booked[n] = booked
 			return model.HasRoom
 		}
 	}
@@ -97,10 +99,10 @@ func (c *census) infrastructurePatient(p *model.Patient) {
 	switch {
 	case c.sight.NoNodes:
 		p.Presence = model.Inferred
-	case p.Kind == model.KindRack && len(c.racks[p.Name]) > 0:
+	case p.Kind == model.KindRack && len(c.roster.racks[p.Name]) > 0:
 		p.Presence = model.Watched
-	case p.Kind == model.KindNode && c.host(p.Name) != nil:
-		p.Ref, p.Latest, p.Presence = c.hosts[p.Name].Ref, c.hosts[p.Name].UID, model.Watched
+	case p.Kind == model.KindNode && c.host(c.nodes[p.Name], 0):
+		p.Ref, p.Latest, p.Presence = c.nodes[p.Name].object.Ref, c.nodes[p.Name].object.UID, model.Watched
 	default:
 		p.Presence = model.Deleted
 	}
@@ -108,7 +110,7 @@ func (c *census) infrastructurePatient(p *model.Patient) {
 
 // infrastructure gives every node and rack.
 func (g *Graph) infrastructure() (found []model.Subject) {
-	rackLabel := g.clusterBook().Nodes.RackLabel
+	rackLabel := g.roster.rules.RackLabel
 	for _, n := range g.nodes {
 		if n.object == nil {
 			continue

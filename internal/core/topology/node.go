@@ -30,11 +30,17 @@ func (LeaseSeen) event()   {}
 
 // node is all that is known under a node's name. Its pods and its Lease may be seen before it is.
 type node struct {
+	name string
 	// object is nil until it is seen, and once it is gone.
 	object    *model.Node
 	beenReady bool
-	pods      map[string]*model.Pod // by UID
+	pods      []*pod
 	requested model.Resources
+
+	// These are what the policy makes of its object. Its groups are worked out once they are needed.
+	selected, faulty bool
+	rack             string
+	groups           []string
 
 	renewed, heartbeat time.Time
 	kubelet            kubelet
@@ -42,6 +48,7 @@ type node struct {
 	disturbed, unsettled time.Time
 
 	signals model.Signals
+	shown   *shownSignals
 	bad     map[model.Dimension]spell
 	// eased is when its resource pressure fell from a high score, if it has stayed down since.
 	eased     time.Time
@@ -53,7 +60,8 @@ type node struct {
 
 func (g *Graph) nodeNamed(name string) *node {
 	if g.nodes[name] == nil {
-		g.nodes[name] = &node{pods: map[string]*model.Pod{}, bad: map[model.Dimension]spell{}, volumes: map[string]volumeFailure{}}
+		g.nodes[name] = &node{name: name}
+		g.roster.byName = nil
 	}
 	return g.nodes[name]
 }
@@ -69,9 +77,13 @@ func (g *Graph) applyToNodes(event Event, now time.Time) (urgent bool) {
 		g.dropNode(e.Name)
 		return true
 	case LeaseSeen:
-		return g.nodeNamed(e.Node).renew(e.Heartbeat, now, g.warm)
+		n := g.nodeNamed(e.Node)
+		if n.object == nil {
+			g.watch(n)
+		}
+		return n.renew(e.Heartbeat, now, g.warm)
 	case NodeMeasured:
-		return g.nodes[e.Node] != nil && g.nodes[e.Node].measure(e.Signals, now)
+		return g.nodes[e.Node] != nil && g.measure(g.nodes[e.Node], e.Signals, now)
 	case KubeletChecked:
 		return g.nodes[e.Node] != nil && g.check(g.nodes[e.Node], e, now)
 	case HandOffsAnswered:
@@ -84,6 +96,8 @@ func (g *Graph) applyToNodes(event Event, now time.Time) (urgent bool) {
 }
 
 func (g *Graph) seeNode(n *node, seen model.Node, now time.Time) (turned bool) {
+	g.roster.withdraw(n)
+	defer g.enrol(n)
 	if turned = n.see(seen, now, g.warm); turned {
 		g.stir(seen.Subject, now)
 	}
@@ -117,7 +131,7 @@ func (n *node) see(seen model.Node, now time.Time, warm bool) (urgent bool) {
 
 // nodesFromRecords lets a person who may not list nodes still learn that a pod is on one that is blamed.
 func (g *Graph) nodesFromRecords(now time.Time) {
-	for subject, f := range g.records {
+	for subject, f := range g.records.all {
 		if state := journal.Read(f.record.Journal, now); subject.Kind == model.KindNode && state.Cordon.Blamed() {
 			hearsay := model.Node{Ref: model.Ref{Subject: subject, UID: state.Revision}, Ready: true, Tainted: len(state.Cordon.Tainted) > 0}
 			g.nodeNamed(subject.Name).see(hearsay, now, false)
@@ -127,44 +141,57 @@ func (g *Graph) nodesFromRecords(now time.Time) {
 
 func (g *Graph) dropNode(name string) {
 	n := g.nodes[name]
-	delete(g.nodes, name)
-	delete(g.silent, name)
-	if n != nil && len(n.pods) > 0 { // they may outlast it, or be a new node's
-		fresh := g.nodeNamed(name)
-		fresh.pods, fresh.requested = n.pods, n.requested
-	}
-}
-
-// lodge counts a pod on its node, or with -1 takes it off.
-func (g *Graph) lodge(p *model.Pod, count int64) {
-	for _, c := range p.Containers {
-		if g.images[c.Image] += running(p, c) * count; g.images[c.Image] == 0 {
-			delete(g.images, c.Image)
-		}
-	}
-	if p.Node == "" {
+	if n == nil {
 		return
 	}
-	n := g.nodeNamed(p.Node)
-	if n.requested, n.pods[p.UID] = n.requested.Plus(p.Fit.Requests, count), p; count < 0 {
-		delete(n.pods, p.UID)
-	}
-	if n.object == nil && len(n.pods) == 0 && n.renewed.IsZero() {
-		g.dropNode(p.Node)
+	g.roster.withdraw(n)
+	delete(g.roster.watched, n)
+	if *n = (node{name: name, pods: n.pods, requested: n.requested}); len(n.pods) == 0 { // they may outlast it, or be a new node's
+		delete(g.nodes, name)
+		g.roster.byName = nil
 	}
 }
 
-func running(p *model.Pod, c model.Container) int64 {
-	if p.Ready && c.Run > 0 {
-		return 1
+// lodge puts a pod on its node, if it has one.
+func (g *Graph) lodge(p *pod, whole *model.Pod) {
+	if g.countImages(whole, 1); whole.Node == "" {
+		return
 	}
-	return 0
+	n := g.nodeNamed(whole.Node)
+	if p.node, n.pods, n.requested = n, append(n.pods, p), n.requested.Plus(whole.Fit.Requests, 1); n.selected {
+		g.roster.pods++
+	}
+}
+
+func (g *Graph) dislodge(p *pod, whole *model.Pod) {
+	n := p.node
+	if g.countImages(whole, -1); n == nil {
+		return
+	}
+	switch p.node, n.pods, n.requested = nil, without(n.pods, p), n.requested.Plus(whole.Fit.Requests, -1); {
+	case n.selected:
+		g.roster.pods--
+	case n.object == nil && len(n.pods) == 0 && n.renewed.IsZero():
+		g.dropNode(n.name)
+	case n.object == nil:
+		g.watch(n)
+	}
+}
+
+func (g *Graph) countImages(p *model.Pod, by int32) {
+	for i := range p.Containers {
+		if c := &p.Containers[i]; p.Ready && c.Run > 0 {
+			if g.images[c.Image] += by; g.images[c.Image] == 0 {
+				delete(g.images, c.Image)
+			}
+		}
+	}
 }
 
 // noteRoll gives a node its grace as a pod of its network plugin comes or goes, unless that pod has been crashing.
-func (g *Graph) noteRoll(p *model.Pod, now time.Time) {
-	if n := g.nodes[p.Node]; n != nil && g.warm && policy.NetworkPlugin(p.Owner.Subject) && (p.Ready || !crashed(p)) {
-		n.disturb(now)
+func (g *Graph) noteRoll(p *pod, whole *model.Pod, now time.Time) {
+	if p.node != nil && g.warm && policy.NetworkPlugin(p.owner.Subject) && (p.ready || !crashed(whole)) {
+		p.node.disturb(now)
 	}
 }
 

@@ -1,6 +1,7 @@
 package topology
 
 import (
+	"cmp"
 	"maps"
 	"time"
 
@@ -38,8 +39,8 @@ func newObstacles() obstacles {
 }
 
 // obstruct completes the obstacles of a patient and of its pods. It replaces them and never alters one, as they are shared.
-func (g *Graph) obstruct(p *model.Patient, now time.Time) {
-	p.Obstacle = g.workloadObstacle(p, now)
+func (g *Graph) obstruct(p *model.Patient, o *owner, now time.Time) {
+	p.Obstacle = g.workloadObstacle(p, o, now)
 	for i := range p.Pods {
 		switch pod := &p.Pods[i]; {
 		case pod.Node == "":
@@ -54,28 +55,28 @@ func (g *Graph) obstruct(p *model.Patient, now time.Time) {
 func (g *Graph) obstructed(now time.Time) []model.Subject {
 	g.forgetObstacles(now)
 	var subjects []model.Subject
-	for subject := range g.suspects() {
-		if _, short := g.short[subject]; short {
+	for o := range g.suspects() {
+		if _, short := g.short[o.Subject]; short {
 			continue
 		}
-		p := model.Patient{Workload: *g.workloads[subject], Presence: model.Watched}
-		if g.workloadPatient(&p, now); p.Obstacle != nil {
-			subjects = append(subjects, subject)
+		p := model.Patient{Presence: model.Watched}
+		if g.workloadPatient(&p, o, now); p.Obstacle != nil {
+			subjects = append(subjects, o.Subject)
 		}
 	}
 	return subjects
 }
 
 // suspects are the workloads that have lately been refused a pod, or lost one to a kubelet.
-func (g *Graph) suspects() map[model.Subject]bool {
-	subjects := maps.Clone(g.refused)
-	suspect := func(owner model.Subject) {
-		if link, linked := g.replicaSets[owner]; linked {
-			owner = link.Owner.Subject
+func (g *Graph) suspects() map[*owner]bool {
+	suspects := map[*owner]bool{}
+	suspect := func(subject model.Subject) {
+		if o := g.owner(subject); o != nil && cmp.Or(o.parent, o).watched() {
+			suspects[cmp.Or(o.parent, o)] = true
 		}
-		if g.workloads[owner] != nil {
-			subjects[owner] = true
-		}
+	}
+	for subject := range g.refused {
+		suspect(subject)
 	}
 	for about := range g.obstacles.warnings {
 		suspect(about)
@@ -87,7 +88,7 @@ func (g *Graph) suspects() map[model.Subject]bool {
 			}
 		}
 	}
-	return subjects
+	return suspects
 }
 
 func (g *Graph) forgetObstacles(now time.Time) {
@@ -95,6 +96,6 @@ func (g *Graph) forgetObstacles(now time.Time) {
 	if o.firstLook.IsZero() {
 		o.firstLook = now
 	}
-	maps.DeleteFunc(o.pulls, func(uid string, _ model.Obstacle) bool { return g.pods[uid] == nil || g.pods[uid].Ready })
+	maps.DeleteFunc(o.pulls, func(uid string, _ model.Obstacle) bool { return g.pods[keyOf(uid)] == nil || g.pods[keyOf(uid)].ready })
 	o.forgetPasts(now)
 }

@@ -82,10 +82,13 @@ func (o *obstacles) forgetPasts(now time.Time) {
 }
 
 // lingerer gives the pod that is longest overdue to go, of a workload that lacks pods.
-func (g *Graph) lingerer(p *model.Patient, now time.Time) (longest *model.Obstacle) {
-	for _, owner := range g.ownersIn(p.Subject) {
+func (g *Graph) lingerer(p *model.Patient, workload *owner, now time.Time) (longest *model.Obstacle) {
+	if len(p.Pods) >= p.Desired {
+		return nil
+	}
+	for owner := range workload.family {
 		past := g.obstacles.pasts[ownerName{owner.Namespace, owner.Name}]
-		if past == nil || len(p.Pods) >= p.Desired {
+		if past == nil {
 			continue
 		}
 		for _, uid := range slices.Sorted(maps.Keys(past.lingering)) {

@@ -76,6 +76,9 @@ func (c complaint) fresh(now time.Time) bool {
 
 // complaints are in an order that does not change as they are repeated: those that name a lasting cause come first.
 func (o *obstacles) complaints(about model.Ref) []complaint {
+	if len(o.warnings[about.Subject]) == 0 {
+		return nil
+	}
 	warnings := slices.SortedFunc(maps.Values(o.warnings[about.Subject]), func(a, b WarningSeen) int {
 		return cmp.Or(a.First.Compare(b.First), cmp.Compare(a.UID, b.UID))
 	})

@@ -11,7 +11,7 @@ import (
 const longestRetry = 25 * time.Minute
 
 // workloadObstacle gives what keeps a workload from having pods that last.
-func (g *Graph) workloadObstacle(p *model.Patient, now time.Time) *model.Obstacle {
+func (g *Graph) workloadObstacle(p *model.Patient, workload *owner, now time.Time) *model.Obstacle {
 	if p.Presence != model.Watched || p.Desired == 0 {
 		return nil
 	}
@@ -19,7 +19,7 @@ func (g *Graph) workloadObstacle(p *model.Patient, now time.Time) *model.Obstacl
 	if o == nil {
 		o = g.obstacles.dismissals(p, now)
 	}
-	if o = cmp.Or(o, g.lingerer(p, now)); o == nil {
+	if o = cmp.Or(o, g.lingerer(p, workload, now)); o == nil {
 		return nil
 	}
 	o = new(*o)

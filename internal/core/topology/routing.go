@@ -9,31 +9,37 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/depend"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
 
 // misrouted gives the faults of the Services that lead nowhere.
 func (v *survey) misrouted() map[model.Subject]*model.Obstacle {
+	doubtful := v.services.doubtful
+	if len(doubtful) == 0 {
+		return nil
+	}
+	v.services.doubtful = map[depend.Digest]bool{} // a map never shrinks, and at first this one has them all
 	faults := map[model.Subject]*model.Obstacle{}
-	for subject := range v.services.doubtful {
-		s := v.services.all[subject]
-		if len(s.spec.Selector) == 0 || s.spec.External || !v.sight.workloadsIn(subject.Namespace) || !v.sight.servicesIn(subject.Namespace) {
-			delete(v.services.doubtful, subject)
+	for digest := range doubtful {
+		s := v.peek(digest)
+		if len(s.Spec.Selector) == 0 || s.Spec.External || !v.sight.workloadsIn(s.Spec.Namespace) || !v.sight.servicesIn(s.Spec.Namespace) {
 			continue
 		}
-		pods := v.podsBehind(s)
+		pods := v.behind(s).pods
 		if s.portFault == nil && len(pods) > 0 {
-			if s.portFault = portFault(s.spec, pods); s.portFault == nil {
-				delete(v.services.doubtful, subject)
+			if s.portFault = portFault(s.Spec, slices.Collect(v.moulds(pods))); s.portFault == nil {
+				continue
 			}
 		}
+		v.services.doubtful[digest], v.services.open[digest], s.looked = true, s, v.snapshots
 		switch {
 		case s.portFault != nil:
-			faults[subject] = s.portFault
+			faults[s.Spec.Subject] = s.portFault
 		// An operator's Service often waits for a pod that is yet to be made or elected.
-		case len(pods) == 0 && s.state == model.Down && !s.spec.Managed && len(v.backers(s)) == 0 && !v.selectsStray(s.spec):
-			faults[subject] = selectorFault(s.spec, v.templates[subject.Namespace])
+		case s.State == model.Down && !s.Spec.Managed && len(v.backers(s).owners) == 0 && !v.selectsStray(s.Spec):
+			faults[s.Spec.Subject] = v.selectorFault(s.Spec)
 		}
 	}
 	return faults
@@ -42,15 +48,15 @@ func (v *survey) misrouted() map[model.Subject]*model.Obstacle {
 // selectsStray finds an unready pod that is selected though its workload's template is not, or is not known.
 func (g *Graph) selectsStray(s *ServiceSeen) bool {
 	selector := labels.ValidatedSetSelector(s.Selector)
-	for _, p := range g.unsteady {
-		if p.Namespace == s.Namespace && selector.Matches(labels.Set(p.Labels)) {
+	for p := range g.unsteady {
+		if p.whole.Namespace == s.Namespace && selector.Matches(labels.Set(p.whole.Labels)) {
 			return true
 		}
 	}
 	return false
 }
 
-func selectorFault(s *ServiceSeen, templates map[model.Subject]*Template) *model.Obstacle {
+func (g *Graph) selectorFault(s *ServiceSeen) *model.Obstacle {
 	o := &model.Obstacle{
 		Cause: v1alpha1.CauseRouting, Summary: "Its selector matches no workload.",
 		Words:  []string{"spec.selector is " + labels.Set(s.Selector).String() + ", and it has no endpoint"},
@@ -58,7 +64,7 @@ func selectorFault(s *ServiceSeen, templates map[model.Subject]*Template) *model
 	}
 	for _, kind := range []model.Kind{model.KindDeployment, model.KindStatefulSet, model.KindDaemonSet} {
 		namesake := model.Subject{Kind: kind, Namespace: s.Namespace, Name: s.Name}
-		if t := templates[namesake]; t != nil {
+		if t := g.template(g.owner(namesake)); t != nil {
 			o.Words = append(o.Words, fmt.Sprintf("the pods of %s have the labels %s", namesake.Short(), labels.Set(t.Labels)))
 		}
 	}
@@ -119,12 +125,12 @@ func portName(p model.Port) string {
 }
 
 func (v *survey) servicePatient(p *model.Patient) {
-	s := v.services.known(p.Subject)
+	s := v.service(p.Subject)
 	if p.Presence = model.Deleted; s == nil {
 		return
 	}
-	p.Presence, p.Ref, p.Labels = model.Watched, s.spec.Ref, s.spec.Labels
-	p.Asleep = v.service(p.Subject).Asleep
+	p.Presence, p.Ref, p.Labels = model.Watched, s.Spec.Ref, s.Spec.Labels
+	p.Asleep = v.describe(s).Asleep
 	if fault := v.faults[p.Subject]; fault != nil {
 		p.Obstacle = new(*fault)
 		p.Obstacle.Since = v.noticed[p.Subject]

@@ -114,7 +114,7 @@ func (g *Graph) shelved(subjects map[model.Subject]bool) (books []model.Runbook)
 		}
 		b := g.shelf.runbooks[subject]
 		b.Subject, b.NamespaceLabels, b.Answers = subject, namespace.Labels, maps.Clone(g.shelf.answers[subject])
-		b.Record = g.records[subject].record
+		b.Record = *g.records.of(subject)
 		b.Record.Subject = subject
 		b.Runs = slices.SortedFunc(maps.Values(g.shelf.runs[subject]), func(a, b model.Run) int {
 			return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))

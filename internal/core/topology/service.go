@@ -1,197 +1,145 @@
 package topology
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"time"
 
 	"suture.dev/suture/internal/core/depend"
 	"suture.dev/suture/internal/core/model"
-	"suture.dev/suture/internal/core/policy"
+	"suture.dev/suture/internal/core/packed"
 )
 
-// service is a Service with its EndpointSlices, either of which may be seen first.
+// service is a Service, unpacked. It is kept for as long as each Snapshot looks at it.
 type service struct {
-	spec   *ServiceSeen
-	slices map[string]SliceSeen
-	gauge
+	serviceFacts
+	// looked is the number of the latest Snapshot that did, and described that of the one that made the description.
+	looked, described uint64
+	description       model.Dependency
+
 	// portFault is the last finding on its ports, which stands until its endpoints or its spec change.
 	portFault *model.Obstacle
 	// suitors stand while its spec, and the labelling that they are of, do.
-	suitors   []model.Subject
+	suitors   []suitor
 	suitorsOf uint64
+	// behind stands while its endpoints, and the grouping that it is of, do.
+	behind   behind
+	behindOf uint64
 }
 
-// gauge is a dependency's state, with Suture's own timers.
-type gauge struct {
-	state                model.Reach
-	since, fell, changed time.Time
-	// outage is true if fell is a fall, and not the wait of a new Service for its first endpoint.
-	outage    bool
-	falseDawn time.Duration
-	// first is when the state was first known. An outage before that went unseen.
-	first time.Time
-	// mark stands for its endpoints, or its DNS answer.
-	mark uint64
+// serviceFacts are a Service and its EndpointSlices, either of which may be seen first.
+type serviceFacts struct {
+	Spec   *ServiceSeen
+	Slices []slice
+	gauge
 }
 
-// observe takes in a reading, and says whether it differs from the last.
-func (g *gauge) observe(state model.Reach, mark uint64, now time.Time) (news bool) {
-	old := *g
-	switch lasted := now.Sub(old.since); {
-	case state == old.state:
-		if state == model.Up && mark != old.mark {
-			g.changed = now
-		}
-	case state == model.Down && old.outage && lasted < policy.OptionalAfter:
-		// A server with no readiness probe is up for a moment at each restart. That is one outage, less the moment.
-		g.since, g.fell, g.falseDawn = now, old.fell.Add(lasted), max(old.falseDawn, lasted)
-	case state == model.Down:
-		g.since, g.fell, g.falseDawn, g.outage = now, now, 0, old.state == model.Up
-	case old.state == model.Down:
-		g.since = now
-	default:
-		g.first = now
+// slice is a SliceSeen, less its names.
+type slice struct {
+	SliceSeen
+	Key  key
+	Pods []key
+}
+
+func (s *service) putSlice(e SliceSeen) {
+	kept := slice{SliceSeen: e, Key: keyOf(e.Name)}
+	for _, uid := range e.Pods {
+		kept.Pods = append(kept.Pods, keyOf(uid))
 	}
-	g.state, g.mark = state, mark
-	return state != old.state || g.changed != old.changed
+	kept.Service, kept.Name, kept.SliceSeen.Pods = model.Subject{}, "", nil
+	s.dropSlice(e.Name)
+	s.Slices = append(s.Slices, kept)
+}
+
+func (s *service) dropSlice(name string) {
+	s.Slices = slices.DeleteFunc(s.Slices, func(old slice) bool { return old.Key == keyOf(name) })
 }
 
 // services are all that are known, with the few that each Snapshot must look at.
 type services struct {
-	all      map[model.Subject]*service
-	byDigest map[depend.Digest]model.Subject
+	all  map[depend.Digest]packed.Value[serviceFacts]
+	open map[depend.Digest]*service
 	// fallen were up, and went down of late.
-	fallen map[model.Subject]bool
+	fallen map[depend.Digest]bool
 	// doubtful may be misrouted: they have no endpoint, a fault, or ports that are yet to be checked.
-	doubtful map[model.Subject]bool
+	doubtful map[depend.Digest]bool
 }
 
 func newServices() services {
-	return services{map[model.Subject]*service{}, map[depend.Digest]model.Subject{}, map[model.Subject]bool{}, map[model.Subject]bool{}}
+	return services{map[depend.Digest]packed.Value[serviceFacts]{}, map[depend.Digest]*service{}, map[depend.Digest]bool{}, map[depend.Digest]bool{}}
 }
 
-// known gives a Service whose own object has been seen, or nil.
-func (ss services) known(subject model.Subject) *service {
-	if s := ss.all[subject]; s != nil && s.spec != nil {
+// peek gives what is known under a Service's name, if anything is, and does not keep it open.
+func (g *Graph) peek(digest depend.Digest) *service {
+	if s := g.services.open[digest]; s != nil {
 		return s
+	}
+	if facts := g.services.all[digest].Unpack(&g.packer); facts != nil {
+		return &service{serviceFacts: *facts}
 	}
 	return nil
 }
 
-// update changes what is known of a Service, and says whether that makes a difference to its clients.
-func (ss services) update(subject model.Subject, now time.Time, change func(*service)) (urgent bool) {
-	s := ss.all[subject]
-	if s == nil {
-		s = &service{slices: map[string]SliceSeen{}}
-		ss.all[subject] = s
+// openService gives one whose own object has been seen, or nil.
+func (g *Graph) openService(digest depend.Digest) *service {
+	s := g.peek(digest)
+	if s == nil || s.Spec == nil {
+		return nil
 	}
-	if change(s); s.spec == nil {
-		ss.forget(subject)
-		return false
+	if s.looked == 0 {
+		g.services.open[digest] = s
 	}
-	ss.byDigest[depend.DigestOf(subject)], ss.doubtful[subject], s.portFault = subject, true, nil
-	wasUp := s.state == model.Up
-	state, mark := s.reading()
-	if wasUp && state == model.Down {
-		ss.fallen[subject] = true
-	}
-	return s.observe(state, mark, now)
+	s.looked = g.snapshots
+	return s
 }
 
-func (ss services) forget(subject model.Subject) {
-	delete(ss.byDigest, depend.DigestOf(subject))
-	delete(ss.fallen, subject)
-	delete(ss.doubtful, subject)
-	if ss.all[subject].gauge = (gauge{}); len(ss.all[subject].slices) == 0 {
-		delete(ss.all, subject)
+// service is openService, for a subject of any kind.
+func (g *Graph) service(subject model.Subject) *service {
+	if subject.Kind != model.KindService {
+		return nil
 	}
+	return g.openService(depend.DigestOf(subject))
+}
+
+// exists is true of a Service whose own object has been seen.
+func (g *Graph) exists(subject model.Subject) bool {
+	s := g.peek(depend.DigestOf(subject))
+	return s != nil && s.Spec != nil
+}
+
+// updateService changes what is known of one, and says whether that makes a difference to its clients.
+func (g *Graph) updateService(subject model.Subject, now time.Time, change func(*service)) (urgent bool) {
+	ss, digest := &g.services, depend.DigestOf(subject)
+	s := cmp.Or(g.peek(digest), &service{})
+	change(s)
+	if s.portFault, s.behindOf = nil, 0; s.Spec == nil {
+		s.gauge = gauge{}
+		delete(ss.open, digest)
+		delete(ss.fallen, digest)
+		delete(ss.doubtful, digest)
+	} else {
+		state, mark := s.reading()
+		if ss.doubtful[digest] = true; s.State == model.Up && state == model.Down {
+			ss.fallen[digest] = true
+		}
+		urgent = s.observe(state, mark, now)
+	}
+	if ss.all[digest] = packed.Pack(&g.packer, &s.serviceFacts); s.Spec == nil && len(s.Slices) == 0 {
+		delete(ss.all, digest)
+	}
+	return urgent
 }
 
 func (s *service) reading() (state model.Reach, mark uint64) {
-	if s.spec.External {
+	if s.Spec.External {
 		return model.Unseen, 0
 	}
 	state = model.Down
-	for _, slice := range s.slices {
+	for _, slice := range s.Slices {
 		// Pods that lack every port that it names are listed all the same.
-		if slice.Serving > 0 && (!slice.Portless || len(s.spec.Targets) == 0) {
+		if slice.Serving > 0 && (!slice.Portless || len(s.Spec.Targets) == 0) {
 			state, mark = model.Up, mark+slice.Sum
 		}
 	}
 	return state, mark
-}
-
-// seedServices sets the timers at a cold start, from what the objects tell.
-func (g *Graph) seedServices(fresh Sight, now time.Time) {
-	for subject, s := range g.services.all {
-		if s.spec == nil || !fresh.covers(subject) {
-			continue
-		}
-		delete(g.services.fallen, subject)
-		updated, revised := s.spec.Created, false
-		for _, slice := range s.slices {
-			updated, revised = model.Later(updated, slice.Updated), revised || slice.Revised
-		}
-		if updated.After(now) {
-			updated = now
-		}
-		s.gauge = gauge{state: s.state, mark: s.mark, first: updated}
-		if s.state != model.Down {
-			s.since = g.servedSince(s)
-			continue
-		}
-		if s.since, s.fell, s.outage = updated, updated, revised; revised {
-			g.services.fallen[subject] = true
-		}
-	}
-}
-
-// servedSince is when the longest serving of its pods turned Ready.
-func (g *Graph) servedSince(s *service) (since time.Time) {
-	for _, p := range g.podsBehind(s) {
-		if p.Ready && (since.IsZero() || p.Timers.Since.Before(since)) {
-			since = p.Timers.Since
-		}
-	}
-	return since
-}
-
-func (g *Graph) podsBehind(s *service) []*model.Pod {
-	var pods []*model.Pod
-	for _, slice := range s.slices {
-		for _, uid := range slice.Pods {
-			if p := g.pods[uid]; p != nil {
-				pods = append(pods, p)
-			}
-		}
-	}
-	return pods
-}
-
-// fallenServices gives those that fell or came back within policy.Memory, those that a patient's record still points to,
-// and those that have slept for longer in a patient's namespace.
-func (v *survey) fallenServices(patients []model.Patient) []model.Dependency {
-	old := func(s model.Subject) bool { return v.now.Sub(v.services.all[s].since) > policy.Memory }
-	maps.DeleteFunc(v.services.fallen, func(s model.Subject, _ bool) bool { return old(s) && !v.overnight(s) })
-	if len(patients) == 0 {
-		return nil
-	}
-	subjects, inhabited := maps.Clone(v.services.fallen), map[string]bool{}
-	for i := range patients {
-		inhabited[patients[i].Namespace] = true
-	}
-	maps.DeleteFunc(subjects, func(s model.Subject, _ bool) bool { return old(s) && !inhabited[s.Namespace] })
-	for i := range patients {
-		for _, d := range patients[i].Record.Status.Dependencies {
-			if s := model.SubjectOf(d.Culprit); !d.FellAt.IsZero() && v.services.known(s) != nil {
-				subjects[s] = true
-			}
-		}
-	}
-	var fallen []model.Dependency
-	for _, subject := range slices.SortedFunc(maps.Keys(subjects), model.Subject.Compare) {
-		fallen = append(fallen, v.service(subject))
-	}
-	return fallen
 }

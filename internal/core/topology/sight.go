@@ -36,6 +36,7 @@ func (g *Graph) sync(s Sight, now time.Time) {
 		g.nodesFromRecords(now)
 	}
 	g.warm, g.sight = true, s
+	g.reconsider()
 }
 
 // begin ends a cold start, for the namespaces that have had one.
@@ -58,6 +59,11 @@ func (g *Graph) enter(e Entered, now time.Time) {
 // look forgets the records that are out of sight, whose workloads would seem to have been deleted.
 func (g *Graph) look(s Sight) {
 	g.sight = s
-	maps.DeleteFunc(g.records, func(subject model.Subject, _ filed) bool { return !s.covers(subject) })
+	g.reconsider()
+	for subject := range g.records.all {
+		if !s.covers(subject) {
+			g.records.drop(subject)
+		}
+	}
 	maps.DeleteFunc(g.destinations, func(subject model.Subject, d *model.Destination) bool { return !d.ClusterWide() && !s.covers(subject) })
 }

@@ -34,7 +34,7 @@ func (v *survey) needsOfOne(subject model.Subject) (needs model.SleeperNeeds) {
 	if seen.Sleeper != nil {
 		p.Labels = seen.Sleeper.Labels
 	}
-	template := cmp.Or(seen.Template, v.templates[subject.Namespace][subject], &Template{})
+	template := cmp.Or(seen.Template, v.template(v.owner(subject)), &Template{})
 	for _, name := range template.Wiring.ConfigMaps() {
 		configMap := model.Subject{Kind: model.KindConfigMap, Namespace: subject.Namespace, Name: name}
 		r, read := v.answers.configMaps[configMap]
@@ -42,7 +42,7 @@ func (v *survey) needsOfOne(subject model.Subject) (needs model.SleeperNeeds) {
 			v.asked[configMap] = true
 		}
 	}
-	v.wireFrom(p, template)
+	v.wire(p, &file{template: template})
 	for _, need := range p.Wiring.Needs {
 		for _, backer := range need.Backers {
 			b := model.Backer{Subject: backer, ShortSince: v.short[backer]}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
@@ -14,28 +13,27 @@ import (
 type survey struct {
 	*Graph
 	now    time.Time
-	book   *policy.Book
 	census *census
 	// wanted are the subjects that were asked for, well or not.
 	wanted map[model.Subject]bool
 
-	described map[model.Subject]model.Dependency
-	faults    map[model.Subject]*model.Obstacle // of Services
-	asked     map[model.Subject]bool
+	faults map[model.Subject]*model.Obstacle // of Services
+	asked  map[model.Subject]bool
+	labels map[*templates][]map[string]string
+	// needs is where each patient's are gathered.
+	needs []model.Need
 }
 
 // Snapshot gives every subject that is in trouble or has unfinished business in its record, and
 // those that are asked for. Later events do not change it.
 func (g *Graph) Snapshot(now time.Time, also ...model.Subject) *model.Snapshot {
+	g.snapshots++
+	defer g.closeFiles()
 	s := &model.Snapshot{Version: model.SnapshotVersion, Time: now, Namespaces: g.sight.Namespaces, Workloads: g.wanting}
-	s.ControlPlane, s.Upkeep = g.controlPlane.at(now), g.upkeep(now)
-	s.Directives = g.sortedDirectives()
-	v := &survey{
-		Graph: g, now: now, book: policy.Open(s.Directives),
-		wanted: map[model.Subject]bool{}, described: map[model.Subject]model.Dependency{}, asked: map[model.Subject]bool{},
-	}
-	g.answers.expire(now)
-	v.faults, v.census = v.misrouted(), g.takeCensus(v.book, now)
+	s.ControlPlane, s.Upkeep, s.Directives = g.controlPlane.at(now), g.upkeep(now), append(s.Directives, g.directives...)
+	v := &survey{Graph: g, now: now, wanted: map[model.Subject]bool{}, asked: map[model.Subject]bool{}}
+	g.expireAnswers(now)
+	v.faults, v.census = v.misrouted(), g.takeCensus(now)
 	subjects := g.troubled(now)
 	for _, subject := range append(g.lasting(slices.AppendSeq(v.misdeclared(), maps.Keys(v.faults)), now), v.census.stranded()...) {
 		subjects[subject] = true
@@ -44,46 +42,49 @@ func (g *Graph) Snapshot(now time.Time, also ...model.Subject) *model.Snapshot {
 		subjects[subject], v.wanted[subject] = true, true
 	}
 	s.Runbooks = g.shelved(subjects)
-	for _, subject := range slices.SortedFunc(maps.Keys(subjects), model.Subject.Compare) {
-		if !g.namespaces[subject.Namespace].Terminating {
-			s.Patients = append(s.Patients, v.patient(subject))
-		}
-	}
-	v.addHosts(s)
+	s.Patients = v.patients(subjects)
+	v.addHosts(s, subjects)
 	s.Sleep = v.sleep()
 	s.Fallen, s.Questions = v.fallenServices(s.Patients), v.questions(s.Hosts)
 	return s
 }
 
-func (g *Graph) sortedDirectives() []model.Directive {
-	return slices.SortedFunc(maps.Values(g.directives), func(a, b model.Directive) int { return a.Compare(b.Subject) })
+func (v *survey) patients(subjects map[model.Subject]bool) (patients []model.Patient) {
+	sorted := make([]model.Subject, 0, len(subjects))
+	for subject := range subjects {
+		if !v.namespaces[subject.Namespace].Terminating {
+			sorted = append(sorted, subject)
+		}
+	}
+	slices.SortFunc(sorted, model.Subject.Compare)
+	patients = slices.Grow(patients, len(sorted))[:len(sorted)]
+	for i, subject := range sorted {
+		v.patient(subject, &patients[i])
+	}
+	return patients
 }
-
-// clusterBook has the cluster's policy alone, so that it costs the same however many others there are.
-func (g *Graph) clusterBook() *policy.Book {
-	return policy.Open([]model.Directive{g.directives[model.Subject{Kind: model.KindClusterPolicy, Name: v1alpha1.ClusterPolicyName}]})
-}
-
-// Exempt is true of a user, as the API server names it, whom the cluster's policy lets through every hold.
-func (g *Graph) Exempt(user string) bool { return g.clusterBook().Exempt(user) }
 
 // addHosts adds the nodes that bear on the patients. A record of such a node or its rack is a patient too, at rest or not: it may be on probation.
-func (v *survey) addHosts(s *model.Snapshot) {
-	present, racks := map[model.Subject]bool{}, []string{}
-	for _, p := range s.Patients {
-		if present[p.Subject] = true; p.Kind == model.KindRack {
-			racks = append(racks, p.Name)
+func (v *survey) addHosts(s *model.Snapshot, present map[model.Subject]bool) {
+	var racks []string
+	for i := range s.Patients {
+		if s.Patients[i].Kind == model.KindRack {
+			racks = append(racks, s.Patients[i].Name)
 		}
 	}
 	s.Hosts, s.Fleet = v.census.finish(racks)
-	for _, h := range s.Hosts {
-		for _, subject := range []model.Subject{h.Subject, {Kind: model.KindRack, Name: h.Rack}} {
-			if _, recorded := v.records[subject]; recorded && !present[subject] {
-				s.Patients, present[subject] = append(s.Patients, v.patient(subject)), true
+	before := len(s.Patients)
+	for i := range s.Hosts {
+		for _, subject := range []model.Subject{s.Hosts[i].Subject, {Kind: model.KindRack, Name: s.Hosts[i].Rack}} {
+			if v.records.all[subject] != nil && !present[subject] {
+				s.Patients, present[subject] = append(s.Patients, model.Patient{}), true
+				v.patient(subject, &s.Patients[len(s.Patients)-1])
 			}
 		}
 	}
-	slices.SortFunc(s.Patients, func(a, b model.Patient) int { return a.Compare(b.Subject) })
+	if len(s.Patients) > before {
+		slices.SortFunc(s.Patients, func(a, b model.Patient) int { return a.Compare(b.Subject) })
+	}
 }
 
 // lasting gives those of the subjects with a flaw that have had it for longer than it takes to apply
@@ -103,9 +104,9 @@ func (g *Graph) lasting(flawed []model.Subject, now time.Time) []model.Subject {
 }
 
 func (v *survey) questions(hosts []model.Host) (q model.Questions) {
-	for _, h := range hosts {
-		if !h.Ignored {
-			q.Nodes = append(q.Nodes, h.Name)
+	for i := range hosts {
+		if !hosts[i].Ignored {
+			q.Nodes = append(q.Nodes, hosts[i].Name)
 		}
 	}
 	for _, subject := range slices.SortedFunc(maps.Keys(v.asked), model.Subject.Compare) {
@@ -120,7 +121,7 @@ func (v *survey) questions(hosts []model.Host) (q model.Questions) {
 
 // Find gives the workloads, well or not, that match or have a pod that matches; the nodes, racks, Runbooks and runs that match; and other subjects that are in trouble or have a record.
 func (g *Graph) Find(matches func(model.Subject) bool) []model.Subject {
-	found := slices.Concat(slices.Collect(maps.Keys(g.workloads)), slices.Collect(maps.Keys(g.records)), g.infrastructure())
+	found := slices.AppendSeq(g.infrastructure(), maps.Keys(g.records.all))
 	found = slices.AppendSeq(slices.AppendSeq(found, maps.Keys(g.noticed)), maps.Keys(g.shelf.runbooks))
 	for book, runs := range g.shelf.runs {
 		found = append(found, book)
@@ -129,8 +130,14 @@ func (g *Graph) Find(matches func(model.Subject) bool) []model.Subject {
 		}
 	}
 	found = slices.DeleteFunc(found, func(s model.Subject) bool { return !matches(s) })
-	for _, p := range g.pods {
-		if w, linked := g.workloadOf(p); linked && (matches(w.Subject) || matches(p.Subject)) {
+	for _, o := range g.owners {
+		w := o.workload()
+		podMatches := func(p *pod) bool {
+			return matches(w.Subject) || matches(model.Subject{Kind: model.KindPod, Namespace: o.Namespace, Name: g.traitsOf(p).Name})
+		}
+		if o.watched() && matches(o.Subject) {
+			found = append(found, o.Subject)
+		} else if w != nil && slices.ContainsFunc(o.pods, podMatches) {
 			found = append(found, w.Subject)
 		}
 	}
@@ -139,11 +146,12 @@ func (g *Graph) Find(matches func(model.Subject) bool) []model.Subject {
 }
 
 func (g *Graph) troubled(now time.Time) map[model.Subject]bool {
-	subjects := map[model.Subject]bool{}
-	for uid, p := range g.unsteady {
-		if p.ReadyFor(now) >= policy.LongestSteadyAfter {
-			delete(g.unsteady, uid)
-		} else if w, linked := g.workloadOf(p); linked && g.presence(w.Subject) != model.Deleted {
+	subjects := maps.Clone(g.records.dueAt(now))
+	for p := range g.unsteady {
+		if p.ready && p.whole.ReadyFor(now) >= policy.LongestSteadyAfter {
+			delete(g.unsteady, p)
+			g.putAway(p)
+		} else if w := p.workload(); w.lives() {
 			subjects[w.Subject] = true
 		}
 	}
@@ -152,11 +160,6 @@ func (g *Graph) troubled(now time.Time) map[model.Subject]bool {
 	}
 	for _, subject := range g.obstructed(now) {
 		subjects[subject] = true
-	}
-	for subject, f := range g.records {
-		if !now.Before(f.due) {
-			subjects[subject] = true
-		}
 	}
 	return subjects
 }

@@ -26,9 +26,9 @@ type episode struct {
 	exhausted string
 }
 
-func (e episode) goOn(h *model.Host, now time.Time) episode {
+func (e episode) goOn(signs []model.Sign, now time.Time) episode {
 	e.began = cmp.Or(e.began, now)
-	for _, sign := range h.Signs {
+	for _, sign := range signs {
 		e.exhausted = cmp.Or(e.exhausted, exhausts[sign.Ground])
 	}
 	return e
@@ -43,9 +43,8 @@ type stay struct {
 	trouble        episode
 }
 
-func (g *Graph) noteDeparture(p *model.Pod, now time.Time) {
-	w, linked := g.workloadOf(p)
-	if linked && p.Node != "" && !slices.Contains([]model.Kind{model.KindDaemonSet, model.KindJob, model.KindPod}, w.Kind) {
+func (g *Graph) noteDeparture(leaving *pod, p *model.Pod, now time.Time) {
+	if w := leaving.workload(); w != nil && p.Node != "" && !slices.Contains([]model.Kind{model.KindDaemonSet, model.KindJob, model.KindPod}, w.Kind) {
 		g.stays = append(g.stays, stay{workload: w.Subject, revision: p.Revision, node: p.Node, arrived: p.Timers.Scheduled, left: now})
 	}
 	if now.Sub(g.staysSwept) >= policy.Together { // here too, since a replica that does not lead takes no Snapshot
@@ -68,32 +67,50 @@ func (c *census) markStays() {
 			s.trouble = n.episode
 		}
 		if !s.trouble.began.IsZero() {
+			if c.trails == nil {
+				c.trails = map[model.Subject][]stay{}
+			}
 			c.trails[s.workload] = append(c.trails[s.workload], *s)
 		}
 	}
 }
 
-// carriers gives the workloads whose pod came to a node before its trouble began, from a node that had trouble too. One such
+// carriersByNode gives the workloads whose pod came to a node before its trouble began, from a node that had trouble too. One such
 // node is enough where both ran out of the same thing. Any other trouble may strike two nodes in a row by chance, so it takes two.
-func (c *census) carriers(name string) (carriers []model.Subject) {
+func (c *census) carriersByNode() map[*node][]model.Subject {
 	if len(c.trails) == 0 {
 		return nil
 	}
-	n := c.nodes[name]
-	tenants := slices.DeleteFunc(slices.Clone(c.stays), func(s stay) bool { return s.node != name })
-	for _, p := range n.pods {
-		w, _ := c.workloadOf(p)
-		tenants = append(tenants, stay{workload: w.Subject, revision: p.Revision, node: name, arrived: p.Timers.Scheduled, left: c.now})
-	}
-	for _, here := range tenants {
+	carriers := map[*node][]model.Subject{}
+	for _, here := range c.tenancies() {
+		n := c.nodes[here.node]
+		if n == nil || slices.Contains(carriers[n], here.workload) {
+			continue
+		}
 		here.trouble = episode{cmp.Or(n.episode.began, c.now), n.episode.exhausted}
 		before, came := c.cameFrom(here)
 		if _, cameAgain := c.cameFrom(before); came && (cameAgain || (here.trouble.exhausted != "" && here.trouble.exhausted == before.trouble.exhausted)) {
-			carriers = append(carriers, here.workload)
+			carriers[n] = append(carriers[n], here.workload)
+			slices.SortFunc(carriers[n], model.Subject.Compare)
 		}
 	}
-	slices.SortFunc(carriers, model.Subject.Compare)
-	return slices.Compact(carriers)
+	return carriers
+}
+
+// tenancies are the stays, past and present, of the workloads that have a trail.
+func (c *census) tenancies() []stay {
+	stays := slices.DeleteFunc(slices.Clone(c.stays), func(s stay) bool { return c.trails[s.workload] == nil })
+	for workload := range c.trails {
+		for direct := range c.owner(workload).family {
+			for _, p := range direct.pods {
+				if _, hosted := c.hosts[p.node]; hosted {
+					whole := c.unpack(p)
+					stays = append(stays, stay{workload: workload, revision: whole.Revision, node: whole.Node, arrived: whole.Timers.Scheduled, left: c.now})
+				}
+			}
+		}
+	}
+	return stays
 }
 
 // cameFrom gives the stay on a troubled node that a pod's own took the place of, if this node's trouble began while it was there.

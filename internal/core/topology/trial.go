@@ -31,11 +31,15 @@ func trialsOf(r model.Record, now time.Time) (trials []trial) {
 
 func (c *census) trialsByNode() map[string][]model.Trial {
 	byNode := map[string][]model.Trial{}
-	for _, f := range c.records {
-		for _, t := range f.trials {
+	for subject, trials := range c.records.trials {
+		recent := false
+		for _, t := range trials {
 			if c.now.Sub(t.At) < policy.Memory {
-				byNode[t.node] = append(byNode[t.node], t.Trial)
+				byNode[t.node], recent = append(byNode[t.node], t.Trial), true
 			}
+		}
+		if !recent {
+			delete(c.records.trials, subject)
 		}
 	}
 	for _, trials := range byNode {

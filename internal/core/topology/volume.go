@@ -18,26 +18,35 @@ type volumeFailure struct {
 	words       string
 }
 
-func (c *census) noteVolumeFailures(book *policy.Book) {
-	for _, p := range c.unsteady {
-		n := c.selected[p.Node]
-		if n == nil || p.Sandboxed || p.Timers.BeenReady || c.now.Sub(p.Timers.Scheduled) < policy.VolumeWait || c.obstacles.warnings[p.Subject] == nil {
+func (c *census) noteVolumeFailures() {
+	for unsteady := range c.unsteady {
+		n, p := unsteady.node, unsteady.whole
+		if unsteady.beenReady || n == nil || p.Sandboxed || !n.selected || c.now.Sub(p.Timers.Scheduled) < policy.VolumeWait || c.obstacles.warnings[p.Subject] == nil {
 			continue
 		}
 		complaint, found := c.obstacles.complaint(p.Ref, func(w complaint) bool {
 			return (w.Topic == Mount || w.Topic == Attachment) && w.Obstacle.Local && w.Obstacle.Passing && w.fresh(c.now)
 		})
 		// Each run of a CronJob has another owner, so nothing would show that its fault follows it.
-		if w, linked := c.workloadOf(p); found && linked && w.Kind != model.KindJob && w.Kind != model.KindPod && !c.starting(w.Subject, book) {
+		if w := unsteady.workload(); found && w != nil && w.Kind != model.KindJob && w.Kind != model.KindPod && !c.starting(w) {
 			words := fmt.Sprintf("pod %s/%s: %s", p.Namespace, p.Name, cmp.Or(append(slices.Clone(complaint.Obstacle.Words), complaint.Obstacle.Summary)...))
+			if n.volumes == nil {
+				n.volumes = map[string]volumeFailure{}
+			}
 			n.volumes[p.UID] = volumeFailure{w.Subject, cmp.Or(n.volumes[p.UID].first, c.now), c.now, words}
+			c.watch(n)
 		}
 	}
-	c.volumeTrouble = nested[model.Subject, string, struct{}]{}
-	for name, n := range c.selected {
+	for n := range c.roster.watched {
+		if !n.selected || len(n.volumes) == 0 {
+			continue
+		}
+		if c.volumeTrouble == nil {
+			c.volumeTrouble = nested[model.Subject, string, struct{}]{}
+		}
 		maps.DeleteFunc(n.volumes, func(_ string, f volumeFailure) bool { return c.now.Sub(f.last) > policy.Memory })
 		for _, f := range n.volumes {
-			c.volumeTrouble.put(f.workload, name, struct{}{})
+			c.volumeTrouble.put(f.workload, n.name, struct{}{})
 		}
 	}
 }

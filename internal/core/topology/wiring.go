@@ -21,26 +21,29 @@ type wiring struct {
 	ailing bool
 }
 
-func (v *survey) wire(p *model.Patient) {
-	v.wireFrom(p, cmp.Or(v.templates[p.Namespace][p.Subject], &Template{}))
-}
-
-func (v *survey) wireFrom(p *model.Patient, t *Template) {
-	w := wiring{survey: v, patient: p, template: t}
-	w.ailing = slices.ContainsFunc(p.Pods, func(pod model.Pod) bool { return !pod.Ready })
-	w.Declared, w.Unread = w.template.Declared.Needs, w.template.Wiring.Unread()
+// wire takes the file's template, and keeps its mentions there.
+func (v *survey) wire(p *model.Patient, f *file) {
+	w := wiring{survey: v, patient: p, template: f.template}
+	for i := range p.Pods {
+		w.ailing = w.ailing || !p.Pods[i].Ready
+	}
+	if f.mentions == nil {
+		f.mentions = append([]depend.Mention{}, w.template.Wiring.Mentions(w.configMap)...)
+	}
+	w.Declared, w.Unread, w.Needs = w.template.Declared.Needs, w.template.Wiring.Unread(), v.needs[:0]
 	w.declare(w.template.Declared, v1alpha1.DependsOnAnnotation)
-	for _, d := range v.book.For(p).DependsOn {
+	for _, d := range v.policies().For(p).DependsOn {
 		w.declare(depend.Parse(p.Namespace, d.Entry), d.Policy.Short())
 	}
-	for _, mention := range w.template.Wiring.Mentions(w.configMap) {
-		if subject, is := v.services.byDigest[mention.Service]; is && v.sight.servicesIn(subject.Namespace) {
-			w.add(v.service(subject), v1alpha1.Inferred, mention.Via)
+	for _, mention := range f.mentions {
+		if s := v.openService(mention.Service); s != nil && v.sight.servicesIn(s.Spec.Namespace) {
+			w.addService(s, v1alpha1.Inferred, mention.Via)
 		}
 	}
 	for _, name := range w.template.Wiring.ConfigMaps() {
 		w.checkConfigMap(model.Subject{Kind: model.KindConfigMap, Namespace: p.Namespace, Name: name})
 	}
+	v.needs, w.Needs = w.Needs, append([]model.Need(nil), w.Needs...)
 	p.Wiring = w.Wiring
 }
 
@@ -49,12 +52,12 @@ func (w *wiring) declare(declared depend.Declared, via string) {
 	w.Warnings = append(w.Warnings, w.warnings(w.patient.Namespace, declared, via)...)
 	for _, need := range declared.Needs {
 		switch {
-		case need.Kind == model.KindAddress && w.book.Probes.Permits(need):
+		case need.Kind == model.KindAddress && w.policies().Probes.Permits(need):
 			w.add(w.address(need), v1alpha1.Declared, via)
 		case need.Kind == model.KindAddress || !w.sight.servicesIn(need.Namespace):
 			w.add(model.Dependency{Subject: need}, v1alpha1.Declared, via)
-		case w.services.known(need) != nil:
-			w.add(w.service(need), v1alpha1.Declared, via)
+		case w.service(need) != nil:
+			w.addService(w.service(need), v1alpha1.Declared, via)
 		}
 	}
 }
@@ -66,23 +69,28 @@ func (v *survey) warnings(namespace string, declared depend.Declared, via string
 		warnings = append(warnings, via+": "+problem)
 	}
 	for _, need := range declared.Needs {
-		switch entry := depend.Spell(namespace, need); {
-		case need.Kind == model.KindAddress && !v.book.Probes.Permits(need):
-			warnings = append(warnings, fmt.Sprintf("%s: %q is not probed, as the ClusterHealingPolicy's probes.allowedHosts does not allow it.", via, entry))
-		case need.Kind == model.KindService && v.sight.servicesIn(need.Namespace) && v.services.known(need) == nil:
-			warnings = append(warnings, fmt.Sprintf("%s: %q names no Service: namespace %s has none called %s.", via, entry, need.Namespace, need.Name))
+		switch {
+		case need.Kind == model.KindAddress && !v.policies().Probes.Permits(need):
+			warnings = append(warnings, fmt.Sprintf("%s: %q is not probed, as the ClusterHealingPolicy's probes.allowedHosts does not allow it.", via, depend.Spell(namespace, need)))
+		case need.Kind == model.KindService && v.sight.servicesIn(need.Namespace) && !v.exists(need):
+			warnings = append(warnings, fmt.Sprintf("%s: %q names no Service: namespace %s has none called %s.", via, depend.Spell(namespace, need), need.Namespace, need.Name))
 		}
 	}
 	return warnings
 }
 
-// add keeps the first edge to each dependency, and none to the workload's own Service.
+// addService keeps no edge to the workload's own.
+func (w *wiring) addService(s *service, source v1alpha1.Source, via string) {
+	if d := w.describe(s); !slices.Contains(d.Backers, w.patient.Subject) &&
+		(d.Namespace != w.patient.Namespace || !w.selects(s.Spec.Selector, w.patient.Subject, w.template)) {
+		w.add(d, source, via)
+	}
+}
+
+// add keeps the first edge to each dependency.
 func (w *wiring) add(d model.Dependency, source v1alpha1.Source, via string) {
-	s := w.services.known(d.Subject)
-	own := slices.Contains(d.Backers, w.patient.Subject) ||
-		(s != nil && d.Namespace == w.patient.Namespace && w.selects(s.spec.Selector, w.patient.Subject, w.template))
 	known := slices.ContainsFunc(w.Needs, func(n model.Need) bool { return n.Subject == d.Subject })
-	if own || known || (source == v1alpha1.Inferred && slices.Contains(w.Dropped, d.Subject)) {
+	if known || (source == v1alpha1.Inferred && slices.Contains(w.Dropped, d.Subject)) {
 		return
 	}
 	w.Needs = append(w.Needs, model.Need{Dependency: w.recall(d), Source: source, Via: model.Line(via)})
@@ -90,7 +98,7 @@ func (w *wiring) add(d model.Dependency, source v1alpha1.Source, via string) {
 
 // recall fills in, from the record, an outage that ended before Suture could see it.
 func (w *wiring) recall(d model.Dependency) model.Dependency {
-	status := w.patient.Record.Status
+	status := &w.patient.Record.Status
 	if status.Cause != v1alpha1.CauseDependency || model.SubjectOf(status.Culprit) != d.Subject {
 		return d
 	}
@@ -107,15 +115,4 @@ func (w *wiring) recall(d model.Dependency) model.Dependency {
 		d.State, d.Fell, d.Since = model.Up, status.Since.Time, cmp.Or(returned, d.Since, w.firstSeen(d.Subject))
 	}
 	return d
-}
-
-// misdeclared gives the workloads whose annotation has an entry that Suture cannot use.
-func (v *survey) misdeclared() []model.Subject {
-	var subjects []model.Subject
-	for subject, t := range v.declaring {
-		if len(v.warnings(subject.Namespace, t.Declared, "")) > 0 {
-			subjects = append(subjects, subject)
-		}
-	}
-	return subjects
 }

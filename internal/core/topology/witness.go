@@ -50,27 +50,28 @@ func (t testimony) awaited(now time.Time) bool {
 }
 
 func (g *Graph) hear(e Witnessed, now time.Time) (urgent bool) {
-	c := g.countNodes(g.clusterBook().Nodes, now)
+	c := &census{Graph: g, now: now}
 	before := c.selectedThat(c.unreachable)
 	g.testimony = g.testimony.next(e, now)
+	for name := range g.testimony.since {
+		if n := g.nodes[name]; n != nil {
+			g.watch(n)
+		}
+	}
 	return !slices.Equal(before, c.selectedThat(c.unreachable))
 }
 
 // Unreached gives the nodes that this replica finds unreachable by its own checks, in the order of their names.
 func (g *Graph) Unreached(now time.Time) []string {
-	for name := range g.silent {
-		if g.nodes[name].silenced() {
-			c := g.countNodes(g.clusterBook().Nodes, now)
-			return c.selectedThat(c.missedHere)
-		}
-	}
-	return nil
+	c := &census{Graph: g, now: now}
+	return c.selectedThat(c.missedHere)
 }
 
+// selectedThat takes a test that only a noteworthy node can pass.
 func (c *census) selectedThat(is func(*node) bool) (names []string) {
-	for name, n := range c.selected {
-		if is(n) {
-			names = append(names, name)
+	for n := range c.roster.watched {
+		if n.selected && is(n) {
+			names = append(names, n.name)
 		}
 	}
 	slices.Sort(names)

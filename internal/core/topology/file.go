@@ -1,0 +1,114 @@
+package topology
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"suture.dev/suture/internal/core/depend"
+	"suture.dev/suture/internal/core/model"
+)
+
+// file is a workload, unpacked. It is kept for as long as each Snapshot looks at it, and changes in the graph outdate it.
+type file struct {
+	// looked is the number of the latest Snapshot that did.
+	looked uint64
+
+	// workload is nil unless it is watched, and has its latest revision worked out.
+	workload *model.Workload
+	// template is nil once any of this is outdated.
+	template *Template
+	// numbers are those of its family's revisions.
+	numbers []int64
+
+	// members are in the order of their names, and pods are the same with their budgets. They are nil once outdated.
+	members []*pod
+	pods    []model.Pod
+	// mentions are nil once a ConfigMap may have outdated them.
+	mentions []depend.Mention
+}
+
+// file gives a workload's, up to date but for its pods.
+func (g *Graph) file(o *owner) *file {
+	f := g.files[o]
+	if f == nil {
+		f = &file{}
+		g.files[o] = f
+	}
+	if f.looked = g.snapshots; f.template != nil {
+		return f
+	}
+	if f.workload, f.template = g.object(o), cmp.Or(g.template(o), &Template{}); f.workload != nil {
+		f.workload.Latest = g.latest(o, f.workload)
+	}
+	for direct := range o.family {
+		f.numbers = append(f.numbers, cmp.Or(direct.link.Unpack(&g.packer), &link{}).Number)
+	}
+	return f
+}
+
+func (g *Graph) filePods(o *owner, f *file) {
+	for direct := range o.family {
+		f.members = append(f.members, direct.pods...)
+	}
+	for _, p := range f.members {
+		p.whole = g.unpack(p)
+	}
+	slices.SortFunc(f.members, func(a, b *pod) int {
+		return cmp.Or(cmp.Compare(a.whole.Name, b.whole.Name), cmp.Compare(a.whole.UID, b.whole.UID))
+	})
+	f.pods = make([]model.Pod, len(f.members))
+	for i, p := range f.members {
+		if f.pods[i] = *p.whole; !p.ready {
+			f.pods[i].Budgets = g.budgetsOf(p.whole)
+		}
+	}
+}
+
+func (g *Graph) outdate(o *owner) {
+	if f := g.files[o]; f != nil {
+		*f = file{looked: f.looked}
+	}
+}
+
+func (g *Graph) outdatePods(owners ...*owner) {
+	for _, o := range owners {
+		if f := g.files[o]; f != nil {
+			f.members, f.pods = nil, nil
+		}
+	}
+}
+
+// outdateBudgets follows a change in a PodDisruptionBudget.
+func (g *Graph) outdateBudgets(namespace string) {
+	for o := range g.files {
+		if o.Namespace == namespace {
+			g.outdatePods(o)
+		}
+	}
+}
+
+// outdateMentions follows a change in what is known of a ConfigMap.
+func (g *Graph) outdateMentions(namespace string) {
+	for o, f := range g.files {
+		if o.Namespace == namespace {
+			f.mentions = nil
+		}
+	}
+}
+
+// closeFiles lets go of all that the latest Snapshot has not looked at.
+func (g *Graph) closeFiles() {
+	for o, f := range g.files {
+		if f.looked == g.snapshots {
+			continue
+		}
+		delete(g.files, o)
+		for direct := range o.family {
+			for _, p := range direct.pods {
+				g.putAway(p)
+			}
+		}
+	}
+	maps.DeleteFunc(g.services.open, func(_ depend.Digest, s *service) bool { return s.looked != g.snapshots })
+}
