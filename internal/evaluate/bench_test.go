@@ -3,6 +3,7 @@ package evaluate_test
 import (
 	"fmt"
 	"runtime"
+	"runtime/metrics"
 	"slices"
 	"testing"
 	"time"
@@ -61,12 +62,14 @@ func benchmarkEvaluation(b *testing.B, pods, sick int) {
 
 type allocations struct{ count, bytes uint64 }
 
+// during does not stop the world, as runtime.ReadMemStats would. So it is exact only over many calls.
 func (a *allocations) during(work func()) {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
+	samples := []metrics.Sample{{Name: "/gc/heap/allocs:objects"}, {Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(samples)
+	a.count, a.bytes = a.count-samples[0].Value.Uint64(), a.bytes-samples[1].Value.Uint64()
 	work()
-	runtime.ReadMemStats(&after)
-	a.count, a.bytes = a.count+after.Mallocs-before.Mallocs, a.bytes+after.TotalAlloc-before.TotalAlloc
+	metrics.Read(samples)
+	a.count, a.bytes = a.count+samples[0].Value.Uint64(), a.bytes+samples[1].Value.Uint64()
 }
 
 func liveHeap() float64 {

@@ -164,8 +164,11 @@ func TestASnapshotThatIsNotAsSavedIsRefused(t *testing.T) {
 
 func TestASnapshotThatContradictsItselfIsAnErrorAndNoPanic(t *testing.T) {
 	c := opened(t, Files{}, string(must(os.ReadFile("testdata/v1.json")))).Case
-	for i := range c.Snapshot.Hosts {
-		c.Snapshot.Hosts[i].Signals = model.Signals{}
+	crashedWithNoExit := model.Container{Name: "app", Timers: model.ContainerTimers{Crashes: []model.Crash{{At: c.Snapshot.Time}, {At: c.Snapshot.Time}}}}
+	for _, p := range c.Snapshot.Patients {
+		for i := range p.Pods {
+			p.Pods[i].Containers = []model.Container{crashedWithNoExit}
+		}
 	}
 	_, err := opened(t, Files{}, saved(t, c)).WhatIf(nil)
 	says(t, fmt.Sprint(err), "contradicts itself")
