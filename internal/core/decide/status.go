@@ -79,10 +79,15 @@ func (h *hearing) storedVerdicts(verdicts []model.Verdict) []v1alpha1.GateVerdic
 
 func recordConditions(r *model.Record, phase v1alpha1.Phase, word model.Verdict, now time.Time) []metav1.Condition {
 	stalled := word.Reason.NeedsPerson()
-	conditions := model.Conditions(r.Status.Conditions, max(1, r.Generation), word, now,
-		model.Flag{Type: v1alpha1.ConditionReady, Holds: phase == v1alpha1.Healthy},
-		model.Flag{Type: v1alpha1.ConditionReconciling, Holds: phase != v1alpha1.Healthy && !stalled},
-		model.Flag{Type: v1alpha1.ConditionStalled, Holds: stalled})
+	flags := []model.Flag{
+		{Type: v1alpha1.ConditionReady, Holds: phase == v1alpha1.Healthy},
+		{Type: v1alpha1.ConditionReconciling, Holds: phase != v1alpha1.Healthy && !stalled},
+		{Type: v1alpha1.ConditionStalled, Holds: stalled},
+	}
+	if model.Shows(r.Status.Conditions, max(1, r.Generation), word, flags...) {
+		return r.Status.Conditions
+	}
+	conditions := model.Conditions(r.Status.Conditions, max(1, r.Generation), word, now, flags...)
 	// An incident is named by when it began, so a status that follows the first entry keeps that entry's time.
 	if incident := r.Incident(); phase != v1alpha1.Healthy && !incident.IsZero() {
 		meta.FindStatusCondition(conditions, v1alpha1.ConditionReady).LastTransitionTime = model.Second(incident.Began)
@@ -112,9 +117,11 @@ func acknowledge(directives []model.Directive, book *policy.Book, now time.Time)
 		} else if d.Pause != nil && policy.Expired(d.Pause, now) {
 			word = model.Verdict{Reason: "Expired", Message: "The pause has ended, and can be deleted."}
 		}
-		updated := model.Conditions(d.Status.Conditions, d.Generation, word, now,
-			model.Flag{Type: v1alpha1.ConditionReady, Holds: invalid == nil}, model.Flag{Type: v1alpha1.ConditionStalled, Holds: invalid != nil})
-		if !slices.Equal(updated, d.Status.Conditions) {
+		flags := []model.Flag{{Type: v1alpha1.ConditionReady, Holds: invalid == nil}, {Type: v1alpha1.ConditionStalled, Holds: invalid != nil}}
+		if model.Shows(d.Status.Conditions, d.Generation, word, flags...) {
+			continue
+		}
+		if updated := model.Conditions(d.Status.Conditions, d.Generation, word, now, flags...); !slices.Equal(updated, d.Status.Conditions) {
 			d.Status = v1alpha1.DirectiveStatus{ObservedGeneration: d.Generation, Conditions: updated}
 			due = append(due, d)
 		}

@@ -13,7 +13,7 @@ import (
 
 // storedBlame is what the status keeps of the present blame. One that is left from an earlier blame is not taken for it.
 func (h *host) storedBlame() v1alpha1.Blame {
-	status, began := h.patient.Record.Status, h.state.Cordon.Blame.Time
+	status, began := &h.patient.Record.Status, h.state.Cordon.Blame.Time
 	if status.Blame == nil || began.IsZero() || status.UpdatedAt.Time.Before(began.Truncate(time.Second)) {
 		return v1alpha1.Blame{}
 	}

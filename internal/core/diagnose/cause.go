@@ -60,8 +60,11 @@ type group struct {
 // lead picks the group that speaks for the workload: the first with a sick pod, or else the first.
 // One with a repair due goes ahead of one with none, except while a rollout may yet sweep its pods away.
 func (c *chart) lead() (group, bool) {
-	if len(c.groups) == 0 {
+	switch len(c.groups) {
+	case 0:
 		return group{}, false
+	case 1:
+		return c.groups[0], true
 	}
 	weight := func(g group) int {
 		switch {
@@ -89,21 +92,24 @@ func longestSickFirst(a, b ailment) int {
 	return a.sickAt.Compare(b.sickAt)
 }
 
-func (c *chart) explain(r row) {
-	if len(c.unexplained) == 0 {
-		return
-	}
-	g := group{row: r}
-	c.unexplained = slices.DeleteFunc(c.unexplained, func(a ailment) bool {
-		a, fits := r.claim(c, a)
-		if fits {
-			g.ailments = append(g.ailments, a)
+func (c *chart) explainAnew() {
+	unexplained := append(c.ward.unexplained[:0], c.ailments...)
+	slices.SortStableFunc(unexplained, longestSickFirst)
+	c.groups, c.ward.unexplained = nil, unexplained
+	explained := make([]ailment, 0, len(unexplained))
+	for _, r := range rows {
+		before := len(explained)
+		unexplained = slices.DeleteFunc(unexplained, func(a ailment) bool {
+			a, fits := r.claim(c, a)
+			if fits {
+				explained = append(explained, a)
+			}
+			return fits
+		})
+		if g := (group{r, slices.Clip(explained[before:])}); len(g.ailments) > 0 {
+			slices.SortStableFunc(g.ailments, func(a, b ailment) int { return cmp.Or(movableFirst(a, b), longestSickFirst(a, b)) })
+			c.groups = append(c.groups, g)
 		}
-		return fits
-	})
-	if len(g.ailments) > 0 {
-		slices.SortStableFunc(g.ailments, func(a, b ailment) int { return cmp.Or(movableFirst(a, b), longestSickFirst(a, b)) })
-		c.groups = append(c.groups, g)
 	}
 }
 
@@ -119,7 +125,7 @@ func (c *chart) finding(g group) *model.Finding {
 		}
 	}
 	for _, a := range c.ailments {
-		if !slices.ContainsFunc(g.ailments, func(b ailment) bool { return a.pod == b.pod }) {
+		if len(c.groups) > 1 && !some(g.ailments, func(b *ailment) bool { return a.pod == b.pod }) {
 			f.Evidence = append(f.Evidence, a.describe()...)
 		}
 	}

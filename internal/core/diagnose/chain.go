@@ -83,18 +83,6 @@ func (w *ward) breakCycles() {
 	}
 }
 
-func (c *chart) forgetCauses() {
-	c.groups, c.unexplained = nil, slices.Clone(c.ailments)
-	slices.SortStableFunc(c.unexplained, longestSickFirst)
-}
-
-func (c *chart) explainAnew() {
-	c.forgetCauses()
-	for _, r := range rows {
-		c.explain(r)
-	}
-}
-
 func (c *chart) unhold() {
 	for _, g := range c.groups {
 		for i := range g.ailments {

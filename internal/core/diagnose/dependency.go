@@ -36,8 +36,7 @@ func forWantOfDependency(c *chart, a ailment) (ailment, bool) {
 	for i := range c.needs {
 		a.need = &c.needs[i]
 		if a.need.State == model.Down {
-			a.hold = model.Verdict{Reason: model.ReasonDependencyDown, Message: fmt.Sprintf(
-				"A new pod would fail too, so Suture replaces none until %s is back. %s", c.name(a.need.Subject), lookAt(a.need.Dependency))}
+			a.hold = model.Verdict{Reason: model.ReasonDependencyDown, Message: c.awaitWords(a.need)}
 			return a, true
 		}
 		if recovering, explained := c.afterReturn(a); explained {
@@ -45,6 +44,14 @@ func forWantOfDependency(c *chart, a ailment) (ailment, bool) {
 		}
 	}
 	return a, false
+}
+
+// awaitWords are made once, however many pods wait.
+func (c *chart) awaitWords(need *model.Need) string {
+	if c.awaited != need {
+		c.awaited, c.awaiting = need, "A new pod would fail too, so Suture replaces none until "+c.name(need.Subject)+" is back. "+lookAt(need.Dependency)
+	}
+	return c.awaiting
 }
 
 func lookAt(d model.Dependency) string {
@@ -105,7 +112,7 @@ func (c *chart) patience(a ailment) time.Duration {
 // mayNotServe is true while a need's endpoints may have come back before it did, as most databases' do.
 // It has as long to serve as a pod has to start, unless another client shows that it does.
 func (c *chart) mayNotServe(a ailment) bool {
-	stored, until := c.Record.Status, a.need.Since.Add(c.settings.StartWithin)
+	stored, until := &c.Record.Status, a.need.Since.Add(c.settings.StartWithin)
 	cleared := stored.Cause != "" && stored.Cause != v1alpha1.CauseDependency && stored.UpdatedAt.After(releaseAt(a.need.Dependency))
 	longest := c.Revision(a.pod.Revision).LongestReady
 	worked := c.proven(a.pod.Revision) || longest >= policy.ProofAfter || (a.pod.Probed && longest > 0)
@@ -151,19 +158,23 @@ func (c *chart) blamed() *model.Need {
 
 // gatherClients makes a cohort of the patients that need each dependency that is up.
 func (w *ward) gatherClients() {
+	var all []*cohort
 	for _, c := range w.charts {
-		for _, n := range c.needs {
+		for i := range c.needs {
+			n := &c.needs[i]
 			if n.State != model.Up || n.Since.IsZero() {
 				continue
 			}
-			if w.clients[n.Subject] == nil {
-				w.clients[n.Subject] = &cohort{key: n.Subject, cause: v1alpha1.CauseDependency, now: w.now, began: n.Since}
-				w.clients[n.Subject].heed(n.Dependency)
+			k := w.clients[n.Subject]
+			if k == nil {
+				k = &cohort{key: n.Subject, cause: v1alpha1.CauseDependency, now: w.now, began: n.Since}
+				k.heed(n.Dependency)
+				w.clients[n.Subject], all = k, append(all, k)
 			}
-			w.clients[n.Subject].members = append(w.clients[n.Subject].members, c)
+			k.members = append(k.members, c)
 		}
 	}
-	for _, k := range w.clients {
+	for _, k := range all {
 		k.weigh()
 	}
 }

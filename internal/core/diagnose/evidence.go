@@ -37,6 +37,8 @@ func (a ailment) describeSymptom(pod string) string {
 // describeContainer is empty where no container is to blame.
 func (a ailment) describeContainer() string {
 	switch c := a.container; {
+	case c == nil:
+		return ""
 	case a.inLoop():
 		return "container " + c.Name + " is in a crash loop; " + lastExit(c)
 	case a.symptom == wedged:
@@ -50,6 +52,6 @@ func (a ailment) describeContainer() string {
 	}
 }
 
-func lastExit(c model.Container) string {
+func lastExit(c *model.Container) string {
 	return "it last exited with code " + strconv.Itoa(int(c.LastExit.Code)) + " (" + c.LastExit.Reason + ")"
 }

@@ -56,16 +56,16 @@ func (c *chart) followed(p *model.Pod) bool {
 	if max(p.Timers.LongestReady, p.ReadyFor(c.now)) >= c.settings.SteadyAfter {
 		return false
 	}
-	return slices.ContainsFunc(c.Record.Journal, func(e model.Entry) bool {
+	return some(c.Record.Journal, func(e *model.Entry) bool {
 		recent := e.Time.Before(p.Timers.Scheduled.Add(time.Second)) && p.Timers.Scheduled.Sub(e.Time) < policy.Memory
-		return recent && (e.Cause != v1alpha1.CauseNode || c.steady == 0 || p.ImageRuns) && slices.ContainsFunc(e.Targets, func(t model.Target) bool {
+		return recent && (e.Cause != v1alpha1.CauseNode || c.steady == 0 || p.ImageRuns) && some(e.Targets, func(t *model.Target) bool {
 			return t.Node != p.Node && slices.Contains([]model.Outcome{model.Replacing, model.Failed, model.Premature}, t.Outcome)
 		})
 	})
 }
 
 func (c *chart) justCrashed(p *model.Pod) bool {
-	return slices.ContainsFunc(p.Containers, func(container model.Container) bool {
+	return some(p.Containers, func(container *model.Container) bool {
 		crashes := container.Timers.Crashes
 		return !container.Init && len(crashes) > 0 && c.now.Sub(crashes[len(crashes)-1].At) <= policy.BurstWindow
 	})
@@ -90,7 +90,7 @@ func (c *chart) sharedAt(a ailment) time.Time {
 }
 
 func (c *chart) steadyBeyond(node string) bool {
-	return slices.ContainsFunc(c.Pods, func(p model.Pod) bool { return p.Node != node && steady(&p, c.settings, c.now) })
+	return some(c.Pods, func(p *model.Pod) bool { return p.Node != node && steady(p, c.settings, c.now) })
 }
 
 func (c *chart) podsOn(node string) (n int) {
@@ -105,7 +105,7 @@ func (c *chart) podsOn(node string) (n int) {
 // relatedTo is true if either workload depends on the other.
 func (c *chart) relatedTo(other *chart) bool {
 	needs := func(client, server *chart) bool {
-		return slices.ContainsFunc(client.needs, func(n model.Need) bool { return slices.Contains(n.Backers, server.Subject) })
+		return some(client.needs, func(n *model.Need) bool { return slices.Contains(n.Backers, server.Subject) })
 	}
 	return needs(c, other) || needs(other, c)
 }

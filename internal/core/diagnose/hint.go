@@ -44,8 +44,7 @@ func (w *ward) findHints(outages []*outage) {
 	}
 	fallen := w.fallen()
 	f := falls{bySubject: make(map[model.Subject]*hint, len(fallen))}
-	for i := range fallen {
-		h := &fallen[i]
+	for _, h := range fallen {
 		switch f.bySubject[h.Subject] = h; {
 		case w.backs(h, func(b *chart) bool { return b.blamed() != nil }): // a victim for certain
 		case w.backs(h, (*chart).unexplainedNow):
@@ -64,19 +63,19 @@ func (w *ward) findHints(outages []*outage) {
 	}
 }
 
-func (w *ward) fallen() []hint {
-	fallen := make([]hint, 0, len(w.snapshot.Fallen))
+func (w *ward) fallen() []*hint {
+	fallen := make([]*hint, 0, len(w.snapshot.Fallen))
 	for _, d := range w.snapshot.Fallen {
-		fallen = append(fallen, hint{d, d.Fell, d.Namespace})
+		fallen = append(fallen, &hint{d, d.Fell, d.Namespace})
 	}
 	for _, c := range w.charts {
-		for _, n := range c.needs { // an address is probed only once its client ails, so that is when it fell
-			if n.Kind == model.KindAddress && !n.Fell.IsZero() {
-				fallen = append(fallen, hint{n.Dependency, cmp.Or(c.onset.at, n.Fell), c.Namespace})
+		for i := range c.needs { // an address is probed only once its client ails, so that is when it fell
+			if n := &c.needs[i]; n.Kind == model.KindAddress && !n.Fell.IsZero() {
+				fallen = append(fallen, &hint{n.Dependency, cmp.Or(c.onset.at, n.Fell), c.Namespace})
 			}
 		}
 	}
-	slices.SortStableFunc(fallen, func(a, b hint) int { return a.fellAt.Compare(b.fellAt) })
+	slices.SortStableFunc(fallen, func(a, b *hint) int { return a.fellAt.Compare(b.fellAt) })
 	return fallen
 }
 
@@ -128,12 +127,12 @@ func (w *ward) backs(h *hint, met func(*chart) bool) bool {
 
 // mayHint is false for the workload's own Service and its clients', and for an edge that is known or that a person has ruled out.
 func (c *chart) mayHint(h *hint) bool {
-	known := slices.ContainsFunc(c.Wiring.Needs, func(n model.Need) bool { return n.Subject == h.Subject })
+	known := some(c.Wiring.Needs, func(n *model.Need) bool { return n.Subject == h.Subject })
 	return !known && !slices.Contains(h.Backers, c.Subject) && !slices.Contains(c.Wiring.Dropped, h.Subject) && !c.ward.backs(h, c.serves)
 }
 
 func (c *chart) serves(client *chart) bool {
-	return slices.ContainsFunc(client.Wiring.Needs, func(n model.Need) bool { return slices.Contains(n.Backers, c.Subject) })
+	return some(client.Wiring.Needs, func(n *model.Need) bool { return slices.Contains(n.Backers, c.Subject) })
 }
 
 func (c *chart) rememberedHint() *hint {

@@ -124,7 +124,7 @@ func (c *chart) replacement(attempt model.Entry, t *model.Target, others []model
 	for i := range c.Pods {
 		p := &c.Pods[i]
 		claims := func(e model.Entry) bool {
-			return slices.ContainsFunc(e.Targets, func(other model.Target) bool {
+			return some(e.Targets, func(other *model.Target) bool {
 				return other.UID == p.UID || (other.Replacement != nil && other.Replacement.UID == p.UID)
 			})
 		}

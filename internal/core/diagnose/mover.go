@@ -62,7 +62,7 @@ func (k *cohort) movePace(attempts []attempt) *model.Cohort {
 
 // unplaced is true if the scheduler has found no node for one of the workload's pods.
 func (c *chart) unplaced() bool {
-	return slices.ContainsFunc(c.Pods, func(p model.Pod) bool { return p.Node == "" && p.Trouble != "" })
+	return some(c.Pods, func(p *model.Pod) bool { return p.Node == "" && p.Trouble != "" })
 }
 
 // dark names a node that is unreachable, and whose taint is still to come.

@@ -39,7 +39,7 @@ func (c *chart) optional(n model.Need) bool {
 	if n.Source != v1alpha1.Inferred || n.Fell.IsZero() {
 		return false
 	}
-	stored := c.Record.Status
+	stored := &c.Record.Status
 	if !n.Fell.After(stored.UpdatedAt.Time) && slices.ContainsFunc(stored.Dependencies, func(d v1alpha1.Dependency) bool {
 		return d.Optional && model.SubjectOf(d.Culprit) == n.Subject
 	}) {
@@ -52,7 +52,7 @@ func (c *chart) optional(n model.Need) bool {
 		return until.Sub(model.Later(from, n.Fell)) >= policy.OptionalAfter
 	}
 	return slices.ContainsFunc(c.Revisions, func(r model.Revision) bool { return outlived(n.Fell, r.ServedUntil) }) ||
-		slices.ContainsFunc(c.Pods, func(p model.Pod) bool {
+		some(c.Pods, func(p *model.Pod) bool {
 			if p.Ready && outlived(p.Timers.Since, c.now) {
 				return true
 			}

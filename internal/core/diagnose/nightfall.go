@@ -37,7 +37,7 @@ func (c *chart) reviveNeeds(required []model.Need) []model.Need {
 
 // badBefore is true of an inferred need that has slept since the workload's revision was found bad, which it does not excuse.
 func (c *chart) badBefore(n model.Need) bool {
-	stored := c.Record.Status
+	stored := &c.Record.Status
 	bad := stored.Reason == string(model.ReasonBadRelease) && stored.Revision == c.Latest && !c.proven(c.Latest)
 	return bad && n.Source == v1alpha1.Inferred && c.slept(n.Dependency)
 }
@@ -74,7 +74,7 @@ func (c *chart) guessNeeds(known []model.Need) (guessed []model.Need) {
 	if len(candidates) == 0 || len(c.Pods) == 0 || !c.proven(c.Latest) || slices.ContainsFunc(known, explains) {
 		return nil
 	}
-	stored := c.Record.Status
+	stored := &c.Record.Status
 	upheld := stored.Cause == v1alpha1.CauseDependency && slices.ContainsFunc(candidates, func(d model.Dependency) bool { return d.Subject == model.SubjectOf(stored.Culprit) })
 	for _, d := range candidates {
 		overdue := d.State == model.Down && !d.Asleep && !c.justWoke(d)
@@ -130,8 +130,8 @@ func (c *chart) steadyUntil(p *model.Pod) (until time.Time) {
 	}
 	// With no readiness probe it is Ready between its crashes, and its last turn says nothing of its first.
 	flickers := false
-	for _, container := range p.Containers {
-		if loop := loopOf(container, c.settings); len(loop) > 0 {
+	for i := range p.Containers {
+		if loop := loopOf(&p.Containers[i], c.settings); len(loop) > 0 {
 			if flickers = flickers || loop[0].At.Before(p.Timers.Since); loop[0].Calm >= c.settings.SteadyAfter {
 				until = model.Later(until, loop[0].At)
 			}

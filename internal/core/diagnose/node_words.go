@@ -11,7 +11,7 @@ import (
 
 func (h *host) finding() *model.Finding {
 	f := &model.Finding{Cause: v1alpha1.CauseNode, Culprit: h.Subject, Sick: true, Step: model.StepCordonNode, Summary: h.summary(), Evidence: h.evidence()}
-	if stored := h.patient.Record.Status; len(h.storedBlame().Grounds) > 0 {
+	if stored := &h.patient.Record.Status; len(h.storedBlame().Grounds) > 0 {
 		for _, workload := range stored.Affected {
 			f.Affected = append(f.Affected, model.SubjectOf(workload))
 		}

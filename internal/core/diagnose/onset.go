@@ -103,7 +103,7 @@ func (c *chart) findOnset() (first onset) {
 			first = o
 		}
 	}
-	if stored := c.Record.Status; !stored.Since.IsZero() && atRunTime(stored.Cause) && !first.relapse {
+	if stored := &c.Record.Status; !stored.Since.IsZero() && atRunTime(stored.Cause) && !first.relapse {
 		return onset{at: stored.Since.Time}
 	}
 	return first
@@ -111,7 +111,7 @@ func (c *chart) findOnset() (first onset) {
 
 // since is the onset that the status keeps.
 func (c *chart) since(f *model.Finding) time.Time {
-	switch stored := c.Record.Status; {
+	switch stored := &c.Record.Status; {
 	case f == nil && (c.settled() || c.drowsy()):
 		return time.Time{}
 	case f == nil || (f.Cause == stored.Cause && !stored.Since.IsZero() && !c.onset.relapse):

@@ -75,7 +75,7 @@ func (o *outage) chronicle(j model.Journal) model.Journal {
 	noted := j[len(j)-1].Time
 	for _, canary := range failedCanaries(since(o.attempts(), o.began)) {
 		message := fmt.Sprintf("The canary for pod %s of %s failed.", canary.Targets[0].Name, canary.by.Subject)
-		if !canary.Ended.Before(noted) && !slices.ContainsFunc(j, func(e model.Entry) bool { return e.Message == message }) {
+		if !canary.Ended.Before(noted) && !some(j, func(e *model.Entry) bool { return e.Message == message }) {
 			note(model.ReasonPremature, message)
 		}
 	}

@@ -17,7 +17,7 @@ type attempt struct {
 }
 
 func (a attempt) has(outcomes ...model.Outcome) bool {
-	return slices.ContainsFunc(a.Targets, func(t model.Target) bool { return !t.DryRun && slices.Contains(outcomes, t.Outcome) })
+	return some(a.Targets, func(t *model.Target) bool { return !t.DryRun && slices.Contains(outcomes, t.Outcome) })
 }
 
 func (a attempt) failed() bool { return a.has(model.Premature, model.Failed) }

@@ -36,8 +36,8 @@ func (k *cohort) weigh() {
 // falseDawn is how long the workload's pods were Ready before their latest crash. With no readiness probe, a slow
 // starter is Ready for as long as it takes to find that it cannot connect. An earlier spell may have been true health.
 func (c *chart) falseDawn() (longest time.Duration, looping bool) {
-	for _, a := range c.ailments {
-		if a.inLoop() {
+	for i := range c.ailments {
+		if a := &c.ailments[i]; a.inLoop() {
 			longest, looping = max(longest, a.loop[len(a.loop)-1].Calm), true
 		}
 	}
@@ -46,7 +46,7 @@ func (c *chart) falseDawn() (longest time.Duration, looping bool) {
 
 // usualFalseDawn is the median, so that one member that dies of something else slows nobody's release.
 func (k *cohort) usualFalseDawn() time.Duration {
-	var dawns []time.Duration
+	dawns := make([]time.Duration, 0, 8)
 	for _, c := range k.members {
 		if dawn, looping := c.falseDawn(); looping {
 			dawns = append(dawns, dawn)

@@ -15,7 +15,7 @@ import (
 type chart struct {
 	*model.Patient
 	ward     *ward
-	settings policy.Settings
+	settings *policy.Settings
 	now      time.Time
 	// state is the journal's as it is stored, and once the proposal is complete, as it is proposed.
 	state journal.State
@@ -23,8 +23,11 @@ type chart struct {
 	// needs are those that may explain a failure.
 	needs []model.Need
 	// guessed are those of them that only the timing of a sleep points to, and lull the one whose sleep it waits out.
-	guessed  []model.Need
-	lull     *model.Need
+	guessed []model.Need
+	lull    *model.Need
+	// awaiting says that it waits for the need that is awaited.
+	awaited  *model.Need
+	awaiting string
 	waking   bool
 	hint     *hint
 	outage   *outage
@@ -32,10 +35,9 @@ type chart struct {
 	proposal model.Proposal
 
 	ailments []ailment
-	// Each ailment moves from unexplained to the group of the first row that fits it.
-	unexplained []ailment
-	groups      []group
-	steady      int
+	// Each ailment is also in the group of the first row that fits it.
+	groups []group
+	steady int
 	// failsOn has the node of each of its failures.
 	failsOn []*host
 	// next is the earliest time at which a timer runs out.
@@ -47,7 +49,7 @@ type chart struct {
 }
 
 func newChart(w *ward, p *model.Patient) *chart {
-	c := &chart{Patient: p, ward: w, settings: w.book.For(p), now: w.now, state: journal.Read(p.Record.Journal, w.now)}
+	c := &chart{Patient: p, ward: w, settings: new(w.book.For(p)), now: w.now, state: journal.Read(p.Record.Journal, w.now)}
 	c.wakingUntil = c.timeToWake()
 	c.waking = c.isWaking()
 	for i := range p.Pods {
@@ -59,7 +61,6 @@ func newChart(w *ward, p *model.Patient) *chart {
 	if c.onset == (onset{}) {
 		c.onset = c.findOnset()
 	}
-	c.forgetCauses()
 	return c
 }
 

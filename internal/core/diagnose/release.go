@@ -17,7 +17,7 @@ func onUnprovenRevision(c *chart, a ailment) (ailment, bool) {
 // proven is true of a revision that has been steady anywhere. What the record says of it counts
 // for more than its having been rolled out before Suture's last start.
 func (c *chart) proven(name string) bool {
-	revision, recorded := c.Revision(name), c.Record.Status
+	revision, recorded := c.Revision(name), &c.Record.Status
 	switch {
 	case revision.LongestReady >= c.settings.SteadyAfter:
 		return true
@@ -31,7 +31,7 @@ func (c *chart) proven(name string) bool {
 }
 
 // keptUp is false of a Healthy record, unless sleep has made it so: a rollout to no pods is complete, and proves nothing.
-func keptUp(s v1alpha1.HealthStatus) bool {
+func keptUp(s *v1alpha1.HealthStatus) bool {
 	return s.Phase != "" && (s.Phase != v1alpha1.Healthy || model.Reason(s.Reason).OfSleep())
 }
 

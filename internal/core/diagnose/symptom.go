@@ -30,9 +30,10 @@ func (s symptom) curable() bool {
 
 // ailment is a pod's symptom, and the time from which it counts as sick.
 type ailment struct {
-	pod       *model.Pod
-	symptom   symptom
-	container model.Container
+	pod     *model.Pod
+	symptom symptom
+	// container is nil where none is to blame.
+	container *model.Container
 	// sickAt is zero where time alone will not make it so.
 	sickAt time.Time
 	// loop is the crashes of its loop, oldest first.
@@ -57,20 +58,20 @@ func (a ailment) sick(now time.Time) bool { return !a.sickAt.IsZero() && !now.Be
 
 // ran is true if the pod's own code has run, so that something that it needs may be what stops it.
 func (a ailment) ran() bool {
-	return a.symptom != heldOut && a.symptom != stranded && slices.ContainsFunc(a.pod.Containers, func(c model.Container) bool {
+	return a.symptom != heldOut && a.symptom != stranded && some(a.pod.Containers, func(c *model.Container) bool {
 		exited := c.LastExit != nil && !c.LastExit.NeverStarted && c.Waiting == ""
 		return (!c.Ready || a.symptom == rallying) && (c.Running || exited)
 	})
 }
 
-func steady(p *model.Pod, s policy.Settings, now time.Time) bool {
+func steady(p *model.Pod, s *policy.Settings, now time.Time) bool {
 	return p.ReadyFor(now) >= s.SteadyAfter
 }
 
 // lapsed is true of a pod that has been Ready and lost it, though it may have it again.
 func lapsed(p *model.Pod) bool { return p.Timers.BeenReady && (!p.Ready || p.Timers.LongestReady > 0) }
 
-func examine(p *model.Pod, s policy.Settings, now time.Time) ailment {
+func examine(p *model.Pod, s *policy.Settings, now time.Time) ailment {
 	if steady(p, s, now) {
 		return ailment{pod: p}
 	}
@@ -98,9 +99,10 @@ func examine(p *model.Pod, s policy.Settings, now time.Time) ailment {
 
 // crashLoop finds a container in a crash loop. One that is running counts only once it has had
 // the time that its probes allow: this run may be the one that works.
-func crashLoop(p *model.Pod, s policy.Settings, now time.Time) ailment {
+func crashLoop(p *model.Pod, s *policy.Settings, now time.Time) ailment {
 	found := ailment{pod: p}
-	for _, c := range p.Containers {
+	for i := range p.Containers {
+		c := &p.Containers[i]
 		loop := loopOf(c, s)
 		switch {
 		case len(loop) < 2:
@@ -114,7 +116,7 @@ func crashLoop(p *model.Pod, s policy.Settings, now time.Time) ailment {
 }
 
 // loopOf gives a container's latest crashes that have no steady spell between or after them.
-func loopOf(c model.Container, s policy.Settings) []model.Crash {
+func loopOf(c *model.Container, s *policy.Settings) []model.Crash {
 	crashes := c.Timers.Crashes
 	if len(crashes) == 0 || (c.Init && c.Ready) || c.Timers.Calm >= s.SteadyAfter {
 		return nil
@@ -127,14 +129,14 @@ func loopOf(c model.Container, s policy.Settings) []model.Crash {
 }
 
 // timersBegin is the end of a container's allowance, which it spends by turning Ready, or its last turn if that is later.
-func timersBegin(c model.Container) time.Time {
+func timersBegin(c *model.Container) time.Time {
 	if c.Timers.BeenReady || c.Ready {
 		return model.Later(c.Timers.Started, c.Timers.Since)
 	}
 	return c.Timers.Started.Add(c.Allowance)
 }
 
-func unplaced(p *model.Pod, s policy.Settings) ailment {
+func unplaced(p *model.Pod, s *policy.Settings) ailment {
 	if p.Trouble == "" && p.Obstacle == nil {
 		return ailment{pod: p}
 	}
@@ -142,9 +144,10 @@ func unplaced(p *model.Pod, s policy.Settings) ailment {
 }
 
 // starting gives no symptom to a pod that is within its time and has shown no sign of trouble.
-func starting(p *model.Pod, s policy.Settings, now time.Time) ailment {
+func starting(p *model.Pod, s *policy.Settings, now time.Time) ailment {
 	a, begin := ailment{pod: p}, p.Timers.Scheduled
-	for _, c := range p.Containers {
+	for i := range p.Containers {
+		c := &p.Containers[i]
 		begin = model.Later(begin, timersBegin(c))
 		if !c.Ready && a.symptom == none && (c.Waiting != "" || c.LastExit != nil) {
 			a.symptom, a.container = neverReady, c
@@ -156,14 +159,15 @@ func starting(p *model.Pod, s policy.Settings, now time.Time) ailment {
 	return a
 }
 
-func relapsed(p *model.Pod, s policy.Settings) ailment {
+func relapsed(p *model.Pod, s *policy.Settings) ailment {
 	a := ailment{pod: p, symptom: heldOut, sickAt: p.Timers.Since.Add(s.StartWithin)}
 	if i := slices.IndexFunc(p.Containers, func(c model.Container) bool { return !c.Ready && !c.Running }); i >= 0 {
-		a.symptom, a.container = down, p.Containers[i]
+		a.symptom, a.container = down, &p.Containers[i]
 	}
 	// Containers often wait for one another, so the pod has the time of the slowest.
 	begin := p.Timers.Since
-	for _, c := range p.Containers {
+	for i := range p.Containers {
+		c := &p.Containers[i]
 		if c.Running && !c.Ready && !c.Init {
 			begin = model.Later(begin, timersBegin(c))
 			a.symptom, a.container, a.sickAt = wedged, c, begin.Add(s.UnreadyFor)

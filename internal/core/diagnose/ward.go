@@ -36,6 +36,8 @@ type ward struct {
 	registryFails bool
 	// showing counts the nodes that show each sign.
 	showing map[model.Ground]int
+	// unexplained is used again for each chart.
+	unexplained []ailment
 	// darkNode goes into each Site.
 	darkNode string
 }
@@ -52,11 +54,8 @@ type Proposal struct {
 func Propose(s *model.Snapshot, book *policy.Book) []Proposal {
 	w := newWard(s, book)
 	w.gatherClients()
-	// A row sees every workload before the next row sees any, since a cause may span them.
-	for _, r := range rows {
-		for _, c := range w.charts {
-			c.explain(r)
-		}
+	for _, c := range w.charts {
+		c.explainAnew()
 	}
 	w.judgeNodes()
 	racks := w.judgeRacks()
@@ -114,7 +113,7 @@ func (w *ward) proposals(racks []*rack) []Proposal {
 		if !c.proposal.Journal.Equal(c.Record.Journal) {
 			c.state = journal.Read(c.proposal.Journal, w.now)
 		}
-		proposals = append(proposals, Proposal{&c.proposal, &c.settings, &c.state})
+		proposals = append(proposals, Proposal{&c.proposal, c.settings, &c.state})
 	}
 	for _, h := range w.hosts {
 		if h.plain() {

@@ -66,7 +66,7 @@ func backOff(c *Case) model.Verdict {
 }
 
 // rebuffed holds for a while after the last of n attempts in a row that changed nothing.
-func (c *Case) rebuffed(last model.Entry, n int) model.Verdict {
+func (c *Case) rebuffed(last journal.Rebuff, n int) model.Verdict {
 	switch {
 	case last.Outcome == model.Observed && !c.Action.DryRun:
 		n = 0 // the mode has changed to Enforce

@@ -35,6 +35,16 @@ func isRebuff(e *model.Entry) bool {
 	return e.Outcome == model.Blocked || e.Outcome == model.Observed || e.Outcome == model.NotDone
 }
 
+// Rebuff is what counts of such an attempt.
+type Rebuff struct {
+	Outcome model.Outcome
+	Reason  model.Reason
+	Message string
+	Ended   time.Time
+}
+
+func rebuffOf(e *model.Entry) Rebuff { return Rebuff{e.Outcome, e.Reason, e.Message, e.Ended} }
+
 // removed is true of a target whose pod was taken away.
 func removed(t model.Target) bool {
 	return t.Op != model.SetTaint && slices.Contains([]model.Outcome{model.Replacing, model.Failed, model.Premature, model.Succeeded, model.Superseded}, t.Outcome)

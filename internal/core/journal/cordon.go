@@ -3,14 +3,15 @@ package journal
 import (
 	"time"
 
+	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
 
 // Cordon is what the journal of a node or a rack means.
 type Cordon struct {
-	// Blame is the entry that began the present blame. It is zero while there is none.
-	Blame model.Entry
+	// Blame is zero while there is none.
+	Blame Blame
 	// Tainted has, by name, when each node was last tainted for it, or found tainted.
 	Tainted map[string]time.Time
 	// Removed has, by name, when a person was last found to have removed each node's taint.
@@ -25,15 +26,26 @@ type Cordon struct {
 	PathAtFault time.Time
 }
 
+// Blame is what counts of the entry that began one.
+type Blame struct {
+	ID      int
+	Time    time.Time
+	Cause   v1alpha1.Cause
+	Grounds []model.Ground
+	Vector  map[model.Dimension]*model.Sample
+}
+
+func blameOf(e *model.Entry) Blame { return Blame{e.ID, e.Time, e.Cause, e.Grounds, e.Vector} }
+
 // Blamed is true from the entry that blames the subject until the one that clears it.
 func (c Cordon) Blamed() bool { return !c.Blame.Time.IsZero() }
 
 func (c *Cordon) step(e *model.Entry) {
 	switch {
 	case e.Reason == model.ReasonBlamed && e.Time.Before(c.Probation):
-		c.Blame, c.Relapses = *e, c.Relapses+1
+		c.Blame, c.Relapses = blameOf(e), c.Relapses+1
 	case e.Reason == model.ReasonBlamed:
-		c.Blame, c.Relapses = *e, 0
+		c.Blame, c.Relapses = blameOf(e), 0
 	case e.Reason == model.ReasonApproved:
 		c.Approval = e.Approval
 	case e.Action == model.StepResolve:
@@ -76,5 +88,5 @@ func (c *Cordon) resolve(e *model.Entry) {
 	if e.Reason == model.ReasonPathAtFault {
 		c.PathAtFault = e.Time
 	}
-	c.Blame, c.Tainted, c.Approval = model.Entry{}, nil, nil
+	c.Blame, c.Tainted, c.Approval = Blame{}, nil, nil
 }

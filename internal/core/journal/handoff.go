@@ -24,7 +24,7 @@ type HandOff struct {
 	// Open is true while a call may yet land. Call tells the latest from all others, and Rebuffs counts those in a row that changed nothing.
 	Open    bool
 	Call    int64
-	Rebuff  model.Entry
+	Rebuff  Rebuff
 	Rebuffs int
 }
 
@@ -43,7 +43,7 @@ func (h *HandOff) step(e *model.Entry) {
 	case e.Action == model.StepTakeBack && e.Outcome == model.Noted:
 		h.turn(e)
 	case e.Action == model.StepOverride:
-		h.Last, h.Failure, h.Rebuff, h.Rebuffs = time.Time{}, "", model.Entry{}, 0
+		h.Last, h.Failure, h.Rebuff, h.Rebuffs = time.Time{}, "", Rebuff{}, 0
 		if h.Out() {
 			h.Ending = e.Time
 		}
@@ -55,9 +55,9 @@ func (h *HandOff) step(e *model.Entry) {
 func (h *HandOff) call(e *model.Entry) {
 	h.Open, h.Call = isOpen(e), model.Later(e.Time, e.Ended).UnixMilli()
 	if isRebuff(e) {
-		h.Rebuff, h.Rebuffs = *e, min(h.Rebuffs+1+e.Repeats, maxRebuffs)
+		h.Rebuff, h.Rebuffs = rebuffOf(e), min(h.Rebuffs+1+e.Repeats, maxRebuffs)
 	} else if !h.Open {
-		h.Rebuff, h.Rebuffs = model.Entry{}, 0
+		h.Rebuff, h.Rebuffs = Rebuff{}, 0
 	}
 	// A call that seems to have come to nothing is still looked into, unless it was refused.
 	if e.Action == model.StepHandOff && !h.Out() && !e.Targets[0].DryRun && e.Outcome != model.Blocked && e.Template != nil {
@@ -69,7 +69,7 @@ func (h *HandOff) call(e *model.Entry) {
 }
 
 func (h *HandOff) turn(e *model.Entry) {
-	h.Rebuff, h.Rebuffs = model.Entry{}, 0
+	h.Rebuff, h.Rebuffs = Rebuff{}, 0
 	switch e.Reason {
 	case model.ReasonTakenBack:
 		h.Began, h.Template, h.Made, h.Ending = time.Time{}, v1alpha1.RemediationTemplate{}, time.Time{}, time.Time{}

@@ -40,7 +40,7 @@ type State struct {
 	// Failures are the ends of the latest failed attempts in a row, within policy.Memory.
 	Failures []time.Time
 	// Rebuff is the latest attempt, if it left its pods in place. Rebuffs counts such attempts in a row.
-	Rebuff  model.Entry
+	Rebuff  Rebuff
 	Rebuffs int
 
 	Latched bool
@@ -114,7 +114,7 @@ func (s *State) step(e *model.Entry) {
 		s.reset()
 	case model.StepResolve:
 		s.Incident, s.RepairedCause, s.OnTrial, s.Pace = false, "", false, 1
-		s.Rebuff, s.Rebuffs, s.Setbacks = model.Entry{}, 0, nil
+		s.Rebuff, s.Rebuffs, s.Setbacks = Rebuff{}, 0, nil
 	}
 }
 
@@ -134,7 +134,7 @@ func (s *State) reset() {
 	s.FailedRuns, s.Setbacks, s.LastRun = 0, nil, time.Time{}
 	s.Latched, s.OnTrial, s.TrialFailed, s.RepairedCause = false, false, false, ""
 	s.Failures, s.Premature, s.Pace = nil, time.Time{}, 1
-	s.Rebuff, s.Rebuffs = model.Entry{}, 0
+	s.Rebuff, s.Rebuffs = Rebuff{}, 0
 }
 
 func (s *State) attempt(e *model.Entry) {
@@ -150,11 +150,11 @@ func (s *State) attempt(e *model.Entry) {
 		return
 	}
 	if e.Outcome != s.Rebuff.Outcome {
-		s.Rebuff, s.Rebuffs = model.Entry{}, 0
+		s.Rebuff, s.Rebuffs = Rebuff{}, 0
 	}
 	switch {
 	case isRebuff(e):
-		s.Rebuff, s.Rebuffs = *e, min(s.Rebuffs+1+e.Repeats, maxRebuffs)
+		s.Rebuff, s.Rebuffs = rebuffOf(e), min(s.Rebuffs+1+e.Repeats, maxRebuffs)
 	case e.Outcome == model.Failed:
 		s.Failures, s.Pace, s.RepairedCause, s.TrialFailed = append(s.Failures, e.Ended), 1, "", s.OnTrial
 	case e.Outcome == model.Premature:

@@ -16,16 +16,26 @@ type Flag struct {
 	Holds bool
 }
 
+func (f Flag) status() metav1.ConditionStatus {
+	if f.Holds {
+		return metav1.ConditionTrue
+	}
+	return metav1.ConditionFalse
+}
+
+// Shows is true of conditions that Conditions would plainly leave as they are.
+func Shows(stored []metav1.Condition, generation int64, word Verdict, wanted ...Flag) bool {
+	return slices.EqualFunc(stored, wanted, func(c metav1.Condition, f Flag) bool {
+		return c.Type == f.Type && c.Status == f.status() && c.Reason == string(word.Reason) && c.Message == word.Message && c.ObservedGeneration == generation
+	})
+}
+
 // Conditions keeps the transition time of each condition that has not changed.
 func Conditions(stored []metav1.Condition, generation int64, word Verdict, now time.Time, wanted ...Flag) []metav1.Condition {
 	updated, message := slices.Clone(stored), Line(word.Message)
 	for _, c := range wanted {
-		status := metav1.ConditionFalse
-		if c.Holds {
-			status = metav1.ConditionTrue
-		}
 		meta.SetStatusCondition(&updated, metav1.Condition{
-			Type: c.Type, Status: status, Reason: string(word.Reason), Message: message,
+			Type: c.Type, Status: c.status(), Reason: string(word.Reason), Message: message,
 			ObservedGeneration: generation, LastTransitionTime: Second(now),
 		})
 	}

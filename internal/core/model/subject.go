@@ -67,6 +67,20 @@ func (k Kind) Bare() string {
 	return bare
 }
 
+// lower spares the kinds that most sentences name a string of their own.
+func (k Kind) lower() string {
+	switch k {
+	case KindDeployment:
+		return "deployment"
+	case KindStatefulSet:
+		return "statefulset"
+	case KindService:
+		return "service"
+	default:
+		return strings.ToLower(string(k))
+	}
+}
+
 // Infrastructure is true of nodes and racks, which are tainted and have no pods of their own.
 func (k Kind) Infrastructure() bool { return k == KindNode || k == KindRack }
 
@@ -89,7 +103,7 @@ func (s Subject) String() string {
 
 // Short leaves the namespace out: "deployment/web".
 func (s Subject) Short() string {
-	return strings.ToLower(string(s.Kind)) + "/" + s.Name
+	return s.Kind.lower() + "/" + s.Name
 }
 
 // Compare orders subjects by namespace, name and kind.

@@ -28,12 +28,14 @@ func Line(text string) string {
 
 // fits is true of plain ASCII that is such a line already, as nearly all text is.
 func fits(text string) bool {
-	for i := range len(text) {
-		if text[i]-' ' > '~'-' ' {
+	last := byte(' ')
+	for _, c := range []byte(text) {
+		if c < ' ' || c > '~' || c|last == ' ' { // which is true of two spaces alone
 			return false
 		}
+		last = c
 	}
-	return text == "" || (len(text) <= v1alpha1.MaxText && text[0] != ' ' && text[len(text)-1] != ' ' && !strings.Contains(text, "  "))
+	return text == "" || (len(text) <= v1alpha1.MaxText && last != ' ')
 }
 
 func printable(r rune) rune {

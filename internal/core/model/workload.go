@@ -114,7 +114,7 @@ type Patient struct {
 	// ShortSince is when the workload fell short of Ready pods, if it is.
 	ShortSince      time.Time         `json:"shortSince,omitzero"`
 	NamespaceLabels map[string]string `json:"namespaceLabels,omitempty"`
-	// Pods are in the order of their names. Finished and terminating pods are left out.
+	// Pods are in the order of their names. Finished and terminating pods are left out. Snapshots share them, so none is ever changed.
 	Pods       []Pod       `json:"pods,omitempty"`
 	Revisions  []Revision  `json:"revisions,omitempty"`
 	Wiring     Wiring      `json:"wiring,omitzero"`

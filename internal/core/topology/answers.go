@@ -116,7 +116,7 @@ func (w *wiring) checkConfigMap(subject model.Subject) {
 func (w *wiring) lack(configMap model.Subject) {
 	for i := range w.patient.Pods {
 		if p := &w.patient.Pods[i]; !p.Ready && p.Timers.BeenReady && p.Obstacle == nil && p.Revision == w.patient.Latest {
-			p.Obstacle = &model.Obstacle{
+			w.amend(w.patient, i).Obstacle = &model.Obstacle{
 				Cause: v1alpha1.CauseConfig, Culprit: configMap, Summary: fmt.Sprintf("ConfigMap %s does not exist, so a new pod could not start.", configMap.Name),
 				Words:  []string{fmt.Sprintf("configmaps %q not found", configMap.Name)},
 				Advice: "Create the ConfigMap again, or take it out of the pod's env.",

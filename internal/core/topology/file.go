@@ -21,7 +21,7 @@ type file struct {
 	// numbers are those of its family's revisions.
 	numbers []int64
 
-	// members are in the order of their names, and pods are the same with their budgets. They are nil once outdated.
+	// members are in the order of their names, and pods are the same with their budgets. They are nil once outdated, and never changed.
 	members []*pod
 	pods    []model.Pod
 	// mentions are nil once a ConfigMap may have outdated them.
@@ -63,6 +63,14 @@ func (g *Graph) filePods(o *owner, f *file) {
 			f.pods[i].Budgets = g.budgetsOf(p.whole)
 		}
 	}
+}
+
+// amend gives a pod of a patient's that may be changed. Until then, the patient has the file's own.
+func (f *file) amend(p *model.Patient, i int) *model.Pod {
+	if &p.Pods[0] == &f.pods[0] {
+		p.Pods = slices.Clone(p.Pods)
+	}
+	return &p.Pods[i]
 }
 
 func (g *Graph) outdate(o *owner) {

@@ -10,7 +10,7 @@ import (
 )
 
 // place adds to a patient's pods what their nodes say of them, and puts those nodes in the Snapshot.
-func (c *census) place(p *model.Patient, members []*pod, wanted bool) {
+func (c *census) place(p *model.Patient, f *file, wanted bool) {
 	if p.Obstacle != nil {
 		c.host(c.nodes[p.Obstacle.Node], 0)
 	}
@@ -18,18 +18,21 @@ func (c *census) place(p *model.Patient, members []*pod, wanted bool) {
 	if policy.NetworkPlugin(p.Subject) { // one of whose pods is enough to have its node blamed
 		ailing = policy.FewestWitnesses
 	}
-	for i, member := range members {
+	for i, member := range f.members {
 		pod, n := &p.Pods[i], member.node
 		if c.lostHosts[n] {
+			pod = f.amend(p, i)
 			c.strand(pod, n)
 		}
 		if !wanted && pod.Ready && !c.unsteady[member] {
 			continue
 		}
 		if c.host(n, ailing) && n.object.Tainted && !pod.Ready && p.Kind != model.KindDaemonSet && !c.sight.NoNodes {
-			pod.Room = c.roomFor(pod)
+			f.amend(p, i).Room = c.roomFor(pod)
 		}
-		pod.ImageRuns = c.imageRuns(pod)
+		if c.imageRuns(pod) {
+			f.amend(p, i).ImageRuns = true
+		}
 	}
 }
 

@@ -39,14 +39,16 @@ func newObstacles() obstacles {
 }
 
 // obstruct completes the obstacles of a patient and of its pods. It replaces them and never alters one, as they are shared.
-func (g *Graph) obstruct(p *model.Patient, o *owner, now time.Time) {
+func (g *Graph) obstruct(p *model.Patient, o *owner, f *file, now time.Time) {
 	p.Obstacle = g.workloadObstacle(p, o, now)
 	for i := range p.Pods {
 		switch pod := &p.Pods[i]; {
-		case pod.Node == "":
-			g.obstacles.obstructPlacement(p, pod, now)
-		case !pod.Ready:
-			g.obstacles.obstructStart(pod, now)
+		case pod.Node == "" && unjudged(pod):
+			g.obstacles.obstructPlacement(p, f.amend(p, i), now)
+		case pod.Node != "" && !pod.Ready:
+			if o := g.obstacles.startObstacle(pod, now); o != pod.Obstacle {
+				f.amend(p, i).Obstacle = o
+			}
 		}
 	}
 }

@@ -31,12 +31,14 @@ func (c ClaimGone) applyTo(o *obstacles, _ time.Time) { delete(o.claims, c.Claim
 // provisionWithin is the time in which a new claim usually gets its volume.
 const provisionWithin = 30 * time.Second
 
-// obstructPlacement adds what claims say of a pod that has no node, and keeps the waits that every pod has from looking like trouble.
+// unjudged is true of a pod that waits for the scheduler, or for a claim.
+func unjudged(p *model.Pod) bool {
+	return p.Obstacle != nil && (p.Obstacle.Awaits == model.AwaitsClaim || p.Obstacle.Awaits == model.AwaitsScheduler)
+}
+
+// obstructPlacement adds what claims say of such a pod, and keeps the waits that every pod has from looking like trouble.
 func (o *obstacles) obstructPlacement(patient *model.Patient, p *model.Pod, now time.Time) {
 	own, waited := p.Obstacle, now.Sub(p.Timers.Since)
-	if own == nil || (own.Awaits != model.AwaitsClaim && own.Awaits != model.AwaitsScheduler) {
-		return
-	}
 	switch blamed := o.blameClaim(p, now); {
 	case blamed != nil && (!blamed.Passing || waited >= provisionWithin):
 		p.Obstacle = blamed

@@ -14,19 +14,19 @@ const (
 	attachWithin = time.Minute
 )
 
-// obstructStart adds what Events say of an unready pod that has a node.
-func (o *obstacles) obstructStart(p *model.Pod, now time.Time) {
+// startObstacle takes in what Events say of an unready pod that has a node.
+func (o *obstacles) startObstacle(p *model.Pod, now time.Time) *model.Obstacle {
 	own := p.Obstacle
 	if own != nil && slices.Contains([]model.Awaited{model.AwaitsImage, model.AwaitsCredentials, model.AwaitsNextPull}, own.Awaits) {
-		p.Obstacle = o.failedPull(p, now)
-		return
+		return o.failedPull(p, now)
 	}
 	if own != nil && own.Cause != "" && own.Killed == "" {
-		return
+		return own
 	}
 	if c, found := o.complaint(p.Ref, func(c complaint) bool { return c.stops(p, now) || c.stopsReplacement(p) }); found {
-		p.Obstacle = o.withCulprit(c, p)
+		return o.withCulprit(c, p)
 	}
+	return own
 }
 
 // stops is true of what keeps a pod from getting as far as its containers.

@@ -25,7 +25,7 @@ func (v *survey) patient(subject model.Subject, p *model.Patient) {
 	case o != nil && o.parent != nil && o.parent != o: // a ReplicaSet that has been adopted is part of its new owner
 	default:
 		f := v.workloadPatient(p, cmp.Or(o, &owner{Subject: subject}), v.now)
-		v.census.place(p, f.members, v.wanted[subject])
+		v.census.place(p, f, v.wanted[subject])
 		v.wire(p, f)
 	}
 }
@@ -36,7 +36,9 @@ func (g *Graph) workloadPatient(p *model.Patient, o *owner, now time.Time) *file
 	if f.pods == nil {
 		g.filePods(o, f)
 	}
-	p.Pods = append(p.Pods, f.pods...)
+	if len(f.pods) > 0 {
+		p.Pods = f.pods
+	}
 	for i, member := range f.members {
 		member.owner.credit(p.Pods[i].Revision, p.Pods[i].ReadyFor(now))
 	}
@@ -55,7 +57,7 @@ func (g *Graph) workloadPatient(p *model.Patient, o *owner, now time.Time) *file
 		p.Workload = g.infer(p.Pods)
 	}
 	p.Autoscaler = g.autoscalers.of(p.Subject)
-	g.obstruct(p, o, now)
+	g.obstruct(p, o, f, now)
 	return f
 }
 

@@ -14,16 +14,16 @@ import (
 // wiring gathers one workload's dependencies: from its annotation, then its policies, then its pods' env and args.
 type wiring struct {
 	*survey
+	*file
 	model.Wiring
-	patient  *model.Patient
-	template *Template
+	patient *model.Patient
 	// ailing is true of a workload with an unready pod. Only for those does Suture read and probe.
 	ailing bool
 }
 
 // wire takes the file's template, and keeps its mentions there.
 func (v *survey) wire(p *model.Patient, f *file) {
-	w := wiring{survey: v, patient: p, template: f.template}
+	w := wiring{survey: v, file: f, patient: p}
 	for i := range p.Pods {
 		w.ailing = w.ailing || !p.Pods[i].Ready
 	}
