@@ -84,8 +84,11 @@ func (a *arena) play(ctx context.Context, t trial, account func(results.Trial, t
 			err = fmt.Errorf("trial %d of %s: %w", t.Number, t.Fault, err)
 		}
 	}()
-	if err := each(ctx, sides, func(ctx context.Context, s *side) error { return a.launch(ctx, t, s) }); err != nil {
-		return err
+	// One at a time, so as not to starve the trials of other lanes.
+	for _, s := range sides {
+		if err := a.launch(ctx, t, s); err != nil {
+			return err
+		}
 	}
 	if err := sleep(ctx, policy.Defaults().SteadyAfter+2*time.Second+t.pause); err != nil {
 		return err

@@ -74,7 +74,7 @@ func (b *bench) openArena(ctx context.Context, s *stage.Stage, contenders ...res
 	return a, err
 }
 
-// runLanes runs the lanes side by side. A trial that fails ends its own lane, and no other.
+// runLanes runs the lanes side by side. A trial that cannot be carried out has no result, and ends no other.
 func (b *bench) runLanes(ctx context.Context, c *conditions, a *arena) error {
 	faults := &results.Faults{LimitSeconds: b.Limit.Seconds()}
 	account := func(t results.Trial, _ time.Time) error {
@@ -89,19 +89,19 @@ func (b *bench) runLanes(ctx context.Context, c *conditions, a *arena) error {
 	var running sync.WaitGroup
 	for i, l := range lanes {
 		running.Go(func() {
-			errs[i] = sleep(ctx, l.delay)
-			for _, t := range l.trials {
-				if errs[i] == nil {
-					errs[i] = a.play(ctx, t, account)
-				}
+			if sleep(ctx, l.delay) != nil {
+				return
 			}
-			if errs[i] != nil && ctx.Err() == nil {
-				b.say("A lane has ended early: %v", errs[i])
+			for _, t := range l.trials {
+				if err := a.play(ctx, t, account); err != nil && ctx.Err() == nil {
+					b.say("Failed: %v", err)
+					errs[i] = errors.Join(errs[i], err)
+				}
 			}
 		})
 	}
 	running.Wait()
-	return errors.Join(errs...)
+	return errors.Join(append(errs, ctx.Err())...)
 }
 
 func (b *bench) sayOutcomes(t results.Trial) {

@@ -64,11 +64,12 @@ func outage(clients int, replicas int32, nodes []string, length time.Duration) s
 			return errors.Join(errs...)
 		},
 		strike: onEachSide(func(ctx context.Context, s *side) error {
-			if err := errors.Join(s.db.Scale(ctx, 0), sleep(ctx, length)); err != nil {
+			ends := time.Now().Add(length)
+			if err := s.db.Scale(ctx, 0); err != nil {
 				return err
 			}
-			if s.db.Serves() {
-				return fmt.Errorf("%s never stopped serving", s.db)
+			if err := errors.Join(await(ctx, s.db.String()+" to stop", func() bool { return !s.db.Serves() }), sleep(ctx, time.Until(ends))); err != nil {
+				return err
 			}
 			return s.db.Scale(ctx, 1)
 		}),
@@ -110,10 +111,11 @@ func neverStarts(nodes []string) scenario {
 	}
 }
 
-// keepsDying has every pod of a steady workload die soon after it turns Ready, so that each replacement looks like a cure.
+// keepsDying has a steady workload's pod die soon after it turns Ready, so that each replacement looks like a cure.
+// It has only one. Suture cannot explain its failure, and three such would outweigh the four pods of a broken node.
 func keepsDying(nodes []string) scenario {
 	return scenario{
-		build:  services(1, 3, nodes),
+		build:  services(1, 1, nodes),
 		strike: onEachSide(func(_ context.Context, s *side) error { return s.workloads[0].DieAfter(lifetime) }),
 	}
 }
