@@ -18,7 +18,7 @@ import (
 )
 
 // Parts names the parts, in the order in which they run.
-var Parts = []string{"evaluation", "fleet", "storm", "growth", "faults"}
+var Parts = []string{"evaluation", "storm", "fleet", "growth", "faults"}
 
 // DefaultTrials fill about an hour of each lane of the faults.
 var DefaultTrials = map[string]int{

@@ -87,9 +87,12 @@ type Growth struct {
 	Cluster, Start, CPU float64
 }
 
-// GrowthFrom compares f with a smaller fleet.
-func (f *Fleet) GrowthFrom(small *Fleet) Growth {
-	return Growth{
+// GrowthFrom compares f with a smaller fleet. It gives nothing unless one build of Suture was measured on both.
+func (f *Fleet) GrowthFrom(small *Fleet) *Growth {
+	if f == nil || small == nil || f.Run.Suture != small.Run.Suture {
+		return nil
+	}
+	return &Growth{
 		KiBPerPod: (f.ResidentMiB() - small.ResidentMiB()) * 1024 / float64(f.Size.Pods-small.Size.Pods),
 		Cluster:   float64(f.Size.Pods) / float64(small.Size.Pods),
 		Start:     f.StartSeconds() / small.StartSeconds(),

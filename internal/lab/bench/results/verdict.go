@@ -96,10 +96,10 @@ func (r Results) memory() (string, bool) {
 }
 
 func (r Results) growth() (string, bool) {
-	if r.Fleet == nil || r.Growth == nil || r.Growth.Size != FleetSize.Times(10) {
+	g := r.Growth.GrowthFrom(r.Fleet)
+	if g == nil || r.Growth.Size != FleetSize.Times(10) {
 		return "", false
 	}
-	g := r.Growth.GrowthFrom(r.Fleet)
 	return fmt.Sprintf("%.1f KiB a pod; %.1f times the start-up, and %.1f times the CPU", g.KiBPerPod, g.Start, g.CPU),
 		g.KiBPerPod <= 2 && g.Start <= g.Cluster && g.CPU <= g.Cluster
 }

@@ -65,6 +65,7 @@ func TestEachTargetIsJudgedAtItsBound(t *testing.T) {
 		"a shorter limit":            {func(r Results) { r.Faults.LimitSeconds = 60 }, []int{recovery, release, fruitless}, NotMeasured},
 		"a fault left out":           {func(r Results) { r.Faults.Trials[3].Fault = BrokenNode }, []int{recovery, fruitless}, NotMeasured},
 		"less than an hour":          {func(r Results) { r.Faults.Trials[5].Seconds = 3300 }, []int{fruitless}, NotMeasured},
+		"another build at scale":     {func(r Results) { r.Growth.Run.Suture = "2.0.0" }, []int{growth}, NotMeasured},
 		"a smaller scale":            {func(r Results) { r.Growth.Size = FleetSize.Times(3) }, []int{growth}, NotMeasured},
 		"another size of evaluation": {func(r Results) { r.Evaluation.Cases[0].Pods = 100_000 }, []int{evaluation}, NotMeasured},
 	} {
