@@ -98,6 +98,9 @@ func (c *chart) explainAnew() {
 	c.groups, c.ward.unexplained = nil, unexplained
 	explained := make([]ailment, 0, len(unexplained))
 	for _, r := range rows {
+		if len(unexplained) == 0 {
+			break
+		}
 		before := len(explained)
 		unexplained = slices.DeleteFunc(unexplained, func(a ailment) bool {
 			a, fits := r.claim(c, a)
@@ -119,14 +122,14 @@ func (c *chart) finding(g group) *model.Finding {
 	f.Culprit, f.Summary = g.blame(c, first)
 	f.Evidence = make([]string, 0, len(c.ailments)+1)
 	for _, a := range g.ailments {
-		f.Evidence = append(f.Evidence, a.describe()...)
+		f.Evidence = a.describe(f.Evidence)
 		if c.worthReplacing(g.cause, a) {
 			f.Step = model.StepRestartPod
 		}
 	}
 	for _, a := range c.ailments {
 		if len(c.groups) > 1 && !some(g.ailments, func(b *ailment) bool { return a.pod == b.pod }) {
-			f.Evidence = append(f.Evidence, a.describe()...)
+			f.Evidence = a.describe(f.Evidence)
 		}
 	}
 	if n := cmp.Or(c.lull, first.need); n != nil {

@@ -3,35 +3,38 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"suture.dev/suture/internal/core/model"
 )
 
-// describe gives the evidence, in Kubernetes' own words where it has any. It holds nothing that
+// describe adds the evidence, in Kubernetes' own words where it has any. It holds nothing that
 // changes with the mere passing of time, or the status would be written without end.
-func (a ailment) describe() []string {
-	pod := "pod " + a.pod.Name
-	if a.pod.Node != "" {
-		pod += " on " + a.pod.Node
+func (a ailment) describe(evidence []string) []string {
+	evidence = append(evidence, a.headline())
+	if o := a.pod.Obstacle; a.symptom != stranded && o != nil && len(o.Words) > 1 {
+		return append(evidence, o.Words[1:]...)
 	}
-	if a.symptom == stranded {
-		return []string{pod + " is out of reach with its node"}
-	}
-	if a.pod.Obstacle == nil || len(a.pod.Obstacle.Words) == 0 {
-		return []string{a.describeSymptom(pod)}
-	}
-	lines := slices.Clone(a.pod.Obstacle.Words)
-	lines[0] = pod + ": " + lines[0]
-	return lines
+	return evidence
 }
 
-func (a ailment) describeSymptom(pod string) string {
-	if symptom := a.describeContainer(); symptom != "" {
-		return pod + ": " + symptom
+// headline is the first line of that.
+func (a ailment) headline() string {
+	on := ""
+	if a.pod.Node != "" {
+		on = " on "
 	}
-	return fmt.Sprintf("%s is not Ready: %s", pod, cmp.Or(a.pod.Trouble, "its node has reported nothing"))
+	about := func(joint, words string) string { return "pod " + a.pod.Name + on + a.pod.Node + joint + words }
+	if a.symptom == stranded {
+		return about(" ", "is out of reach with its node")
+	}
+	if o := a.pod.Obstacle; o != nil && len(o.Words) > 0 {
+		return about(": ", o.Words[0])
+	}
+	if symptom := a.describeContainer(); symptom != "" {
+		return about(": ", symptom)
+	}
+	return about(" is not Ready: ", cmp.Or(a.pod.Trouble, "its node has reported nothing"))
 }
 
 // describeContainer is empty where no container is to blame.

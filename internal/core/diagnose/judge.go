@@ -58,7 +58,7 @@ func (c *chart) judgeReplacement(attempt model.Entry, t *model.Target, others []
 	case lapsed(p):
 		c.fail(attempt, t, which+" turned Ready and did not stay so.")
 	case a.sick(c.now):
-		c.fail(attempt, t, which+" is sick too: "+a.describe()[0])
+		c.fail(attempt, t, which+" is sick too: "+a.headline())
 	case p.Ready:
 		c.judgeAt(p.Timers.Since.Add(c.settings.SteadyAfter))
 	default:

@@ -127,7 +127,7 @@ func (w *ward) noteNetworkPlugin(c *chart) {
 	for _, a := range c.ailments {
 		h := w.judged(a.pod.Node)
 		if h != nil && a.inLoop() && !slices.ContainsFunc(h.signs, func(s model.Sign) bool { return s.Ground == model.GroundCNI }) {
-			h.signs = append(h.signs, model.Sign{Ground: model.GroundCNI, Words: "its network plugin keeps restarting: " + a.describe()[0], Since: a.loop[0].At})
+			h.signs = append(h.signs, model.Sign{Ground: model.GroundCNI, Words: "its network plugin keeps restarting: " + a.headline(), Since: a.loop[0].At})
 		}
 	}
 }

@@ -58,7 +58,7 @@ func (h *host) evidence() (lines []string) {
 		if f.symptom == none {
 			lines = append(lines, fmt.Sprintf("pod %s on %s has just crashed", f.pod.Name, h.Name))
 		} else if f.symptom != stranded {
-			lines = append(lines, f.describe()[0])
+			lines = append(lines, f.headline())
 		}
 	}
 	return lines

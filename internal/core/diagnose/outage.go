@@ -53,8 +53,12 @@ func (c *chart) rememberedOutage() string {
 
 // gatherOutages gives each shared outage its members, and a chart of its own.
 func (w *ward) gatherOutages() []*outage {
+	waves := w.waves()
+	if len(waves) == 0 {
+		return nil
+	}
 	members := map[string][]*chart{}
-	for _, wave := range w.waves() {
+	for _, wave := range waves {
 		name := w.nameWave(wave)
 		for _, c := range wave {
 			if own := cmp.Or(c.rememberedOutage(), name); own != "" {

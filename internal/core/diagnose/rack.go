@@ -97,6 +97,9 @@ func (r *rack) chronicle() {
 
 // propose is false for a rack of which there is nothing to say.
 func (r *rack) propose() (model.Proposal, bool) {
+	if !r.blamed && !r.admitted {
+		return model.Proposal{}, false
+	}
 	p := model.Proposal{Patient: r.patient, Journal: r.journal, Next: r.next, Vector: r.vector(), Charged: r.holds(), Undoing: r.cordoned && !r.blamed}
 	p.Standing = model.Verdict{Reason: model.ReasonHealthy, Message: "The failures do not follow this rack."}
 	for _, h := range r.members {
@@ -105,7 +108,7 @@ func (r *rack) propose() (model.Proposal, bool) {
 		}
 	}
 	if !r.blamed {
-		return p, r.admitted
+		return p, true
 	}
 	p.Finding, p.Since = r.finding(), cmp.Or(r.state.Cordon.Blame.Time, r.ward.now)
 	p.Standing = model.Verdict{Reason: model.ReasonTainted, Message: fmt.Sprintf("Its nodes are tainted. The healthy ones are freed once fewer than %d are blamed.", policy.RackNodes)}

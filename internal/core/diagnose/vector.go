@@ -40,6 +40,9 @@ func (h *host) vector(own *chart, p *model.Pod) model.Vector {
 }
 
 func (h *host) throttling(p *model.Pod) model.Reading {
+	if len(h.Signals.Throttling) == 0 {
+		return model.Reading{}
+	}
 	return h.Signals.Throttling[p.Namespace+"/"+p.Name]
 }
 

@@ -52,6 +52,9 @@ type Proposal struct {
 // Propose says what is wrong with each patient of a Snapshot, and what would mend it. Workloads come first,
 // in their order; then shared outages that have no record yet; then nodes and racks.
 func Propose(s *model.Snapshot, book *policy.Book) []Proposal {
+	if len(s.Patients)+len(s.Hosts) == 0 {
+		return nil
+	}
 	w := newWard(s, book)
 	w.gatherClients()
 	for _, c := range w.charts {

@@ -21,7 +21,12 @@ func disturbs(attempt *model.Entry) bool {
 
 // UnderRepair is true while such an attempt is not yet judged.
 func UnderRepair(j model.Journal) bool {
-	return slices.ContainsFunc(j, func(e model.Entry) bool { return isOpen(&e) && disturbs(&e) })
+	for i := range j {
+		if isOpen(&j[i]) && disturbs(&j[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // holdEnd is when others stop being kept off the subject's pods, given an attempt that begins at some time.

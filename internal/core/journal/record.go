@@ -13,12 +13,8 @@ import (
 // Expiry is when a record has outlived its use, unless its subject is in trouble or latched.
 func Expiry(r model.Record) time.Time {
 	last := r.Created
-	for _, e := range r.Journal {
-		for _, t := range []time.Time{e.Time, e.Ended} {
-			if t.After(last) {
-				last = t
-			}
-		}
+	for i := range r.Journal {
+		last = model.Later(model.Later(last, r.Journal[i].Time), r.Journal[i].Ended)
 	}
 	return last.Add(policy.Retention)
 }
@@ -59,7 +55,7 @@ func LatchAdvice(s model.Subject) string {
 	if s.Kind == model.KindRunbook {
 		return "Suture starts no more, until the Runbook is changed or you run: suture override " + s.Args()
 	}
-	return fmt.Sprintf("Suture has stopped trying, until there is a new revision or you run: suture override %s", s.Args())
+	return "Suture has stopped trying, until there is a new revision or you run: suture override " + s.Args()
 }
 
 // News is what people should be told of a record's change. Each turn is told once: a repeat that

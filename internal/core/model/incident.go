@@ -37,8 +37,8 @@ func (r Record) Incident() Incident {
 
 // opened is when the journal first told of a sickness that is not resolved. A repair is journalled ahead of any status.
 func (j Journal) opened() (first time.Time) {
-	for _, e := range j {
-		switch e.Action {
+	for i := range j {
+		switch e := &j[i]; e.Action {
 		case StepResolve:
 			first = time.Time{}
 		case StepNone, StepRestartPod, StepCordonNode, StepCordonRack, StepRunRunbook:

@@ -163,7 +163,7 @@ func (s Subject) Args() string {
 	if s.Namespace == "" {
 		return s.Short()
 	}
-	return "-n " + s.Namespace + " " + s.Short()
+	return "-n " + s.Namespace + " " + s.Kind.lower() + "/" + s.Name
 }
 
 // Ref names one incarnation of an object.

@@ -126,6 +126,9 @@ func (b *Book) compile(source model.Subject, selector *v1alpha1.Selector, rules 
 
 // Selector compiles one.
 func Selector(s *v1alpha1.Selector) (labels.Selector, error) {
+	if s != nil && len(s.MatchLabels)+len(s.MatchExpressions) == 0 {
+		return labels.Everything(), nil
+	}
 	return metav1.LabelSelectorAsSelector(labelSelector(s))
 }
 

@@ -76,10 +76,17 @@ func Propose(w *World, b *model.Runbook) Proposal {
 	}
 	t.tidy()
 	t.stand()
-	if !equality.Semantic.DeepEqual(t.status, b.Status) {
+	if !unchanged(&t.status, &b.Status) {
 		t.Status = &t.status
 	}
 	return t.Proposal
+}
+
+// unchanged spares an idle Runbook the reflection.
+func unchanged(status, stored *v1alpha1.RunbookStatus) bool {
+	idle := len(status.Firings)+len(stored.Firings) == 0 && status.NextAt.Equal(&stored.NextAt) &&
+		status.ObservedGeneration == stored.ObservedGeneration && slices.Equal(status.Conditions, stored.Conditions)
+	return idle || equality.Semantic.DeepEqual(status, stored)
 }
 
 func (t *turn) wake(at time.Time) { t.Next = model.Sooner(t.now, t.Next, at) }

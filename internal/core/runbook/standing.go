@@ -90,8 +90,8 @@ func (t *turn) stand() {
 			t.note(t.resolution())
 		}
 	}
-	for _, run := range t.book.Runs {
-		if run.Subject == t.About {
+	for i := range t.book.Runs {
+		if run := &t.book.Runs[i]; run.Subject == t.About {
 			t.Summary = describe(run.Spec.Trigger)
 		}
 	}

@@ -62,6 +62,18 @@ func (g *Graph) filePods(o *owner, f *file) {
 		if f.pods[i] = *p.whole; !p.ready {
 			f.pods[i].Budgets = g.budgetsOf(p.whole)
 		}
+		p.shareNames(&f.pods[i])
+	}
+}
+
+// shareNames gives a pod the graph's own copies, which each evaluation can then compare without reading them.
+func (p *pod) shareNames(seen *model.Pod) {
+	seen.Owner.Subject, seen.Revision = p.owner.Subject, p.owner.revision(seen.Revision).Name
+	if seen.Namespace == p.owner.Namespace {
+		seen.Namespace = p.owner.Namespace
+	}
+	if p.node != nil {
+		seen.Node = p.node.name
 	}
 }
 

@@ -175,7 +175,7 @@ func (g *Graph) Kubelets() []model.Kubelet {
 	var kubelets []model.Kubelet
 	for _, n := range g.nodesByName() {
 		if name := n.name; n.object != nil && rules.Selects(n.object) {
-			suspect := ailing[name] || n.object.Tainted || n.pressured || len(n.bad) > 0 || n.faulty
+			suspect := ailing[name] || n.object.Tainted || n.pressured || len(n.bad)+len(n.faults) > 0
 			kubelets = append(kubelets, model.Kubelet{Node: name, Address: n.object.Address, Port: n.object.Port, Suspect: suspect})
 		}
 	}

@@ -38,9 +38,10 @@ type node struct {
 	requested model.Resources
 
 	// These are what the policy makes of its object. Its groups are worked out once they are needed.
-	selected, faulty bool
-	rack             string
-	groups           []string
+	selected bool
+	faults   []model.Sign
+	rack     string
+	groups   []string
 
 	renewed, heartbeat time.Time
 	kubelet            kubelet
@@ -125,6 +126,7 @@ func (n *node) see(seen model.Node, now time.Time, warm bool) (urgent bool) {
 	if seen.Boot != old.Boot {
 		n.disturb(now)
 	}
+	seen.Name = n.name
 	n.object, n.beenReady = &seen, n.beenReady || seen.Ready
 	return seen.Tainted != old.Tainted || seen.Ready != old.Ready
 }

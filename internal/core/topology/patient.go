@@ -12,6 +12,9 @@ import (
 
 func (v *survey) patient(subject model.Subject, p *model.Patient) {
 	o := v.owner(subject)
+	if o != nil {
+		subject = o.Subject
+	}
 	p.Presence, p.ShortSince, p.NamespaceLabels, p.Record = presence(subject, o), v.short[subject], v.namespaces[subject.Namespace].Labels, *v.records.of(subject)
 	p.Subject, p.Record.Subject = subject, subject
 	switch {

@@ -38,9 +38,8 @@ func (g *Graph) callRoll() {
 func (g *Graph) enrol(n *node) {
 	r := &g.roster
 	n.selected = n.object != nil && (r.rules.Selects(n.object) || g.sight.NoNodes)
-	n.faulty = n.selected && slices.ContainsFunc(n.object.Conditions, r.rules.Faulty)
-	if n.rack, n.groups = "", nil; n.selected {
-		n.rack = n.object.Labels[r.rules.RackLabel]
+	if n.rack, n.groups, n.faults = "", nil, nil; n.selected {
+		n.rack, n.faults = n.object.Labels[r.rules.RackLabel], conditionSigns(n.object, r.rules)
 		r.count(n, 1)
 	}
 	if n.rack != "" {
@@ -93,7 +92,7 @@ func (g *Graph) noteworthy(n *node) bool {
 	if n.object == nil {
 		return len(n.pods) == 0
 	}
-	return n.faulty || n.object.Tainted || len(n.bad)+len(n.volumes)+n.kubelet.misses > 0 || n.episode != episode{} ||
+	return n.object.Tainted || len(n.faults)+len(n.bad)+len(n.volumes)+n.kubelet.misses > 0 || n.episode != episode{} ||
 		len(g.testimony.since[n.name]) > 0 || g.records.of(n.object.Subject).Status.Blame != nil
 }
 

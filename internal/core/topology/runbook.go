@@ -46,11 +46,13 @@ func (InquiryAnswered) event() {}
 type shelf struct {
 	runbooks map[model.Subject]model.Runbook
 	runs     nested[model.Subject, string, model.Run]
-	answers  nested[model.Subject, model.Topic, *model.Answer]
+	// ordered has a Runbook's runs as a Snapshot does, until one of them changes.
+	ordered map[model.Subject][]model.Run
+	answers nested[model.Subject, model.Topic, *model.Answer]
 }
 
 func newShelf() shelf {
-	return shelf{map[model.Subject]model.Runbook{}, nested[model.Subject, string, model.Run]{}, nested[model.Subject, model.Topic, *model.Answer]{}}
+	return shelf{map[model.Subject]model.Runbook{}, nested[model.Subject, string, model.Run]{}, map[model.Subject][]model.Run{}, nested[model.Subject, model.Topic, *model.Answer]{}}
 }
 
 // apply never goes back to an earlier version, as with records.
@@ -65,6 +67,7 @@ func (s shelf) apply(event Event, sight Sight) (urgent bool) {
 		old, known := s.runs[e.Run.Runbook()][e.Run.Name]
 		if urgent = sight.covers(e.Run.Subject) && (!known || old.Version == e.Instead || newer(e.Run.Version, old.Version)); urgent {
 			s.runs.put(e.Run.Runbook(), e.Run.Name, e.Run)
+			delete(s.ordered, e.Run.Runbook())
 		}
 	case RunbookGone:
 		if urgent = s.runbooks[e.Runbook.Subject].UID == e.Runbook.UID; urgent {
@@ -73,6 +76,7 @@ func (s shelf) apply(event Event, sight Sight) (urgent bool) {
 	case RunGone:
 		if urgent = s.runs[e.Runbook][e.Run.Name].UID == e.Run.UID; urgent {
 			s.runs.drop(e.Runbook, e.Run.Name)
+			delete(s.ordered, e.Runbook)
 		}
 	case InquiryAnswered:
 		if e.Answer == nil {
@@ -107,7 +111,9 @@ func (g *Graph) shelved(subjects map[model.Subject]bool) (books []model.Runbook)
 		}
 	}
 	slices.SortFunc(names, model.Subject.Compare)
-	for _, subject := range slices.Compact(names) {
+	names = slices.Compact(names)
+	books = slices.Grow(books, len(names))
+	for _, subject := range names {
 		namespace := g.namespaces[subject.Namespace]
 		if namespace.Terminating || !g.sight.covers(subject) {
 			continue
@@ -116,15 +122,22 @@ func (g *Graph) shelved(subjects map[model.Subject]bool) (books []model.Runbook)
 		b.Subject, b.NamespaceLabels, b.Answers = subject, namespace.Labels, maps.Clone(g.shelf.answers[subject])
 		b.Record = *g.records.of(subject)
 		b.Record.Subject = subject
-		b.Runs = slices.SortedFunc(maps.Values(g.shelf.runs[subject]), func(a, b model.Run) int {
-			return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))
-		})
+		b.Runs = g.shelf.runsOf(subject)
 		if workload, evicts := g.evictedBy(b.Current()); evicts && workload.Kind.MayHavePods() {
 			subjects[workload] = true
 		}
 		books = append(books, b)
 	}
 	return books
+}
+
+func (s shelf) runsOf(book model.Subject) []model.Run {
+	if s.ordered[book] == nil && len(s.runs[book]) > 0 {
+		s.ordered[book] = slices.SortedFunc(maps.Values(s.runs[book]), func(a, b model.Run) int {
+			return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))
+		})
+	}
+	return s.ordered[book]
 }
 
 func (g *Graph) evictedBy(run *model.Run) (workload model.Subject, evicts bool) {

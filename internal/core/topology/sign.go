@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"suture.dev/suture/internal/core/model"
@@ -77,16 +78,21 @@ func (s *shownSignals) take(r model.Reading, now time.Time) model.Reading {
 	return r
 }
 
+func conditionSigns(n *model.Node, rules policy.Nodes) (signs []model.Sign) {
+	for _, condition := range n.Conditions {
+		if rules.Faulty(condition) {
+			signs = append(signs, model.Sign{Ground: model.ConditionGround(condition.Type), Words: condition.Words, Since: condition.Since})
+		}
+	}
+	return signs
+}
+
 // signs gives the faults that a node shows now, in words that do not change while they last.
 func (c *census) signs(n *node) (signs []model.Sign) {
 	if !n.selected || !c.roster.watched[n] {
 		return nil
 	}
-	for _, condition := range n.object.Conditions {
-		if c.roster.rules.Faulty(condition) {
-			signs = append(signs, model.Sign{Ground: model.ConditionGround(condition.Type), Words: condition.Words, Since: condition.Since})
-		}
-	}
+	signs = slices.Clip(n.faults)
 	for _, d := range faultSignals {
 		if s := n.bad[d]; c.now.Sub(s.last) <= policy.ReadingLasts {
 			sign := model.Sign{Ground: model.SignalGround(d), Words: fmt.Sprintf("its %s is over %.0f%%", d, 100*score.Threshold(d)), Since: s.first}
