@@ -4,14 +4,12 @@ import (
 	"encoding/json"
 	"encoding/pem"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
 
-	"github.com/go-logr/logr"
 	admissionv1 "k8s.io/api/admission/v1"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
@@ -19,14 +17,11 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/yaml"
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/api/v1alpha1"
-	"suture.dev/suture/deploy"
 	"suture.dev/suture/internal/lab/app"
 	"suture.dev/suture/internal/lab/audit"
 	"suture.dev/suture/internal/lab/stage"
@@ -40,15 +35,7 @@ func ownClient(s *story.Story) client.Client {
 	s.T.Helper()
 	config, err := clientcmd.BuildConfigFromFlags("", s.OwnKubeconfig)
 	s.Must(err)
-	return client.NewDryRunClient(clientFor(s, config))
-}
-
-func clientFor(s *story.Story, config *rest.Config) client.Client {
-	s.T.Helper()
-	config.QPS = -1
-	c, err := client.New(config, client.Options{Mapper: s.Client().RESTMapper(), Log: logr.FromSlogHandler(slog.DiscardHandler)})
-	s.Must(err)
-	return c
+	return client.NewDryRunClient(s.ClientFor(config))
 }
 
 func TestSuturesAccountWritesNoSecretButItsOwnTwo(t *testing.T) {
@@ -122,15 +109,7 @@ func TestSuturesAccountChangesOnlyWhereItsWebhooksAreAndWhomTheyTrust(t *testing
 // webhooksOfItsOwn applies a copy of Suture's webhooks that binds only the members of a group with the story's name.
 func webhooksOfItsOwn(s *story.Story, edit func(*webhookConfiguration)) *webhookConfiguration {
 	s.T.Helper()
-	manifest, err := deploy.Manifests.ReadFile("webhooks/webhooks.yaml")
-	s.Must(err)
-	c := &webhookConfiguration{}
-	s.Must(yaml.UnmarshalStrict(manifest, c))
-	c.Name = s.Namespace
-	for i := range c.Webhooks {
-		c.Webhooks[i].MatchConditions = append(c.Webhooks[i].MatchConditions,
-			registrationv1.MatchCondition{Name: "in-the-story", Expression: fmt.Sprintf("%q in request.userInfo.groups", s.Namespace)})
-	}
+	c := s.OwnWebhooks()
 	edit(c)
 	s.Must(s.Client().Create(s.Context(), c))
 	return c
@@ -169,14 +148,6 @@ func hearWebhooks(s *story.Story) (called func() string) {
 		heard, paths = paths, ""
 		return heard
 	}
-}
-
-// clientAs has a user's name, an administrator's permissions, and a place in the story's group.
-func clientAs(s *story.Story, user string) client.Client {
-	s.T.Helper()
-	config := s.Config()
-	config.Impersonate = rest.ImpersonationConfig{UserName: user, Groups: []string{"system:masters", s.Namespace}}
-	return clientFor(s, config)
 }
 
 func TestEachWebhookIsAskedOnlyAboutThoseWhomItBinds(t *testing.T) {
@@ -229,7 +200,7 @@ func TestEachWebhookIsAskedOnlyAboutThoseWhomItBinds(t *testing.T) {
 		script     = audit.ServiceAccount(s.Namespace, "restarter")
 		autoscaler = audit.ServiceAccount("kube-system", "horizontal-pod-autoscaler")
 	)
-	s.Until("the webhooks to be called", func() bool { return eviction(clientAs(s, script)) != nil && called() != "" })
+	s.Until("the webhooks to be called", func() bool { return eviction(s.ClientAs(script)) != nil && called() != "" })
 
 	for i, c := range []struct {
 		user string
@@ -272,7 +243,7 @@ func TestEachWebhookIsAskedOnlyAboutThoseWhomItBinds(t *testing.T) {
 		{"alice", scale(4), ""},
 		{script, scale(5), ""},
 	} {
-		if err, got := c.act(clientAs(s, c.user)), called(); got != c.want {
+		if err, got := c.act(s.ClientAs(c.user)), called(); got != c.want {
 			t.Errorf("row %d, by %s: the API server called %q and not %q, and answered %v", i, c.user, got, c.want, err)
 		}
 	}

@@ -1,7 +1,6 @@
 package cases_test
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -14,11 +13,7 @@ import (
 // doctor gives each check by its name, and holds the exit code to the report.
 func doctor(s *story.Story, args ...string) map[string]report.Check {
 	s.T.Helper()
-	out, err := s.Suture(s.Context(), append([]string{"doctor", "-o", "json"}, args...)...)
-	var checkup report.Checkup
-	if json.Unmarshal([]byte(out), &checkup) != nil || (err != nil) != (checkup.Summary.Failed > 0) {
-		s.T.Fatalf("it printed %s\nand ended with %v", out, err)
-	}
+	checkup := s.Doctor(args...)
 	s.T.Log("\n" + checkup.Text())
 	checks := map[string]report.Check{}
 	for _, check := range checkup.Checks {

@@ -83,12 +83,6 @@ func spread(s *story.Story, workloads, nodes int) (apps []story.App) {
 	return apps
 }
 
-// deadlock reports a condition as node-problem-detector does.
-func deadlock(s *story.Story, node cluster.Node, status corev1.ConditionStatus) {
-	s.T.Helper()
-	s.Must(node.SetCondition(s.Context(), corev1.NodeCondition{Type: "KernelDeadlock", Status: status, Reason: "TaskHung"}))
-}
-
 func nodeObject(s *story.Story, node cluster.Node) *corev1.Node {
 	s.T.Helper()
 	object := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name}}

@@ -22,17 +22,6 @@ import (
 	"suture.dev/suture/test/story"
 )
 
-// nodeReason waits until a node's record gives a reason.
-func nodeReason(s *story.Story, node cluster.Node, reason model.Reason) v1alpha1.HealthStatus {
-	s.T.Helper()
-	var h v1alpha1.NodeHealth
-	s.Until("the record of "+node.Name+" to say "+string(reason), func() bool {
-		h = v1alpha1.NodeHealth{}
-		return s.Client().Get(s.Context(), client.ObjectKey{Name: node.Name}, &h) == nil && h.Status.Reason == string(reason)
-	})
-	return h.Status
-}
-
 // nodeEntry waits until a node's journal has an entry with a reason.
 func nodeEntry(s *story.Story, node cluster.Node, reason model.Reason) {
 	s.T.Helper()

@@ -47,7 +47,7 @@ func TestAReadyNodeWhosePodsLoseTheNetworkIsTaintedAndThenFreed(t *testing.T) {
 		!hasTaint(n, ownerKey) || !hasTaint(n, "example.test/before") || !hasTaint(n, "example.test/meanwhile") {
 		t.Errorf("the node has lost something of someone else's: %v, %+v", n.Labels, n.Spec)
 	}
-	s.Says(nodeReason(s, bad, model.ReasonHealthy).Message, "one failure on it")
+	s.Says(s.Stands(model.KindNode, bad.Name, model.ReasonHealthy).Message, "one failure on it")
 	nodeEntry(s, bad, model.ReasonTaintLifted)
 	goesQuietOn(s, bad)
 	changed(s, 2, nodes...)
@@ -57,7 +57,7 @@ func TestAReadyNodeWhosePodsLoseTheNetworkIsTaintedAndThenFreed(t *testing.T) {
 func eachCommandShows(s *story.Story, node cluster.Node) {
 	s.T.Helper()
 	name := "node/" + node.Name
-	nodeReason(s, node, model.ReasonTainted)
+	s.Stands(model.KindNode, node.Name, model.ReasonTainted)
 	s.Says(s.CLI("diagnose"), name+": Healing (Tainted)", "Pods of unrelated workloads fail on it")
 	s.Says(s.CLI("status", "-A"), name, "Tainted")
 	s.Says(s.CLI("journal", name), "CORDON_NODE", "grounds: Pods", "inodeExhaustion=42%")
@@ -111,7 +111,7 @@ func TestAnUnpluggedNodesPodsMoveAndItsReturnLiftsTheTaint(t *testing.T) {
 	readyElsewhere(s, apps, nodes[0])
 	taintedBeforeEvictions(s, nodes[0], len(apps))
 	s.Until("the record to have the overdue Lease among its grounds", func() bool { // repairs go ahead of statuses
-		return slices.Contains(nodeReason(s, nodes[0], model.ReasonTainted).Blame.Grounds, string(model.GroundLease))
+		return slices.Contains(s.Stands(model.KindNode, nodes[0].Name, model.ReasonTainted).Blame.Grounds, string(model.GroundLease))
 	})
 
 	s.Must(nodes[0].PlugIn())
@@ -121,8 +121,8 @@ func TestAnUnpluggedNodesPodsMoveAndItsReturnLiftsTheTaint(t *testing.T) {
 func TestAPersonWhoRemovesTheTaintIsObeyedAndAnApplyIsNoPerson(t *testing.T) {
 	s := begin(t)
 	node := addNodes(s, "obeyed", 3, nil)[0]
-	deadlock(s, node, corev1.ConditionTrue)
-	nodeReason(s, node, model.ReasonTainted)
+	s.Deadlock(node, corev1.ConditionTrue)
+	s.Stands(model.KindNode, node.Name, model.ReasonTainted)
 
 	manifest := `{apiVersion: v1, kind: Node, metadata: {name: ` + node.Name + `}, spec: {taints: [{key: ` + ownerKey + `, effect: NoSchedule}]}}`
 	_, err := s.Run(s.Context(), s.Cluster.Kubectl(), "---\n"+manifest, "apply", "--server-side", "--force-conflicts", "-f", "-")
@@ -131,7 +131,7 @@ func TestAPersonWhoRemovesTheTaintIsObeyedAndAnApplyIsNoPerson(t *testing.T) {
 	changed(s, 2, node)
 
 	s.Kubectl("taint", "node", node.Name, v1alpha1.TaintKey+"-")
-	s.Says(nodeReason(s, node, model.ReasonTaintRemoved).Message, "A person has removed the taint")
+	s.Says(s.Stands(model.KindNode, node.Name, model.ReasonTaintRemoved).Message, "A person has removed the taint")
 	nodeEntry(s, node, model.ReasonTaintRemoved)
 	changed(s, 2, node)
 }
@@ -141,7 +141,7 @@ func TestInObserveModeTheTaintIsADryRun(t *testing.T) {
 	clusterPolicy(s, v1alpha1.Observe)
 	node := addNodes(s, "observed", 3, nil)[0]
 
-	deadlock(s, node, corev1.ConditionTrue)
+	s.Deadlock(node, corev1.ConditionTrue)
 
 	nodeEntry(s, node, model.ReasonObserveMode)
 	s.Until("a dry run in the audit log", func() bool {

@@ -20,7 +20,7 @@ import (
 func TestAPauseOutlastsReappliedManifestsAndRestarts(t *testing.T) {
 	s, web, pods := aloneWithWeb(t)
 	node := addNodes(s, "paused", 3, nil)[0]
-	deadlock(s, node, corev1.ConditionTrue)
+	s.Deadlock(node, corev1.ConditionTrue)
 	awaitTaint(s, node, true)
 	// The pause comes at the worst moment: a window is open, and an intent is written.
 	paused := betweenIntentAndEviction(s, func() {
@@ -45,7 +45,7 @@ func TestAPauseOutlastsReappliedManifestsAndRestarts(t *testing.T) {
 	s.Removed(0)
 	s.Says(s.CLI("explain", "web"), "HOLD Paused")
 	s.Says(s.CLI("resume"), "no such pause", "Still paused: the whole cluster")
-	deadlock(s, node, corev1.ConditionFalse)
+	s.Deadlock(node, corev1.ConditionFalse)
 	awaitTaint(s, node, false) // a pause holds no undoing
 
 	_, err := s.Suture(s.Context(), "resume")

@@ -4,9 +4,6 @@ import (
 	"slices"
 	"testing"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/report"
 	"suture.dev/suture/internal/lab/cluster"
@@ -23,7 +20,7 @@ func TestARacksHealthyNodeIsTaintedOnlyOnceAPersonApproves(t *testing.T) {
 
 	cutPodNetwork(s, faulty...)
 
-	rackReason(s, "east", model.ReasonAwaitingApproval)
+	s.Stands(model.KindRack, "east", model.ReasonAwaitingApproval)
 	s.Says(s.CLI("diagnose"), "rack/east: Deferred (AwaitingApproval)")
 	s.Says(s.CLI("status", "-A"), "suture approve rack/east")
 	changed(s, 0, healthy)
@@ -33,7 +30,7 @@ func TestARacksHealthyNodeIsTaintedOnlyOnceAPersonApproves(t *testing.T) {
 	s.Says(s.CLI("approve", "rack/east"), "node/"+healthy.Name)
 
 	awaitTaint(s, healthy, true)
-	rackReason(s, "east", model.ReasonTainted)
+	s.Stands(model.KindRack, "east", model.ReasonTainted)
 	entries := story.JSON[report.History](s, "journal", "rack/east").Entries
 	if !slices.ContainsFunc(entries, func(e model.Entry) bool {
 		return e.Action == model.StepApprove && e.Approval.By == cluster.Admin && slices.Contains(e.Approval.Nodes, healthy.Name)
@@ -49,16 +46,6 @@ func TestARacksHealthyNodeIsTaintedOnlyOnceAPersonApproves(t *testing.T) {
 	for _, node := range east {
 		awaitTaint(s, node, false)
 	}
-	rackReason(s, "east", model.ReasonHealthy)
+	s.Stands(model.KindRack, "east", model.ReasonHealthy)
 	changed(s, 0, west...)
-}
-
-// rackReason waits until a rack's record gives a reason.
-func rackReason(s *story.Story, rack string, reason model.Reason) {
-	s.T.Helper()
-	key := client.ObjectKey{Name: model.Subject{Kind: model.KindRack, Name: rack}.RecordName()}
-	s.Until("the record of rack "+rack+" to say "+string(reason), func() bool {
-		var h v1alpha1.GroupHealth
-		return s.Client().Get(s.Context(), key, &h) == nil && h.Status.Reason == string(reason)
-	})
 }

@@ -33,10 +33,10 @@ func TestEverySourceIsJudgedAsTheLeaderFindsIt(t *testing.T) {
 		v.finds(source, ok, "3 of 3 nodes")
 	}
 	v.finds("etcd-latency", ok, "answers")
-	if all := v.checkup(); all.Summary.OK != len(all.Checks) {
+	if all := v.Doctor(); all.Summary.OK != len(all.Checks) {
 		t.Error(all.Text())
 	}
-	if own := v.checkup("--kubeconfig", v.OwnKubeconfig); own.Summary.Failed > 0 || !strings.Contains(own.Text(), "reaches the webhook") {
+	if own := v.Doctor("--kubeconfig", v.OwnKubeconfig); own.Summary.Failed > 0 || !strings.Contains(own.Text(), "reaches the webhook") {
 		t.Errorf("as Suture's own account:\n%s", own.Text())
 	}
 }
@@ -94,7 +94,7 @@ func TestNoLeaderAndThenOneWithOtherFlags(t *testing.T) {
 	v.finds("leader", failed, "suture run")
 	v.Kubectl("taint", "node", cluster.NodeName(1), "suture.dev/unhealthy:NoSchedule")
 	v.obey(v.finds("taints", failed, cluster.NodeName(1)).Mend[1])
-	if failures := v.checkup().Failures(); !slices.Equal(failures, []string{"leader"}) {
+	if failures := v.Doctor().Failures(); !slices.Equal(failures, []string{"leader"}) {
 		t.Errorf("for want of a leader, these fail: %v", failures)
 	}
 
@@ -107,7 +107,7 @@ func TestNoLeaderAndThenOneWithOtherFlags(t *testing.T) {
 	v.finds("promql/tcpRetransmits", failed, "0 of 3 nodes", "Prometheus refuses connections")
 	v.finds("etcd-metrics", failed, "etcd refuses connections")
 	v.finds("webhook-call", ok)
-	if text := v.checkup().Text(); strings.Contains(text, "hunter2") {
+	if text := v.Doctor().Text(); strings.Contains(text, "hunter2") {
 		t.Errorf("a password is in:\n%s", text)
 	}
 }

@@ -51,7 +51,7 @@ func TestAConfinedInstallFromTheChartStaysConfined(t *testing.T) {
 
 	v.Must(v.StartLeader(v.Context(), "--kubeconfig", v.Kubeconfig()))
 	v.finds("install", warning, "the permissions of a kubeconfig")
-	if all := v.checkup(); all.Summary.Failed > 0 {
+	if all := v.Doctor(); all.Summary.Failed > 0 {
 		t.Error(all.Text())
 	}
 }

@@ -18,7 +18,7 @@ import (
 func TestAConfinedReplicaGoesOnWithoutANamespaceAndTakesItBack(t *testing.T) {
 	v := begin(t)
 	v.Must(v.Replica.Terminate(v.Context()))
-	other := &story.Story{Suite: suite, T: t, Namespace: suite.Revoked}
+	other := v.In(suite.Revoked)
 	listed := other.Namespace + "," + v.Namespace
 	install := func() {
 		v.Must(v.EnsureNamespace(v.Context(), other.Namespace))

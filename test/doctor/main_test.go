@@ -5,7 +5,6 @@ package doctor_test
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -35,23 +34,13 @@ type visit struct{ *story.Story }
 
 func begin(t *testing.T) visit { return visit{suite.Begin(t)} }
 
-// checkup holds the exit code to the report.
-func (v visit) checkup(args ...string) (checkup report.Checkup) {
-	v.T.Helper()
-	out, err := v.Suture(v.Context(), append([]string{"doctor", "-o", "json"}, args...)...)
-	if json.Unmarshal([]byte(out), &checkup) != nil || (err != nil) != (checkup.Summary.Failed > 0) {
-		v.T.Fatalf("it printed %s\nand ended with %v", out, err)
-	}
-	return checkup
-}
-
 // finds waits until a check has a grade and says some words, since the API server takes a moment to heed a change of its rules.
 func (v visit) finds(name string, grade report.Grade, words ...string) (check report.Check) {
 	v.T.Helper()
 	var last report.Checkup
 	defer func() { v.T.Log(last.Text()) }()
 	v.Until(name+" to be "+string(grade)+" and to say "+strings.Join(words, ", "), func() bool {
-		last = v.checkup()
+		last = v.Doctor()
 		i := slices.IndexFunc(last.Checks, func(c report.Check) bool { return c.Name == name && c.Result == grade })
 		if i < 0 {
 			return false

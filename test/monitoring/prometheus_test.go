@@ -4,7 +4,6 @@ package monitoring_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,9 +17,7 @@ const patience = 3 * time.Minute
 
 func build(t *testing.T) (program string) {
 	program = filepath.Join(t.TempDir(), "suture")
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", program, "suture.dev/suture/cmd/suture").CombinedOutput(); err != nil {
-		t.Fatalf("building suture: %v\n%s", err, out)
-	}
+	must(t, story.Build(t.Context(), program))
 	return program
 }
 

@@ -23,16 +23,8 @@ const anyRule = `{apiGroups: ["*"], resources: ["*"], verbs: [get, list, create,
 // empower makes the namespace's account, with one rule.
 func empower(s *story.Story, rule string) {
 	s.T.Helper()
-	s.Given(`
-{apiVersion: v1, kind: ServiceAccount, metadata: {name: suture-runbook, namespace: NAMESPACE}}
----
-{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: runbooks, namespace: NAMESPACE}, rules: [` + rule + `]}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: runbooks, namespace: NAMESPACE}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: runbooks}
-subjects: [{kind: ServiceAccount, namespace: NAMESPACE, name: suture-runbook}]`)
+	s.Given(`{apiVersion: v1, kind: ServiceAccount, metadata: {name: suture-runbook, namespace: NAMESPACE}}`)
+	s.Bind("runbooks", "NAMESPACE", v1alpha1.RunbookAccount, rule)
 }
 
 // declare applies the Runbook "fix", whose spec is YAML with no indent, and waits for Suture's word on it.
@@ -109,13 +101,6 @@ func deeds(s *story.Story) string {
 		}
 	}
 	return strings.Join(done, " ")
-}
-
-func same[T comparable](s *story.Story, what string, got, want T) {
-	s.T.Helper()
-	if got != want {
-		s.T.Errorf("%s:\n got %v\nwant %v", what, got, want)
-	}
 }
 
 func jobOf(script string) string {

@@ -218,7 +218,7 @@ func TestADestinationThatIsDownDelaysNothingAndHearsLater(t *testing.T) {
 // The successor watches one namespace, and must still serve the cluster's own Destination.
 func TestANewLeaderNeitherRepeatsNorForgetsALatch(t *testing.T) {
 	s := suite.Begin(t)
-	own := &story.Story{Suite: suite, T: t, Namespace: v1alpha1.SystemNamespace}
+	own := s.In(v1alpha1.SystemNamespace)
 	allowHosts(s)
 	s.Policy(strings.Replace(healQuickly, "}", ", failuresToLatch: 1}", 1))
 	hook, barred, owners := notifytest.Plain(), notifytest.Plain(), notifytest.Plain()
@@ -287,7 +287,7 @@ verify: {until: "false", timeout: 1s}`, model.ReasonActive)
 func TestASharedOutagePagesOnce(t *testing.T) {
 	t.Parallel()
 	s := suite.Begin(t)
-	own := &story.Story{Suite: suite, T: t, Namespace: v1alpha1.SystemNamespace}
+	own := s.In(v1alpha1.SystemNamespace)
 	allowHosts(s)
 	s.Policy("mode: Enforce, thresholds: {steadyAfter: 3s}")
 	team, owners := notifytest.Plain(), notifytest.Plain()

@@ -53,7 +53,7 @@ func TestANodeIsHandedToARemediatorAndTakenBack(t *testing.T) {
 	s.Given(fmt.Sprintf(handOffPolicy, v1alpha1.Observe))
 	t.Cleanup(func() { s.Kubectl("delete", "clusterhealingpolicy/cluster") })
 
-	deadlock(s, mended, corev1.ConditionTrue)
+	s.Deadlock(mended, corev1.ConditionTrue)
 	s.Says(s.Stands(model.KindNode, mended.Name, model.ReasonCannotAct).Message, "may not get, create, patch, delete leases in medik8s-leases")
 	account := "--serviceaccount=" + s.Namespace + ":" + v1alpha1.RunbookAccount
 	s.Kubectl("create", "role", "-n", "medik8s-leases", "hand-off", "--verb=get,create,patch,delete", "--resource=leases")
@@ -64,7 +64,7 @@ func TestANodeIsHandedToARemediatorAndTakenBack(t *testing.T) {
 	s.Given(fmt.Sprintf(handOffPolicy, v1alpha1.Enforce))
 	handedOff(s, mended)
 	s.Says(s.Show("explain", "node/"+mended.Name), "HandedOff", "reboot/"+mended.Name)
-	deadlock(s, mended, corev1.ConditionFalse)
+	s.Deadlock(mended, corev1.ConditionFalse)
 	concludeReboot(s, mended, "True")
 	s.Stands(model.KindNode, mended.Name, model.ReasonHealthy)
 	nothingHandedOff(s)
@@ -72,7 +72,7 @@ func TestANodeIsHandedToARemediatorAndTakenBack(t *testing.T) {
 
 	s.Given(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: node-` + hopeless.Name + `, namespace: medik8s-leases},
   spec: {holderIdentity: maintenance, leaseDurationSeconds: 3600, leaseTransitions: 2, renewTime: "` + time.Now().UTC().Format("2006-01-02T15:04:05.000000Z") + `"}}`)
-	deadlock(s, hopeless, corev1.ConditionTrue)
+	s.Deadlock(hopeless, corev1.ConditionTrue)
 	s.Says(s.Stands(model.KindNode, hopeless.Name, model.ReasonOthersRemediate).Message, "maintenance")
 	s.Kubectl("patch", "-n", "medik8s-leases", "lease/node-"+hopeless.Name, "-p", `{"spec":{"leaseDurationSeconds":1}}`)
 	handedOff(s, hopeless)
@@ -118,10 +118,6 @@ func installRebooter(s *story.Story) (a, b cluster.Node) {
 		s.T.Cleanup(func() { s.Must(s.RemoveNode(s.Context(), name)) })
 	}
 	return s.Node("mended"), s.Node("hopeless")
-}
-
-func deadlock(s *story.Story, node cluster.Node, status corev1.ConditionStatus) {
-	s.Must(node.SetCondition(s.Context(), corev1.NodeCondition{Type: "KernelDeadlock", Status: status}))
 }
 
 // handedOff waits for a remediation, and reads it as a remediator would.

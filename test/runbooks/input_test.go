@@ -38,7 +38,7 @@ func TestABadRunbookSaysSoBeforeItChangesAnything(t *testing.T) {
 		byHand(s, name, "observe: true")
 		s.Says(reaches(s, name, model.ReasonInvalidRunbook).Status.Message, c.words)
 	}
-	same(s, "the deeds", deeds(s), "")
+	story.Same(s, "the deeds", deeds(s), "")
 }
 
 func TestAMissingPermissionStopsARunBeforeItsFirstStep(t *testing.T) {
@@ -54,7 +54,7 @@ steps: [{name: grow, scale: {replicas: 2}, undo: {evict: {}}}]`, model.ReasonMis
 	empower(s, scaling)
 	byHand(s, "early", "")
 	s.Says(reaches(s, "early", model.ReasonMissingPermission).Status.Message, "Nothing was changed", "may not create pods/eviction;")
-	same(s, "the deeds", deeds(s), "")
+	story.Same(s, "the deeds", deeds(s), "")
 
 	empower(s, scaling+`, {apiGroups: [""], resources: [pods/eviction], verbs: [create]}`)
 	fitness(s, "Active")
@@ -78,9 +78,9 @@ steps: [{name: set, patch: [{path: /spec/replica, value: 2}]}]`, "Active")
 	}
 	s.Kubectl("set", "env", "deployment/web", "NOTE=for-no-eyes")
 	fails(s, "mistyped", "web", `unknown field "spec.replica"`)
-	same(s, "whether a value of the target's is told", strings.Contains(s.Logs()+s.Kubectl("get", "runbookruns,events", "-o", "yaml"), "for-no-eyes"), false)
+	story.Same(s, "whether a value of the target's is told", strings.Contains(s.Logs()+s.Kubectl("get", "runbookruns,events", "-o", "yaml"), "for-no-eyes"), false)
 	fails(s, "absent", "wbe", "there is no deployment/wbe")
 	fails(s, "elsewhere", "../../other/deployments/web", "no name that an object can have")
 	fails(s, "marked", "spared", "it is marked suture.dev/exclude")
-	same(s, "the deeds", deeds(s), "")
+	story.Same(s, "the deeds", deeds(s), "")
 }

@@ -59,16 +59,16 @@ func TestARunTakesEachKindOfStepOnceAndValuesStayData(t *testing.T) {
 
 	byHand(s, "trial", withFacts+", observe: true")
 	s.Says(reaches(s, "trial", v1alpha1.RunObserved).Status.Message, "would scale deployment/web from 1 to 2", "would run a Job", "would evict each pod")
-	same(s, "what Observe changed", deeds(s), "")
+	story.Same(s, "what Observe changed", deeds(s), "")
 
 	byHand(s, "real", withFacts)
 	reaches(s, "real", v1alpha1.RunAwaitingApproval)
 	s.Says(s.Reason("runbook-fix", model.ReasonAwaitingApproval).Message, "suture runbook approve -n "+s.Namespace+" real")
 	s.CLI("runbook", "approve", "real")
-	same(s, "the steps", stepsOf(reaches(s, "real", v1alpha1.RunSucceeded)), forwardSteps+" verify:Done")
-	same(s, "the deeds", deeds(s), forwardDeeds)
-	same(s, "the annotation", get(s, "deployment/web", `.spec.template.metadata.annotations.example\.test/why`), awkward)
-	same(s, "the Job's variable", get(s, "jobs", `.items[0].spec.template.spec.containers[0].env[0].value`), `a: [b] "c" $$(HOME); {{ d }}`)
+	story.Same(s, "the steps", stepsOf(reaches(s, "real", v1alpha1.RunSucceeded)), forwardSteps+" verify:Done")
+	story.Same(s, "the deeds", deeds(s), forwardDeeds)
+	story.Same(s, "the annotation", get(s, "deployment/web", `.spec.template.metadata.annotations.example\.test/why`), awkward)
+	story.Same(s, "the Job's variable", get(s, "jobs", `.items[0].spec.template.spec.containers[0].env[0].value`), `a: [b] "c" $$(HOME); {{ d }}`)
 	s.Journal("runbook-fix", 1, model.Healed)
 	s.GoesQuiet()
 }
@@ -80,15 +80,15 @@ func TestAFailedRunUndoesItsStepsInReverseAndRepeatedFailureLatches(t *testing.T
 	declare(s, "\nfailuresToLatch: 2"+everyKind("{until: 'false', timeout: 1s}"), "Active")
 
 	byHand(s, "first", approved)
-	same(s, "the steps", stepsOf(reaches(s, "first", model.ReasonTroubleRemains)), undoneSteps)
-	same(s, "the deeds", deeds(s), undoneDeeds)
-	same(s, "the Deployment", get(s, "deployment/web", ".spec"), before)
+	story.Same(s, "the steps", stepsOf(reaches(s, "first", model.ReasonTroubleRemains)), undoneSteps)
+	story.Same(s, "the deeds", deeds(s), undoneDeeds)
+	story.Same(s, "the Deployment", get(s, "deployment/web", ".spec"), before)
 	s.Says(s.Reason("runbook-fix", model.ReasonRunFailed).Message, "Undone: grow, resize, warm. Not undone: restart.", "suture explain")
 
 	byHand(s, "second", approved)
 	s.Reason("runbook-fix", model.ReasonLatched)
 	byHand(s, "third", approved)
-	same(s, "the steps of a latched Runbook", stepsOf(reaches(s, "third", model.ReasonLatched)), "")
+	story.Same(s, "the steps of a latched Runbook", stepsOf(reaches(s, "third", model.ReasonLatched)), "")
 	s.CLI("override", "runbook/fix")
 	s.Reason("runbook-fix", model.ReasonHealthy)
 	s.GoesQuiet()
@@ -113,9 +113,9 @@ steps:
 	reaches(s, "run", model.ReasonPaused)
 	s.CLI("resume")
 	s.Says(reaches(s, "run", v1alpha1.RunCancelled).Status.Message, "Not undone: fence, set, long")
-	same(s, "the settings", get(s, "configmap/settings", ".data"), `{"ours":"1","theirs":"3"}`)
-	same(s, "the replicas", get(s, "deployment/web", ".spec.replicas"), "0")
-	same(s, "the Job", get(s, "jobs", `.items[0].status.conditions[?(@.type=="Failed")].status`), "True")
+	story.Same(s, "the settings", get(s, "configmap/settings", ".data"), `{"ours":"1","theirs":"3"}`)
+	story.Same(s, "the replicas", get(s, "deployment/web", ".spec.replicas"), "0")
+	story.Same(s, "the Job", get(s, "jobs", `.items[0].status.conditions[?(@.type=="Failed")].status`), "True")
 }
 
 func TestAnEvictionWaitsForItsDisruptionBudget(t *testing.T) {
@@ -125,10 +125,10 @@ func TestAnEvictionWaitsForItsDisruptionBudget(t *testing.T) {
 	declare(s, "\nmode: Enforce\nsteps: [{name: restart, target: {kind: Deployment, name: web}, evict: {atOnce: 2}}]", "Active")
 	byHand(s, "run", "")
 	reaches(s, "run", model.ReasonBlockedByPDB)
-	same(s, "the deeds", deeds(s), "")
+	story.Same(s, "the deeds", deeds(s), "")
 	s.Kubectl("patch", "pdb/web", "-p", `{"spec":{"minAvailable":1}}`)
 	reaches(s, "run", v1alpha1.RunSucceeded)
-	same(s, "the deeds", deeds(s), "create:pods/eviction create:pods/eviction")
+	story.Same(s, "the deeds", deeds(s), "create:pods/eviction create:pods/eviction")
 }
 
 func TestARollBackReturnsToTheRevisionThatServesAndNotPastAFix(t *testing.T) {
@@ -161,8 +161,8 @@ steps: [{name: ask, approval: {}}, {name: back, rollBack: {}}]`, "Active")
 	})
 	s.CLI("runbook", "approve", second)
 	reaches(s, second, v1alpha1.RunSucceeded)
-	same(s, "the template", get(s, "deployment/web", ".spec.template"), good)
-	same(s, "the deeds", deeds(s), "patch:deployments")
+	story.Same(s, "the template", get(s, "deployment/web", ".spec.template"), good)
+	story.Same(s, "the deeds", deeds(s), "patch:deployments")
 }
 
 func TestAScheduleRunsAgainAndAgain(t *testing.T) {

@@ -92,7 +92,7 @@ func TestAStormOfAlertsKeepsToTheBudgetsAndDelaysNoHealing(t *testing.T) {
 // brewStorm makes the teams' Runbooks, and gives alerts that are spread evenly over them.
 func brewStorm(s *story.Story) (teams []string, alerts []postedAlert) {
 	for i := range stormTeams {
-		team := &story.Story{Suite: s.Suite, T: s.T, Namespace: fmt.Sprintf("storm-team-%d", i)}
+		team := s.In(fmt.Sprintf("storm-team-%d", i))
 		s.Must(s.EnsureNamespace(s.Context(), team.Namespace))
 		manifests := stormTeam
 		for j := range stormBooks {

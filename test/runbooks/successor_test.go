@@ -112,8 +112,8 @@ func TestWithTheLeaderKilledAtEveryStepARunEndsAsAnUndisturbedOneDoes(t *testing
 	if calls, steps := 8, 11; len(e.tried) < 3*calls+steps {
 		t.Errorf("leaders were killed only at %q", e.tried)
 	}
-	same(s, "the steps", stepsOf(reaches(s, "run", model.ReasonTroubleRemains)), undoneSteps)
-	same(s, "the deeds", deeds(s), undoneDeeds)
-	same(s, "the Deployment", get(s, "deployment/web", ".spec"), before)
-	same(s, "the failures in the journal", len(s.Journal("runbook-fix", 1, model.Failed)), 1)
+	story.Same(s, "the steps", stepsOf(reaches(s, "run", model.ReasonTroubleRemains)), undoneSteps)
+	story.Same(s, "the deeds", deeds(s), undoneDeeds)
+	story.Same(s, "the Deployment", get(s, "deployment/web", ".spec"), before)
+	story.Same(s, "the failures in the journal", len(s.Journal("runbook-fix", 1, model.Failed)), 1)
 }

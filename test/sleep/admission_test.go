@@ -4,20 +4,15 @@ package sleep_test
 
 import (
 	"fmt"
-	"log/slog"
 	"strings"
 	"testing"
 
-	"github.com/go-logr/logr"
-	registrationv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"suture.dev/suture/api/v1alpha1"
-	"suture.dev/suture/deploy"
 	"suture.dev/suture/internal/kube"
 	"suture.dev/suture/internal/lab/audit"
 	"suture.dev/suture/internal/lab/stage"
@@ -59,16 +54,6 @@ func mergeInto(s *story.Story, c client.Client, o *unstructured.Unstructured, pa
 	return c.Patch(s.Context(), o.DeepCopy(), client.RawPatch(types.MergePatchType, body))
 }
 
-// clientNamed has a user's name, an administrator's permissions, and a place in the story's group.
-func clientNamed(s *story.Story, user string) client.Client {
-	s.T.Helper()
-	config := s.Config()
-	config.Impersonate = rest.ImpersonationConfig{UserName: user, Groups: []string{"system:masters", s.Namespace}}
-	c, err := client.New(config, client.Options{Mapper: s.Client().RESTMapper(), Log: logr.FromSlogHandler(slog.DiscardHandler)})
-	s.Must(err)
-	return c
-}
-
 // wantAnswer checks that a write passed or, if there are words, that it was refused with them.
 func wantAnswer(s *story.Story, write string, err error, words string) {
 	s.T.Helper()
@@ -81,8 +66,8 @@ func wantAnswer(s *story.Story, write string, err error, words string) {
 func TestSuturesAccountChangesNothingOfAWorkloadButToSleepAndWake(t *testing.T) {
 	s := begin(t)
 	const fields, rests, overwrites = "changes nothing of a workload but", "only brings a workload to rest", "never overwrites"
-	own := client.NewDryRunClient(clientNamed(s, stage.User))
-	hook := client.NewDryRunClient(clientNamed(s, audit.ServiceAccount(v1alpha1.SystemNamespace, "suture-uninstall")))
+	own := client.NewDryRunClient(s.ClientAs(stage.User))
+	hook := client.NewDryRunClient(s.ClientAs(audit.ServiceAccount(v1alpha1.SystemNamespace, "suture-uninstall")))
 	for _, r := range []kube.Resource{kube.Deployments, kube.StatefulSets, kube.CronJobs} {
 		down, up, other := `spec: {replicas: 0}`, `spec: {replicas: 3}`, `spec: {replicas: 0, minReadySeconds: 1}`
 		if r == kube.CronJobs {
@@ -124,22 +109,15 @@ func TestSleepGivesSuturesAccountNoOtherPermission(t *testing.T) {
 		"create cronjobs", "patch daemonsets", "patch sleepinfos", "delete sleepinfos", "list secrets",
 	} {
 		answer, _ := s.Run(s.Context(), s.Cluster.Kubectl(), "", strings.Fields("auth can-i "+question+" --as "+stage.User+" -n "+s.Namespace)...)
-		same(s, "may it "+question, strings.TrimSpace(answer), "no")
+		story.Same(s, "may it "+question, strings.TrimSpace(answer), "no")
 	}
 }
 
 // deadWebhooks registers a copy of Suture's that no replica serves, and that binds only the members of the story's group.
 func deadWebhooks(s *story.Story) {
 	s.T.Helper()
-	manifest, err := deploy.Manifests.ReadFile("webhooks/webhooks.yaml")
-	s.Must(err)
-	c := &registrationv1.ValidatingWebhookConfiguration{}
-	s.Must(yaml.UnmarshalStrict(manifest, c))
-	c.Name, c.Labels = s.Namespace, nil
-	for i := range c.Webhooks {
-		c.Webhooks[i].MatchConditions = append(c.Webhooks[i].MatchConditions,
-			registrationv1.MatchCondition{Name: "in-the-story", Expression: fmt.Sprintf("%q in request.userInfo.groups", s.Namespace)})
-	}
+	c := s.OwnWebhooks()
+	c.Labels = nil
 	s.Must(s.Client().Create(s.Context(), c))
 	s.T.Cleanup(func() { s.Must(s.Client().Delete(s.Context(), c)) })
 }
@@ -152,7 +130,7 @@ func TestWithEveryWebhookDeadWakingPassesAndNothingElseOfSuturesDoes(t *testing.
 	const repainted = `spec: {replicas: 1, template: {metadata: {labels: {mode: day}}}}`
 	runbook := audit.ServiceAccount(s.Namespace, v1alpha1.RunbookAccount)
 	s.Until("the dead webhook to be called", func() bool {
-		return strings.Contains(fmt.Sprint(mergeInto(s, clientNamed(s, runbook), specimen(s, kube.ConfigMaps, ""), `data: null`)), "failed calling "+bound)
+		return strings.Contains(fmt.Sprint(mergeInto(s, s.ClientAs(runbook), specimen(s, kube.ConfigMaps, ""), `data: null`)), "failed calling "+bound)
 	})
 	for _, c := range []struct {
 		user             string
@@ -182,15 +160,15 @@ func TestWithEveryWebhookDeadWakingPassesAndNothingElseOfSuturesDoes(t *testing.
 		{"alice", kube.Deployments, "", saving + down, ""},
 		{audit.ServiceAccount(s.Namespace, "deployer"), kube.Deployments, saving + down, restoring + repainted, ""},
 	} {
-		err := mergeInto(s, clientNamed(s, c.user), specimen(s, c.kind, c.was), c.patch)
+		err := mergeInto(s, s.ClientAs(c.user), specimen(s, c.kind, c.was), c.patch)
 		wantAnswer(s, fmt.Sprintf("by %s, of a %s that was {%s}, {%s}", c.user, c.kind.Kind, c.was, c.patch), err, c.want)
 	}
 	// These have no object, or no old one.
 	for user, want := range map[string]string{runbook: bound, "alice": ""} {
 		o := specimen(s, kube.ConfigMaps, saving)
-		wantAnswer(s, "a delete by "+user, clientNamed(s, user).Delete(s.Context(), o), want)
+		wantAnswer(s, "a delete by "+user, s.ClientAs(user).Delete(s.Context(), o), want)
 		o.SetName("")
 		o.SetResourceVersion("")
-		wantAnswer(s, "a create by "+user, clientNamed(s, user).Create(s.Context(), o), want)
+		wantAnswer(s, "a create by "+user, s.ClientAs(user).Create(s.Context(), o), want)
 	}
 }

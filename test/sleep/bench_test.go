@@ -89,7 +89,7 @@ func fillTeams(s *story.Story) (teams []*story.Story, apps []story.App) {
 		s.Must(s.AddNode(s.Context(), fmt.Sprint("bench-", i), nil))
 	}
 	for i := range benchTeams {
-		team := &story.Story{Suite: s.Suite, T: s.T, Namespace: fmt.Sprint(teamPrefix, i)}
+		team := s.In(fmt.Sprint(teamPrefix, i))
 		s.Must(s.EnsureNamespace(s.Context(), team.Namespace))
 		for j := range benchEach {
 			a := team.Deployment(fmt.Sprint("app-", j), 0)

@@ -33,7 +33,7 @@ func previews(s *story.Story, spec string, states map[string]string) {
 	s.T.Helper()
 	stateAt := previewer(s, spec)
 	for at, want := range states {
-		same(s, "the state at "+at, stateAt(at), want)
+		story.Same(s, "the state at "+at, stateAt(at), want)
 	}
 }
 
@@ -66,7 +66,7 @@ func TestOddFormsOfWeekdaysHaveTheirPlainMeaningOnEveryDay(t *testing.T) {
 		stateAt := previewer(s, `weekdays: `+form+`, sleepAt: "12:00", wakeUpAt: "13:00"`)
 		for day := range time.Weekday(7) {
 			asleep := stateAt(fmt.Sprintf("2027-01-%02dT12:30:00Z", 3+day)) == "asleep" // the third is a Sunday
-			same(s, fmt.Sprint(form, " asleep on ", day), asleep, slices.Contains(days, day))
+			story.Same(s, fmt.Sprint(form, " asleep on ", day), asleep, slices.Contains(days, day))
 		}
 	}
 }

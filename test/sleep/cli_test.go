@@ -3,7 +3,6 @@
 package sleep_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -58,9 +57,7 @@ func refusalOf(s *story.Story, args ...string) string {
 // doctorOn gives a zero check for one that is left out.
 func doctorOn(s *story.Story, name string) (check report.Check) {
 	s.T.Helper()
-	out, _ := s.Suture(s.Context(), "doctor", "-o", "json") // it exits 1 if any check fails
-	var checkup report.Checkup
-	s.Must(json.Unmarshal([]byte(out), &checkup))
+	checkup := s.Doctor()
 	if i := slices.IndexFunc(checkup.Checks, func(c report.Check) bool { return c.Name == name }); i >= 0 {
 		check = checkup.Checks[i]
 	}
@@ -73,15 +70,15 @@ func TestAPreviewShowsWhatAFileWouldSelectAndWritesNothing(t *testing.T) {
 	kiln(s, "kiln", "heat: 900")
 	fields := `excludeRef: [` + deploymentRef("gateway") + `, ` + deploymentRef("gatway") + `], ` + patches("example.test", "Kiln", `{op: replace, path: /spec/glaze, value: none}`)
 	preview := story.JSON[report.SleepPreview](s, "sleep", "preview", "-f", fileOf(s, fields), "--request-timeout", "1m")
-	same(s, "the state", preview.State, report.Awake)
-	same(s, "the selection", selectedBy(preview), "kiln web")
+	story.Same(s, "the state", preview.State, report.Awake)
+	story.Same(s, "the selection", selectedBy(preview), "kiln web")
 	s.Says(fmt.Sprint(preview.SleepInfos[0].Notes), "there is no Deployment gatway", string(model.ReasonPatchFailed))
-	same(s, "what is applied", s.Kubectl("get", "sleepinfos,sleeprecords", "-o", "name"), "")
+	story.Same(s, "what is applied", s.Kubectl("get", "sleepinfos,sleeprecords", "-o", "name"), "")
 
 	// The file stands in for one of its name, and that one can be previewed too.
 	schedule(s, nights, kubegreen.Awake, "includeRef: ["+deploymentRef("gateway")+"]")
-	same(s, "the file's", selectedBy(story.JSON[report.SleepPreview](s, "sleep", "preview", "-f", fileOf(s, ""), "--request-timeout", "1m")), "gateway web")
-	same(s, "the cluster's", selectedBy(story.JSON[report.SleepPreview](s, "sleep", "preview", nights, "--request-timeout", "1m")), "gateway")
+	story.Same(s, "the file's", selectedBy(story.JSON[report.SleepPreview](s, "sleep", "preview", "-f", fileOf(s, ""), "--request-timeout", "1m")), "gateway web")
+	story.Same(s, "the cluster's", selectedBy(story.JSON[report.SleepPreview](s, "sleep", "preview", nights, "--request-timeout", "1m")), "gateway")
 	s.Says(refusalOf(s, "sleep", "preview", "days"), `has no SleepInfo "days"`)
 	s.Says(s.CLI("sleep", "preview", "-f", fileOf(s, ""), "--request-timeout", "1m", "--as", "nobody"), "is awake", "Not seen: what is selected", "forbidden")
 }
@@ -92,13 +89,13 @@ func TestTheCommandsWakePauseAndResumeANamespace(t *testing.T) {
 	fallAsleep(s)
 	schedule(s, "days", kubegreen.Awake, "suspendDeployments: false")
 	status := statusOfSleep(s, nights)
-	same(s, "the status", fmt.Sprintln(status.SleepInfos[0].State, status.SleepInfos[0].Reason, status.SleepInfos[0].Unserved, *status.Sleepers[0].Replicas, status.Saving.Replicas), "asleep Asleep  2 2\n")
+	story.Same(s, "the status", fmt.Sprintln(status.SleepInfos[0].State, status.SleepInfos[0].Reason, status.SleepInfos[0].Unserved, *status.Sleepers[0].Replicas, status.Saving.Replicas), "asleep Asleep  2 2\n")
 
 	written := story.JSON[report.Receipt](s, "sleep", "wake", "--for", "2h")
-	same(s, "the SleepInfos that are written", len(written.Objects), 2)
+	story.Same(s, "the SleepInfos that are written", len(written.Objects), 2)
 	becomes(s, "web=2")
 	until := statusOfSleep(s, nights).SleepInfos[0].AwakeUntil
-	same(s, "the override is two hours long", until.Sub(written.Time).Round(10*time.Minute), 2*time.Hour)
+	story.Same(s, "the override is two hours long", until.Sub(written.Time).Round(10*time.Minute), 2*time.Hour)
 	s.Says(s.CLI("sleep", "wake", nights, "--for", "1h"), "already kept awake for longer")
 	s.Says(s.Kubectl("get", "sleepinfo", nights, "-o", `jsonpath={.metadata.managedFields[?(@.manager=="suture")].fieldsV1}`), "suture.dev/awake-until")
 
@@ -124,14 +121,14 @@ func TestAStatusGivesTheRoleToAddAndNoPatchedValue(t *testing.T) {
 	await(s, nights, model.ReasonAsleep)
 	shown := s.CLI("sleep", "status") + s.CLI("sleep", "status", "-o", "json")
 	s.Says(shown, "kiln.example.test/kiln", "1 field as before", "/spec/glaze")
-	same(s, "a value is shown", strings.Contains(shown, "celadon") || strings.Contains(shown, "tenmoku"), false)
+	story.Same(s, "a value is shown", strings.Contains(shown, "celadon") || strings.Contains(shown, "tenmoku"), false)
 
 	// One who may see neither the kind nor the leader is told so, and is not told that the account lacks anything.
-	bind(s, "member", "NAMESPACE", "member", `{apiGroups: [apps, batch, kube-green.com], resources: ["*"], verbs: [list]}`)
+	s.Bind("member", "NAMESPACE", "member", `{apiGroups: [apps, batch, kube-green.com], resources: ["*"], verbs: [list]}`)
 	member := audit.ServiceAccount(s.Namespace, "member")
 	awaitLeave(s, member, authorizationv1.ResourceAttributes{Verb: "list", Group: "apps", Resource: "deployments"})
 	theirs := statusOfSleep(s, "--as", member)
-	same(s, "a member's status", fmt.Sprintln(theirs.SleepInfos[0].Reason, theirs.SleepInfos[0].Asleep, theirs.SleepInfos[0].NeedsPerson), "Asleep 1 false\n")
+	story.Same(s, "a member's status", fmt.Sprintln(theirs.SleepInfos[0].Reason, theirs.SleepInfos[0].Asleep, theirs.SleepInfos[0].NeedsPerson), "Asleep 1 false\n")
 	s.Says(fmt.Sprint(theirs.Unseen), "the kind Kiln")
 	s.Says(refusalOf(s, "sleep", "pause", "--as", member), "is not changed", "patch sleepinfos")
 }
@@ -141,16 +138,16 @@ func TestWithNoReplicaTheCommandsSayThatNothingWillWake(t *testing.T) {
 	deployments(s, 3, "web")
 	fallAsleep(s)
 	for _, name := range []string{"sleep-crd", "sleep-permissions", "confinement"} {
-		same(s, name, doctorOn(s, name).Result, report.GradeOK)
+		story.Same(s, name, doctorOn(s, name).Result, report.GradeOK)
 	}
 	whileDown(s, func() {
 		s.Until("the Lease to be seen free", func() bool { return statusOfSleep(s).SleepInfos[0].Unserved != "" })
 		s.Says(s.CLI("sleep", "wake", "--for", "1h"), "Nothing acts on that yet")
 		info := statusOfSleep(s).SleepInfos[0]
-		same(s, "the status", fmt.Sprintln(info.State, info.Asleep, info.Reason, info.NeedsPerson), "awake 1  true\n")
+		story.Same(s, "the status", fmt.Sprintln(info.State, info.Asleep, info.Reason, info.NeedsPerson), "awake 1  true\n")
 		s.Kubectl("delete", "sleepinfo", nights)
 		s.Says(s.CLI("sleep", "status"), "3 replicas", "nights, which is gone", "does not wake: No replica of Suture leads")
-		same(s, "the check of sleepers", doctorOn(s, "sleepers").Result, report.GradeFailed)
+		story.Same(s, "the check of sleepers", doctorOn(s, "sleepers").Result, report.GradeFailed)
 	})
 	becomes(s, "web=3")
 }
@@ -164,16 +161,16 @@ func TestUnderKubeGreensCRDAStatusIsWorkedOutFromTheObjects(t *testing.T) {
 	var status report.SleepStatus
 	s.Until("web to sleep", func() bool { status = statusOfSleep(s); return len(status.Sleepers) == 1 })
 	info := status.SleepInfos[0]
-	same(s, "the status", fmt.Sprintln(info.State, info.Selected, info.Asleep, info.Reason, info.Unserved), "asleep 2 1 MissingPermission \n")
+	story.Same(s, "the status", fmt.Sprintln(info.State, info.Selected, info.Asleep, info.Reason, info.Unserved), "asleep 2 1 MissingPermission \n")
 	s.Says(info.Role+fmt.Sprint(status.Unseen), "kilns", "kube-green's own CRD")
-	same(s, "the check of the CRD", doctorOn(s, "sleep-crd").Result, report.GradeWarning)
+	story.Same(s, "the check of the CRD", doctorOn(s, "sleep-crd").Result, report.GradeWarning)
 }
 
 // The API server calls nothing for a webhook whose Service is not there.
 func TestKubeGreensDeadWebhookIsNamedWithHowToDeleteIt(t *testing.T) {
 	s := suite.Begin(t)
 	schedule(s, nights, kubegreen.Awake, "")
-	same(s, "the check of kube-green", doctorOn(s, "kube-green").Name, "")
+	story.Same(s, "the check of kube-green", doctorOn(s, "kube-green").Name, "")
 	s.Given(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: NAMESPACE}, webhooks: [{
   name: vsleepinfo.kb.io, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {service: {namespace: NAMESPACE, name: gone}},
   namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NAMESPACE}},
@@ -188,5 +185,5 @@ func TestKubeGreensDeadWebhookIsNamedWithHowToDeleteIt(t *testing.T) {
 	step := "kubectl delete validatingwebhookconfiguration " + s.Namespace
 	s.Says(refusalOf(s, "sleep", "wake", "--for", "1h"), step)
 	check := doctorOn(s, "kube-green")
-	same(s, "the check of kube-green", fmt.Sprint(check.Result, check.Mend), fmt.Sprint(report.GradeFailed, []string{step}))
+	story.Same(s, "the check of kube-green", fmt.Sprint(check.Result, check.Mend), fmt.Sprint(report.GradeFailed, []string{step}))
 }

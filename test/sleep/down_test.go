@@ -24,7 +24,7 @@ func whileDown(s *story.Story, do func()) {
 // neighbour is another namespace of the same story.
 func neighbour(s *story.Story, name string) *story.Story {
 	s.T.Helper()
-	other := &story.Story{Suite: s.Suite, T: s.T, Namespace: s.Namespace + "-" + name}
+	other := s.In(s.Namespace + "-" + name)
 	s.Must(s.EnsureNamespace(s.Context(), other.Namespace))
 	return other
 }
@@ -38,7 +38,7 @@ func TestDownAtTheWakeTimeAnd92SecondsLateSutureStillWakes(t *testing.T) {
 
 	whileDown(s, func() {
 		time.Sleep(time.Until(wakeUpAt.Add(92 * time.Second)))
-		same(s, "the objects", roll(s), allAsleep)
+		story.Same(s, "the objects", roll(s), allAsleep)
 	})
 	restored(s, before)
 	await(s, nights, model.ReasonAwake)
@@ -100,7 +100,7 @@ func TestWithoutItsFlagSleepIsOff(t *testing.T) {
 		s.Policy("mode: Enforce") // which shows that it is at work
 		s.Evaluations(1)
 
-		same(s, "the objects", roll(s), "web=2")
+		story.Same(s, "the objects", roll(s), "web=2")
 		log, err := s.Audit()
 		s.Must(err)
 		if calls := log.Where(func(e audit.Entry) bool {

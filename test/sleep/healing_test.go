@@ -33,9 +33,9 @@ func TestANightAndItsMorningAreNoIncident(t *testing.T) {
 	}
 	s.Says(s.CLI("explain", "db"), "It is asleep.")
 	s.Says(s.CLI("graph"), "Asleep")
-	same(s, "the records", s.Kubectl("get", "workloadhealths", "-o", "name"), "")
+	story.Same(s, "the records", s.Kubectl("get", "workloadhealths", "-o", "name"), "")
 	s.Removed(0)
-	same(s, "the objects asleep", s.Metric(`suture_sleep_objects_asleep{namespace="`+s.Namespace+`"}`), 2)
+	story.Same(s, "the objects asleep", s.Metric(`suture_sleep_objects_asleep{namespace="`+s.Namespace+`"}`), 2)
 	if seconds := s.Metric(`suture_sleep_saved_replica_seconds_total{namespace="` + s.Namespace + `"}`); seconds <= 0 {
 		t.Errorf("%v replica-seconds are saved", seconds)
 	}
@@ -48,6 +48,6 @@ func TestANightAndItsMorningAreNoIncident(t *testing.T) {
 		t.Error("no client was released")
 	}
 	s.Says(s.CLI("diagnose"), "No trouble found", "Waking from sleep: "+s.Namespace+"/deployment/late-1")
-	same(s, "the record of what is waking", s.Kubectl("get", "workloadhealth/deployment-late-1", "--ignore-not-found", "-o", "name"), "")
+	story.Same(s, "the record of what is waking", s.Kubectl("get", "workloadhealth/deployment-late-1", "--ignore-not-found", "-o", "name"), "")
 	s.NeverEscalated()
 }

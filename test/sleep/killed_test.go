@@ -198,17 +198,17 @@ func TestKilledBetweenAnyTwoWritesSutureStillRestoresEveryObjectExactly(t *testi
 
 			schedule(s, nights, kubegreen.Asleep, everything)
 			falling := g.until("all to sleep", standsAt(s, model.ReasonAsleep))
-			same(s, "the objects", roll(s), allAsleep)
+			story.Same(s, "the objects", roll(s), allAsleep)
 			diedAtEach(s, falling)
 
 			turn(s, nights, kubegreen.Awake)
 			waking := g.until("all to wake", standsAt(s, model.ReasonAwake))
-			same(s, "the objects", portrait(s), before)
+			story.Same(s, "the objects", portrait(s), before)
 
 			s.Kubectl("delete", "sleepinfo", nights)
 			waking = append(waking, g.until("the record to go", func() bool { return !remembered(s) })...)
 			diedAtEach(s, waking)
-			same(s, "the objects", portrait(s), before)
+			story.Same(s, "the objects", portrait(s), before)
 			for name := range sleepers(s) {
 				awaitChanges(s, name, 2)
 			}
@@ -233,7 +233,7 @@ func TestACrashPartWayLosesNoOriginalThoughTheSleepInfoIsThenDeleted(t *testing.
 		left.Store(int32(writes))
 		schedule(s, nights, kubegreen.Asleep, everything)
 		s.Until("the leader to die", g.fell)
-		same(s, "those asleep", strings.Count(roll(s), "z"), writes)
+		story.Same(s, "those asleep", strings.Count(roll(s), "z"), writes)
 		s.Kubectl("delete", "sleepinfo", nights)
 		g.revive()
 		restored(s, before)

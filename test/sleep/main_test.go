@@ -104,10 +104,3 @@ func awaitNote(s *story.Story, name, object string, reason model.Reason) (messag
 	})
 	return message
 }
-
-func same[T comparable](s *story.Story, what string, got, want T) {
-	s.T.Helper()
-	if got != want {
-		s.T.Errorf("%s:\n got %v\nwant %v", what, got, want)
-	}
-}

@@ -166,7 +166,7 @@ func awaitText(s *story.Story, look func(*story.Story) string, want string) {
 func stays(s *story.Story, want string) {
 	s.T.Helper()
 	s.GoesQuiet()
-	same(s, "the objects", roll(s), want)
+	story.Same(s, "the objects", roll(s), want)
 }
 
 // changesTo gives the writes by which Suture has really changed an object, by the audit log.

@@ -53,18 +53,9 @@ func patches(group, kind, operations string) string {
 // grant makes the namespace's account, and waits until the API server honours its rule.
 func grant(s *story.Story, r rule) {
 	s.T.Helper()
-	bind(s, "owners", "NAMESPACE", v1alpha1.RunbookAccount, fmt.Sprintf(`{apiGroups: [%q], resources: [%s], verbs: [get, list, patch]}`, r.group, r.resource))
+	s.Bind("owners", "NAMESPACE", v1alpha1.RunbookAccount, fmt.Sprintf(`{apiGroups: [%q], resources: [%s], verbs: [get, list, patch]}`, r.group, r.resource))
 	s.Given(`{apiVersion: v1, kind: ServiceAccount, metadata: {name: suture-runbook, namespace: NAMESPACE}}`)
 	awaitLeave(s, audit.ServiceAccount(s.Namespace, v1alpha1.RunbookAccount), authorizationv1.ResourceAttributes{Verb: "patch", Group: r.group, Resource: r.resource})
-}
-
-func bind(s *story.Story, role, namespace, account, rule string) {
-	s.T.Helper()
-	s.Given(fmt.Sprintf(`
-{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: %[1]s, namespace: NAMESPACE}, rules: [%[4]s]}
----
-{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: %[1]s, namespace: NAMESPACE},
-  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: %[1]s}, subjects: [{kind: ServiceAccount, namespace: %[2]s, name: %[3]s}]}`, role, namespace, account, rule))
 }
 
 func awaitLeave(s *story.Story, user string, to authorizationv1.ResourceAttributes) {
@@ -92,7 +83,7 @@ func TestACustomResourceIsPatchedAndWokenAsTheNamespacesAccount(t *testing.T) {
 	schedule(s, nights, kubegreen.Asleep, everything)
 	becomes(s, allAsleep)
 	asleep := sleepers(s)["kiln"]
-	same(s, "the kiln", fmt.Sprint(asleep.GetLabels(), asleep.Object["spec"]), "map[cold:true] map[door:shut heat:0 shelves:[bottom] timer:map[until:dawn]]")
+	story.Same(s, "the kiln", fmt.Sprint(asleep.GetLabels(), asleep.Object["spec"]), "map[cold:true] map[door:shut heat:0 shelves:[bottom] timer:map[until:dawn]]")
 
 	turn(s, nights, kubegreen.Awake)
 	restored(s, before)
@@ -114,7 +105,7 @@ func TestAPatchedAnnotationThatWasAbsentBeforeIsAbsentAgainAfterWake(t *testing.
 	schedule(s, nights, kubegreen.Asleep, patches("example.test", "Kiln", `{op: add, path: /metadata/annotations/example.test~1paused, value: "0"}`))
 	becomes(s, "bare=900z empty=900z noted=900z set=900z")
 	for name, object := range sleepers(s) {
-		same(s, "the annotation of "+name, object.GetAnnotations()["example.test/paused"], "0")
+		story.Same(s, "the annotation of "+name, object.GetAnnotations()["example.test/paused"], "0")
 	}
 	turn(s, nights, kubegreen.Awake)
 	restored(s, before)
@@ -127,7 +118,7 @@ func TestWhereTheAccountLacksSomethingTheStatusHasTheRoleToApply(t *testing.T) {
 		"no leave":   func(s *story.Story) { grant(s, deploymentRule) },
 		"leave only to read": func(s *story.Story) {
 			grant(s, deploymentRule)
-			bind(s, "readers", "NAMESPACE", v1alpha1.RunbookAccount, `{apiGroups: [example.test], resources: [kilns], verbs: [get, list]}`)
+			s.Bind("readers", "NAMESPACE", v1alpha1.RunbookAccount, `{apiGroups: [example.test], resources: [kilns], verbs: [get, list]}`)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -137,12 +128,12 @@ func TestWhereTheAccountLacksSomethingTheStatusHasTheRoleToApply(t *testing.T) {
 			prepare(s)
 			schedule(s, nights, kubegreen.Asleep, cooling)
 			status := await(s, nights, model.ReasonMissingPermission)
-			same(s, "Stalled", meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled), true)
+			story.Same(s, "Stalled", meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled), true)
 			becomes(s, "kiln=900 web=0z")
 
 			_, err := s.Run(s.Context(), s.Cluster.Kubectl(), status.Role, "apply", "-f", "-")
 			s.Must(err)
-			same(s, "the Role that is left to add", await(s, nights, model.ReasonAsleep).Role, "")
+			story.Same(s, "the Role that is left to add", await(s, nights, model.ReasonAsleep).Role, "")
 			becomes(s, "kiln=0z web=0z")
 			turn(s, nights, kubegreen.Awake)
 			becomes(s, "kiln=900 web=2")
@@ -154,7 +145,7 @@ func TestAPatchForAnAbsentKindIsIgnored(t *testing.T) {
 	s := begin(t)
 	deployments(s, 2, "web")
 	schedule(s, nights, kubegreen.Asleep, patches("absent.example.test", "Loom", `{op: add, path: /spec/idle, value: true}`))
-	same(s, "the Role to add", await(s, nights, model.ReasonAsleep).Role, "")
+	story.Same(s, "the Role to add", await(s, nights, model.ReasonAsleep).Role, "")
 	becomes(s, "web=0z")
 	turn(s, nights, kubegreen.Awake)
 	await(s, nights, model.ReasonAwake)

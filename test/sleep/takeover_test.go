@@ -45,12 +45,12 @@ func secretUntouched(s *story.Story, version string) {
 	s.T.Helper()
 	var secret corev1.Secret
 	s.Must(s.Client().Get(s.Context(), client.ObjectKey{Namespace: s.Namespace, Name: secretName}, &secret))
-	same(s, "the Secret's version", secret.ResourceVersion, version)
+	story.Same(s, "the Secret's version", secret.ResourceVersion, version)
 }
 
 func letReadSecret(s *story.Story) {
 	s.T.Helper()
-	bind(s, "take-over", v1alpha1.SystemNamespace, "suture", `{apiGroups: [""], resources: [secrets], resourceNames: [`+secretName+`], verbs: [get]}`)
+	s.Bind("take-over", v1alpha1.SystemNamespace, "suture", `{apiGroups: [""], resources: [secrets], resourceNames: [`+secretName+`], verbs: [get]}`)
 	awaitLeave(s, stage.User, authorizationv1.ResourceAttributes{Verb: "get", Resource: "secrets", Name: secretName})
 }
 
@@ -131,7 +131,7 @@ func TestOfASecretThatReachesForOtherFieldsOnlyThoseOfSleepAreTaken(t *testing.T
 	awaitWarning(s, model.ReasonSecretOverreach)
 	restored(s, before)
 	s.GoesQuiet()
-	same(s, "the objects", portrait(s), before)
+	story.Same(s, "the objects", portrait(s), before)
 }
 
 func TestASecretInTheFormatOfV052IsReportedAndLeftAlone(t *testing.T) {
@@ -141,7 +141,7 @@ func TestASecretInTheFormatOfV052IsReportedAndLeftAlone(t *testing.T) {
 	letReadSecret(s)
 	schedule(s, nights, kubegreen.Awake, "")
 	status := await(s, nights, model.ReasonSecretUnreadable)
-	same(s, "Stalled", meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled), true)
+	story.Same(s, "Stalled", meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled), true)
 	s.Says(fmt.Sprint(status.Conditions, status.Notes), secretName, "0.5.2")
 	stays(s, "web=0")
 	secretUntouched(s, version)
@@ -153,7 +153,7 @@ func TestWithNoLeaveToReadTheSecretTheStatusHasTheRoleToApply(t *testing.T) {
 	schedule(s, nights, kubegreen.Awake, "suspendCronJobs: true, "+cooling)
 	kubeGreenActed(s, time.Now().Add(-6*time.Hour))
 	status := await(s, nights, model.ReasonMissingPermission)
-	same(s, "the objects", roll(s), "api=0 db=0 kiln=0 report=true web=0")
+	story.Same(s, "the objects", roll(s), "api=0 db=0 kiln=0 report=true web=0")
 
 	_, err := s.Run(s.Context(), s.Cluster.Kubectl(), status.Role, "apply", "-f", "-")
 	s.Must(err)
@@ -205,12 +205,12 @@ func TestUnderACRDThatPrunesTheStatusSutureTakesOverWithNoWriteLoop(t *testing.T
 	schedule(s, nights, kubegreen.Asleep, "suspendCronJobs: true, "+cooling)
 	becomes(s, allAsleep)
 	s.GoesQuiet()
-	same(s, "the status", operation(), "SLEEP")
+	story.Same(s, "the status", operation(), "SLEEP")
 
 	turn(s, nights, kubegreen.Awake)
 	restored(s, before)
 	s.GoesQuiet()
-	same(s, "the status", operation(), "WAKE_UP")
+	story.Same(s, "the status", operation(), "WAKE_UP")
 	if events := s.Calls(func(e audit.Entry) bool { return e.Resource == "events" && e.IsWrite() }); len(events) > 6 {
 		t.Errorf("a take-over and one turn were told by:\n%s", events)
 	}
@@ -232,7 +232,7 @@ func TestWhileKubeGreenRunsSutureHoldsBackButWakesWhatItPutToSleep(t *testing.T)
 	turn(s, nights, kubegreen.Asleep)
 	await(s, nights, model.ReasonKubeGreen)
 	s.Evaluations(2)
-	same(s, "the objects", roll(s), "web=2")
+	story.Same(s, "the objects", roll(s), "web=2")
 
 	s.Must(rival.Scale(s.Context(), 0))
 	becomes(s, "web=0z")
@@ -247,7 +247,7 @@ func TestWhenAKubeGreenOutOfSightActsSutureHoldsBack(t *testing.T) {
 	time.Sleep(time.Second) // the status counts in whole seconds
 	kubeGreenActed(s, time.Now())
 	status := await(s, nights, model.ReasonKubeGreen)
-	same(s, "Stalled", meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled), true)
+	story.Same(s, "Stalled", meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionStalled), true)
 	deployments(s, 1, "newcomer")
 	stays(s, "newcomer=1 web=0z")
 }

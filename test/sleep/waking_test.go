@@ -69,7 +69,7 @@ func TestWithSuturesWebhookDeadAllWakesAndNothingGoesToSleep(t *testing.T) {
 	awaitStatus(s, nights, "tell of five failures", func(status kubegreen.SleepInfoStatus) bool {
 		return len(slices.DeleteFunc(status.Notes, func(n kubegreen.Note) bool { return !strings.Contains(n.Message, "webhook") })) == 5
 	})
-	same(s, "the objects", portrait(s), before)
+	story.Same(s, "the objects", portrait(s), before)
 	s.Kubectl("delete", "sleepinfo", nights)
 }
 
@@ -88,7 +88,7 @@ func TestUnderAPauseAllWakesAndNothingGoesToSleep(t *testing.T) {
 	turn(s, nights, kubegreen.Asleep)
 	await(s, nights, model.ReasonPaused)
 	s.GoesQuiet()
-	same(s, "the objects", portrait(s), before)
+	story.Same(s, "the objects", portrait(s), before)
 	s.Kubectl("delete", "pause", s.Namespace)
 	becomes(s, allAsleep)
 }

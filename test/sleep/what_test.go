@@ -32,7 +32,7 @@ func TestOfTwoIncludedNamesOfOneKindEitherSleeps(t *testing.T) {
 	deployments(s, 1, "api", "gateway", "web")
 	statefulSet(s, "db", 1)
 	schedule(s, nights, kubegreen.Asleep, "includeRef: ["+deploymentRef("api")+", "+deploymentRef("web")+"]")
-	same(s, "the selected", await(s, nights, model.ReasonAsleep).Selected, 3)
+	story.Same(s, "the selected", await(s, nights, model.ReasonAsleep).Selected, 3)
 	stays(s, "api=0z db=0z gateway=1 web=0z")
 }
 
@@ -113,8 +113,8 @@ func TestOfMoreThan500ObjectsNoOriginalIsLost(t *testing.T) {
 	grant(s, kilnRule)
 
 	schedule(s, nights, kubegreen.Asleep, cooling)
-	same(s, "those asleep, by the status", await(s, nights, model.ReasonAsleep).Asleep, 2*each)
-	same(s, "those asleep", strings.Count(roll(s), "=0z"), 2*each)
+	story.Same(s, "those asleep, by the status", await(s, nights, model.ReasonAsleep).Asleep, 2*each)
+	story.Same(s, "those asleep", strings.Count(roll(s), "=0z"), 2*each)
 
 	turn(s, nights, kubegreen.Awake)
 	await(s, nights, model.ReasonAwake)
@@ -192,10 +192,10 @@ func TestOfAStatefulSetThatListsOneEnvNameTwiceOnlyTheChangedFieldIsPatchedAndOw
 
 	schedule(s, nights, kubegreen.Asleep, "")
 	becomes(s, "db=0z")
-	same(s, "what Suture owns", owned(), `{"f:metadata":{"f:annotations":{"f:suture.dev/asleep":{}}},"f:spec":{"f:replicas":{}}}`)
+	story.Same(s, "what Suture owns", owned(), `{"f:metadata":{"f:annotations":{"f:suture.dev/asleep":{}}},"f:spec":{"f:replicas":{}}}`)
 	turn(s, nights, kubegreen.Awake)
 	restored(s, before)
-	same(s, "what Suture owns", owned(), `{"f:spec":{"f:replicas":{}}}`)
+	story.Same(s, "what Suture owns", owned(), `{"f:spec":{"f:replicas":{}}}`)
 }
 
 func TestWhenGitOpsPutsTheReplicasBackThereIsNoWriteWarAndItIsReported(t *testing.T) {
@@ -247,11 +247,11 @@ func TestASavedValueThatCannotBeReadIsReportedAndLeftInPlace(t *testing.T) {
 	for name := range spoilt {
 		awaitNote(s, nights, "deployment/"+name, model.ReasonSavedUnreadable)
 	}
-	same(s, "Stalled", meta.IsStatusConditionTrue(await(s, nights, model.ReasonSavedUnreadable).Conditions, v1alpha1.ConditionStalled), true)
+	story.Same(s, "Stalled", meta.IsStatusConditionTrue(await(s, nights, model.ReasonSavedUnreadable).Conditions, v1alpha1.ConditionStalled), true)
 	awaitWarning(s, model.ReasonSavedUnreadable)
 	stays(s, "cut=0z newer=0z prose=0z web=2")
 	for name, value := range spoilt {
-		same(s, "the annotation of "+name, savedOn(sleepers(s)[name]), value)
+		story.Same(s, "the annotation of "+name, savedOn(sleepers(s)[name]), value)
 		amend(s, name, fmt.Sprintf(`{metadata: {annotations: {%s: null}}, spec: {replicas: 1}}`, v1alpha1.SavedAnnotation))
 	}
 	await(s, nights, model.ReasonAwake)

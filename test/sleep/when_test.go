@@ -42,21 +42,21 @@ func TestANamespaceSleepsAndWakesAsItWasAndSutureThenGoesQuiet(t *testing.T) {
 
 	schedule(s, nights, kubegreen.Asleep, "suspendCronJobs: true")
 	status := await(s, nights, model.ReasonAsleep)
-	same(s, "the status", fmt.Sprint(status.State, " ", status.Operation, " ", status.Asleep), "Asleep SLEEP 3")
-	same(s, "Ready", meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionReady), true)
+	story.Same(s, "the status", fmt.Sprint(status.State, " ", status.Operation, " ", status.Asleep), "Asleep SLEEP 3")
+	story.Same(s, "Ready", meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionReady), true)
 	stays(s, "db=0z idle=0 report=truez retired=true web=0z")
 
 	turn(s, nights, kubegreen.Awake)
 	status = await(s, nights, model.ReasonAwake)
-	same(s, "the status", fmt.Sprint(status.State, " ", status.Operation, " ", status.Asleep), "Awake WAKE_UP 0")
+	story.Same(s, "the status", fmt.Sprint(status.State, " ", status.Operation, " ", status.Asleep), "Awake WAKE_UP 0")
 	s.GoesQuiet()
-	same(s, "the objects", portrait(s), before)
+	story.Same(s, "the objects", portrait(s), before)
 	for _, name := range []string{"web", "db", "report"} {
 		if changes := awaitChanges(s, name, 2); changes[0].Window == "" || changes[1].Window != "" {
 			t.Errorf("going to sleep needs a window, and waking none:\n%s", changes)
 		}
 	}
-	same(s, "the writes to what was at rest", len(changesTo(s, "idle"))+len(changesTo(s, "retired")), 0)
+	story.Same(s, "the writes to what was at rest", len(changesTo(s, "idle"))+len(changesTo(s, "retired")), 0)
 }
 
 func TestByTheRealClockItSleepsAtItsMinuteAndWakesAtTheNext(t *testing.T) {
@@ -66,7 +66,7 @@ func TestByTheRealClockItSleepsAtItsMinuteAndWakesAtTheNext(t *testing.T) {
 	sleepAt := comingMinute()
 	wakeUpAt := sleepAt.Add(time.Minute)
 	sleepInfo(s, nights, daily(sleepAt, wakeUpAt))
-	same(s, "the next turn", await(s, nights, model.ReasonAwake).NextAt.UTC(), sleepAt.UTC())
+	story.Same(s, "the next turn", await(s, nights, model.ReasonAwake).NextAt.UTC(), sleepAt.UTC())
 
 	becomes(s, "web=0z")
 	becomes(s, "web=2")
@@ -89,7 +89,7 @@ func TestCreatedFourMinutesAfterSleepTimeWithNoWakeUpAtItWaitsForTheNextFiring(t
 	deployments(s, 2, "web")
 	fired := time.Now().Add(-4 * time.Minute).Truncate(time.Minute).UTC()
 	sleepInfo(s, nights, fmt.Sprintf(`weekdays: "*", sleepAt: %q`, story.TimeOfDay(fired)))
-	same(s, "the next turn", await(s, nights, model.ReasonAwake).NextAt.UTC(), fired.AddDate(0, 0, 1))
+	story.Same(s, "the next turn", await(s, nights, model.ReasonAwake).NextAt.UTC(), fired.AddDate(0, 0, 1))
 	stays(s, "web=2")
 }
 
@@ -141,7 +141,7 @@ func TestOddFormsOfWeekdaysAreAcceptedWithTheirPlainMeaning(t *testing.T) {
 			next = next.AddDate(0, 0, 1)
 		}
 		status := awaitStatus(s, fmt.Sprint("form-", n), "be awake", func(status kubegreen.SleepInfoStatus) bool { return status.State == kubegreen.Awake })
-		same(s, "the next turn of "+form, status.NextAt.UTC(), next)
+		story.Same(s, "the next turn of "+form, status.NextAt.UTC(), next)
 	}
 }
 
@@ -154,11 +154,11 @@ func TestAsleepFromFridayEveningToMondayMorningOnlyIsPossible(t *testing.T) {
 		return fmt.Sprintf(`weekdays: %.3s, sleepAt: "20:00", wakeUpWeekdays: %.3s, wakeUpAt: "08:00"`, friday.Weekday(), friday.AddDate(0, 0, 3).Weekday())
 	}
 	sleepInfo(s, nights, weekend(today.AddDate(0, 0, -1)))
-	same(s, "the next turn", await(s, nights, model.ReasonAsleep).NextAt.UTC(), today.AddDate(0, 0, 2).Add(8*time.Hour))
+	story.Same(s, "the next turn", await(s, nights, model.ReasonAsleep).NextAt.UTC(), today.AddDate(0, 0, 2).Add(8*time.Hour))
 	becomes(s, "web=0z")
 
 	sleepInfo(s, nights, weekend(today.AddDate(0, 0, 2)))
-	same(s, "the next turn", await(s, nights, model.ReasonAwake).NextAt.UTC(), today.AddDate(0, 0, 2).Add(20*time.Hour))
+	story.Same(s, "the next turn", await(s, nights, model.ReasonAwake).NextAt.UTC(), today.AddDate(0, 0, 2).Add(20*time.Hour))
 	becomes(s, "web=2")
 }
 
@@ -199,7 +199,7 @@ func TestPausedForAReleaseWeekItKeepsTheRecords(t *testing.T) {
 	await(s, nights, model.ReasonPaused)
 	deployments(s, 1, "release")
 	stays(s, "release=1 web=0z")
-	same(s, "the saved value", savedOn(sleepers(s)["web"]), saved)
+	story.Same(s, "the saved value", savedOn(sleepers(s)["web"]), saved)
 
 	turn(s, nights, kubegreen.Awake)
 	becomes(s, "release=1 web=2")

@@ -3,6 +3,8 @@ package story
 import (
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/lab/audit"
@@ -86,10 +88,8 @@ func (s *Story) Pardon(nodes ...string) {
 	}
 }
 
-// Show logs a command of the CLI with what it prints, and gives that.
-func (s *Story) Show(args ...string) string {
+// Deadlock sets a node's condition KernelDeadlock, as node-problem-detector would.
+func (s *Story) Deadlock(node cluster.Node, status corev1.ConditionStatus) {
 	s.T.Helper()
-	text := s.CLI(args...)
-	s.T.Logf("suture %v\n%s", args, text)
-	return text
+	s.Must(node.SetCondition(s.Context(), corev1.NodeCondition{Type: "KernelDeadlock", Status: status, Reason: "TaskHung"}))
 }

@@ -24,6 +24,9 @@ type RingSuite struct {
 
 // Main is the body of a TestMain. It needs root.
 func (s *RingSuite) Main(m *testing.M, settings ring.Settings) {
+	if repeated() {
+		return
+	}
 	ctx := context.Background()
 	enclosure, err := netns.Enclosure(ctx)
 	if errors.Is(err, netns.ErrNotEnclosed) {

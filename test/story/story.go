@@ -2,7 +2,6 @@ package story
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"regexp"
@@ -40,6 +39,11 @@ func (s *Suite) Begin(t testing.TB) *Story {
 		}
 	})
 	return story
+}
+
+// In gives the same test in another namespace, which it does not make.
+func (s *Story) In(namespace string) *Story {
+	return &Story{Suite: s.Suite, T: s.T, Namespace: namespace}
 }
 
 // Leave deletes the story's namespace, so that its pods are no part of a later story.
@@ -120,30 +124,6 @@ func (s *Story) Ready(w Workload, replicas int, readyFor time.Duration) []*corev
 	return pods
 }
 
-// Kubectl runs kubectl in the story's namespace.
-func (s *Story) Kubectl(args ...string) string {
-	s.T.Helper()
-	out, err := s.Run(s.Context(), s.Cluster.Kubectl(), "", append([]string{"-n", s.Namespace}, args...)...)
-	s.Must(err)
-	return out
-}
-
-// CLI runs suture in the story's namespace.
-func (s *Story) CLI(args ...string) string {
-	s.T.Helper()
-	out, err := s.Suture(s.Context(), append(args, "-n", s.Namespace)...)
-	s.Must(err)
-	return out
-}
-
-// JSON runs suture with -o json, and decodes what it prints.
-func JSON[Document any](s *Story, args ...string) Document {
-	s.T.Helper()
-	var document Document
-	s.Must(json.Unmarshal([]byte(s.CLI(append(args, "-o", "json")...)), &document))
-	return document
-}
-
 // Says checks that a text holds each of some words.
 func (s *Story) Says(text string, words ...string) {
 	s.T.Helper()
@@ -151,5 +131,13 @@ func (s *Story) Says(text string, words ...string) {
 		if !strings.Contains(text, word) {
 			s.T.Errorf("%q is missing from:\n%s", word, text)
 		}
+	}
+}
+
+// Same checks that something is as it should be.
+func Same[T comparable](s *Story, what string, got, want T) {
+	s.T.Helper()
+	if got != want {
+		s.T.Errorf("%s:\n got %v\nwant %v", what, got, want)
 	}
 }

@@ -8,18 +8,13 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
-	"runtime/debug"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/lab/cluster"
-	"suture.dev/suture/internal/lab/process"
 	"suture.dev/suture/internal/lab/stage"
 )
 
@@ -40,6 +35,9 @@ type Suite struct {
 
 // Main is the body of a TestMain. It calls each of before on the cluster, ahead of Suture's installation.
 func (s *Suite) Main(m *testing.M, kind cluster.Kind, before ...func(context.Context, *stage.Stage) error) {
+	if repeated() {
+		return
+	}
 	exitOn(withProgram(func(ctx context.Context, program string) error {
 		return s.onStage(ctx, program, kind, before, func(ctx context.Context) error {
 			if err := s.StartLeader(ctx); err != nil {
@@ -53,6 +51,9 @@ func (s *Suite) Main(m *testing.M, kind cluster.Kind, before ...func(context.Con
 
 // MainBare is the body of a TestMain whose stories install Suture themselves. The program is linked with some more flags.
 func (s *Suite) MainBare(m *testing.M, kind cluster.Kind, linkerFlags string, prepare func(ctx context.Context, program string) error) {
+	if repeated() {
+		return
+	}
 	exitOn(withProgram(func(ctx context.Context, program string) (err error) {
 		if err := s.open(ctx, program, kind); err != nil {
 			return err
@@ -70,25 +71,6 @@ func exitOn(err error) {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
-}
-
-// withProgram builds suture in a directory that goes when use has returned.
-func withProgram(use func(ctx context.Context, program string) error, flags ...string) (err error) {
-	ctx := context.Background()
-	dir, err := os.MkdirTemp("", "suture-test-")
-	if err != nil {
-		return err
-	}
-	janitor, err := process.StartJanitor(ctx, process.Files, dir)
-	if err != nil {
-		return errors.Join(err, os.Remove(dir))
-	}
-	defer func() { err = errors.Join(err, janitor.Sweep()) }()
-	program := filepath.Join(dir, "suture")
-	if err := build(ctx, program, flags); err != nil {
-		return err
-	}
-	return use(ctx, program)
 }
 
 // onStage calls play on a cluster where Suture is installed, with a context that bounds the start of its replicas.
@@ -147,15 +129,3 @@ func (s *Suite) checkPermissionsSufficed() error {
 }
 
 var deniedByRBAC = regexp.MustCompile(`.*is forbidden: User .* cannot .*`)
-
-// build builds suture, with the race detector if the test has it.
-func build(ctx context.Context, program string, flags []string) error {
-	args := append([]string{"build", "-o", program}, flags...)
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		args = append(args, "-race")
-	}
-	if out, err := exec.CommandContext(ctx, "go", append(args, "suture.dev/suture/cmd/suture")...).CombinedOutput(); err != nil {
-		return fmt.Errorf("building suture: %w\n%s", err, out)
-	}
-	return nil
-}

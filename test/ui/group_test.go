@@ -20,7 +20,7 @@ func (s *shop) badRackThatWaitsForApproval() {
 	for _, name := range members {
 		s.Must(s.AddNode(s.Context(), name, map[string]string{cluster.RackLabel: "rack-4"}))
 	}
-	batch := s.in("batch")
+	batch := s.In("batch")
 	var apps []story.App
 	for _, name := range []string{"billing", "exports", "forecasts", "invoices"} {
 		apps = append(apps, batch.OneOnEach(name, members))

@@ -57,7 +57,7 @@ func (s *shop) fill() {
   workloads: {mode: Enforce, namespaceSelector: {}, thresholds: {unreadyFor: 10m, steadyAfter: ` + steadyAfter.String() + `}}}}`)
 	var all []story.App
 	launch := func(namespace, name string, nodes []string, adjust ...story.Adjust) story.App {
-		all = append(all, s.in(namespace).OneOnEach(name, nodes, adjust...))
+		all = append(all, s.In(namespace).OneOnEach(name, nodes, adjust...))
 		s.Must(all[len(all)-1].Expose(s.Context()))
 		return all[len(all)-1]
 	}
@@ -94,10 +94,6 @@ func (s *shop) fill() {
   spec: {mode: Enforce, selector: {}, thresholds: {unreadyFor: 3s, steadyAfter: 8s}}}`)
 	s.ReadyOff(all)
 	time.Sleep(steadyAfter)
-}
-
-func (s *shop) in(namespace string) *story.Story {
-	return &story.Story{Suite: suite, T: s.T, Namespace: namespace}
 }
 
 func nodes(numbers ...int) (names []string) {
