@@ -94,9 +94,9 @@ func (s *step) workload() *model.Patient {
 	target := s.target()
 	switch {
 	case s.Eviction != nil:
-		return s.patient(model.SubjectOf(v1alpha1.Culprit{Reference: s.Eviction.Workload, Namespace: target.Namespace}))
+		return s.Patient(model.SubjectOf(v1alpha1.Culprit{Reference: s.Eviction.Workload, Namespace: target.Namespace}))
 	case target.Kind != model.KindPod:
-		return s.patient(target.Subject)
+		return s.Patient(target.Subject)
 	}
 	for i := range s.Patients {
 		if slices.ContainsFunc(s.Patients[i].Pods, func(pod model.Pod) bool { return pod.Subject == target.Subject }) {

@@ -29,7 +29,7 @@ func (t *turn) followFindings(trigger *v1alpha1.FindingTrigger) {
 		subject := model.Subject{Kind: model.Kind(f.Labels["kind"]), Namespace: t.book.Namespace, Name: f.Labels["name"]}
 		switch d := ailing[subject]; {
 		case !live(v1alpha1.ByFinding)(*f):
-		case d == nil || t.patient(subject).Gone() || t.overtaken(*f, d):
+		case d == nil || t.Patient(subject).Gone() || t.overtaken(*f, d):
 			t.end(f)
 		default:
 			delete(ailing, subject)
@@ -40,7 +40,7 @@ func (t *turn) followFindings(trigger *v1alpha1.FindingTrigger) {
 	}
 	selector, _ := selectorOf(trigger) // it has been checked
 	for _, d := range t.Decisions[t.book.Namespace] {
-		p := t.patient(d.Patient.Subject)
+		p := t.Patient(d.Patient.Subject)
 		if ailing[p.Subject] == nil || d.Undecided || !selector.Matches(labels.Set(p.Labels)) {
 			continue
 		}
@@ -52,7 +52,7 @@ func (t *turn) followFindings(trigger *v1alpha1.FindingTrigger) {
 
 // overtaken is true if the workload has a new revision that is not the doing of the firing's run.
 func (t *turn) overtaken(f v1alpha1.Firing, d *model.Decision) bool {
-	latest := t.patient(d.Patient.Subject).Latest
+	latest := t.Patient(d.Patient.Subject).Latest
 	if latest == "" || latest == f.Labels["revision"] {
 		return false
 	}

@@ -162,5 +162,3 @@ func (t *turn) tidy() {
 		}
 	}
 }
-
-func (t *turn) patient(s model.Subject) *model.Patient { return t.Snapshot.Patient(s) }
