@@ -33,7 +33,7 @@ func TestAnEvaluationsCostDoesNotFollowWhatIsWell(t *testing.T) {
 }
 
 func TestTheGraphKeepsLittleOfAPodThatIsWell(t *testing.T) {
-	const pods, atMost = 12000, 900
+	const pods, atMost = 6000, 850
 	empty := liveHeap()
 	s := serve(t, newCluster(t, pods))
 	s.loop.Evaluate(t.Context())

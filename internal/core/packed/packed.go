@@ -19,7 +19,7 @@ type Packer struct {
 
 // Pack keeps nothing of the value that it is given.
 func Pack[T any](p *Packer, value *T) Value[T] {
-	w := writer{p, p.buffer[:0]}
+	w := writer{Packer: p, bytes: p.buffer[:0]}
 	w.value(reflect.ValueOf(value).Elem())
 	p.buffer = w.bytes
 	return Value[T](w.bytes)
@@ -31,7 +31,7 @@ func (v Value[T]) Unpack(p *Packer) *T {
 		return nil
 	}
 	value := new(T)
-	(&reader{p, string(v)}).value(reflect.ValueOf(value).Elem())
+	(&reader{Packer: p, rest: string(v)}).value(reflect.ValueOf(value).Elem())
 	return value
 }
 

@@ -12,7 +12,8 @@ import (
 // reader undoes a writer. The strings that it gives are parts of its own.
 type reader struct {
 	*Packer
-	rest string
+	rest   string
+	second int64
 }
 
 func (r *reader) take(n int) (taken string) {
@@ -104,7 +105,8 @@ func (r *reader) time() time.Time {
 	if clock >= monotonic {
 		return r.epochs[clock-monotonic].Add(time.Duration(r.number()))
 	}
-	t := time.Unix(r.number(), int64(r.count()))
+	r.second += r.number()
+	t := time.Unix(r.second, int64(r.count()))
 	if clock == utc {
 		return t.UTC()
 	}

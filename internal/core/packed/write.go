@@ -13,6 +13,8 @@ import (
 type writer struct {
 	*Packer
 	bytes []byte
+	// second is that of the latest time by the wall clock. The next is written from there, as they lie close together.
+	second int64
 }
 
 func (w *writer) count(n uint64) { w.bytes = binary.AppendUvarint(w.bytes, n) }
@@ -111,7 +113,8 @@ func (w *writer) time(t time.Time) {
 	} else {
 		w.count(utc)
 	}
-	w.number(t.Unix())
+	w.number(t.Unix() - w.second)
+	w.second = t.Unix()
 	w.count(uint64(t.Nanosecond()))
 }
 

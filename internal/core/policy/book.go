@@ -26,6 +26,8 @@ type Book struct {
 	exempt      []string
 	pauses      []model.Directive
 	invalid     map[model.Subject]error
+	// declares is true if any policy has a dependsOn.
+	declares bool
 }
 
 type compiled struct {
@@ -99,11 +101,20 @@ func (b *Book) For(p *model.Patient) Settings {
 	return s
 }
 
+// DependsOn gives that part of a workload's settings, and is quick where no policy has one.
+func (b *Book) DependsOn(p *model.Patient) []Declaration {
+	if !b.declares {
+		return nil
+	}
+	return b.For(p).DependsOn
+}
+
 // Invalid says why a policy could not be understood, or is nil.
 func (b *Book) Invalid(policy model.Subject) error { return b.invalid[policy] }
 
 func (b *Book) compile(source model.Subject, selector *v1alpha1.Selector, rules v1alpha1.Rules) *compiled {
 	p := &compiled{source: source, rules: rules}
+	b.declares = b.declares || len(rules.DependsOn) > 0
 	if selector != nil {
 		p.terms = len(selector.MatchLabels) + len(selector.MatchExpressions)
 	}

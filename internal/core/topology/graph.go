@@ -19,7 +19,7 @@ type Graph struct {
 	snapshots uint64
 
 	pods     map[key]*pod  // by UID
-	named    map[key]*pod  // by namespace and name
+	named    map[key]*pod  // by namespace and name, but for those that are named after their ReplicaSet
 	unsteady map[*pod]bool // those that are unready, or have crashed of late
 	owners   map[key]*owner
 	files    map[*owner]*file

@@ -139,9 +139,30 @@ func (g *Graph) seePod(e PodSeen, now time.Time) (urgent bool) {
 
 func (g *Graph) addPod(seen *model.Pod) *pod {
 	p := &pod{owner: g.ownerNamed(seen.Owner.Subject)}
-	g.pods[keyOf(seen.UID)], g.named[keyOf(podName{seen.Namespace, seen.Name})], p.owner.pods = p, p, append(p.owner.pods, p)
+	if g.pods[keyOf(seen.UID)], p.owner.pods = p, append(p.owner.pods, p); namesake(seen.Namespace, seen.Name) != p.owner.Subject {
+		g.named[keyOf(podName{seen.Namespace, seen.Name})] = p
+	}
 	g.regroup(seen.Namespace)
 	return p
+}
+
+// namesake is the ReplicaSet that would give a pod its name.
+func namesake(namespace, pod string) model.Subject {
+	return model.Subject{Kind: model.KindReplicaSet, Namespace: namespace, Name: pod[:max(0, strings.LastIndexByte(pod, '-'))]}
+}
+
+func (g *Graph) podNamed(namespace, name string) *pod {
+	if p := g.named[keyOf(podName{namespace, name})]; p != nil {
+		return p
+	}
+	if rs := g.owner(namesake(namespace, name)); rs != nil {
+		for _, p := range rs.pods {
+			if g.traitsOf(p).Name == name {
+				return p
+			}
+		}
+	}
+	return nil
 }
 
 // putAway is for a pod that is no patient's.
@@ -181,7 +202,7 @@ func (g *Graph) dropPod(uid string, now time.Time) {
 
 // WorkloadOf gives the workload of any pod that is neither finished nor terminating.
 func (g *Graph) WorkloadOf(namespace, pod string) (model.Subject, bool) {
-	if p := g.named[keyOf(podName{namespace, pod})]; p != nil && p.workload() != nil {
+	if p := g.podNamed(namespace, pod); p != nil && p.workload() != nil {
 		return p.workload().Subject, true
 	}
 	return model.Subject{}, false

@@ -32,7 +32,7 @@ func (v *survey) wire(p *model.Patient, f *file) {
 	}
 	w.Declared, w.Unread, w.Needs = w.template.Declared.Needs, w.template.Wiring.Unread(), v.needs[:0]
 	w.declare(w.template.Declared, v1alpha1.DependsOnAnnotation)
-	for _, d := range v.policies().For(p).DependsOn {
+	for _, d := range v.policies().DependsOn(p) {
 		w.declare(depend.Parse(p.Namespace, d.Entry), d.Policy.Short())
 	}
 	for _, mention := range f.mentions {
