@@ -65,11 +65,8 @@ func (f *fleet) fill() {
 
 // rest lasts for one round of scrapes.
 func (f fleet) rest() {
-	const cpu = "process_cpu_seconds_total"
-	began, before := time.Now(), f.Metric(cpu)
+	began := time.Now()
 	time.Sleep(time.Minute)
-	f.T.Logf("measured: at rest Suture takes %.1f%% of a core, and %.0f MiB are resident",
-		100*(f.Metric(cpu)-before)/time.Since(began).Seconds(), f.Metric("process_resident_memory_bytes")/(1<<20))
 
 	log, err := f.Audit()
 	f.Must(err)

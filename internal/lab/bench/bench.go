@@ -75,7 +75,10 @@ func (o Options) Run(ctx context.Context) (err error) {
 			continue
 		}
 		b.say("Part %s", name)
-		if err := b.underConditions(ctx, parts[name]); err != nil {
+		switch err := b.underConditions(ctx, parts[name]); {
+		case err != nil && ctx.Err() != nil:
+			return fmt.Errorf("the part %s was interrupted; any trial that had ended is kept", name)
+		case err != nil:
 			return fmt.Errorf("the part %s: %w", name, err)
 		}
 	}

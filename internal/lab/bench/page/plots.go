@@ -35,8 +35,8 @@ func fruitless(f *results.Faults) plot {
 			p.bars = append(p.bars, bar{group: group, who: who, value: float64(count), label: number(count)})
 		}
 	}
-	add("Curable faults", f.Of(results.Curable...))
-	add("Hopeless workloads", f.Of(results.Hopeless...))
+	add("Curable", f.Of(results.Curable...))
+	add("Hopeless", f.Of(results.Hopeless...))
 	return p
 }
 
