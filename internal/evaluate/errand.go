@@ -31,9 +31,14 @@ type errands struct {
 	done       sync.WaitGroup
 }
 
-// start hands a subject's work to a crew. If none is free, the next evaluation decides on it again.
+// start hands a subject's work to a crew. If none is free, or the subject has an errand
+// that the decision did not know of, as the record's first write, the next evaluation decides on it again.
 func (e *errands) start(crew Crew, subject model.Subject, errand model.Errand, work func()) {
 	e.mu.Lock()
+	if e.running[subject].Running {
+		e.mu.Unlock()
+		return
+	}
 	if e.running == nil {
 		e.running = map[model.Subject]model.Errand{}
 	}
