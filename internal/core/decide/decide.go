@@ -166,7 +166,7 @@ func (h *hearing) conclude(d *model.Decision) {
 		d.Status, d.Undecided = h.Patient.Record.Status, true
 		return
 	}
-	phase, word := h.standing()
+	phase, word := h.heedClock(h.standing())
 	d.Status, d.Actions, d.Proposed, d.Vector = h.status(phase, word), h.passed, h.heard, h.vectorAround(h.heard)
 	if h.fillIn(&d.Change, &d.Status, word); h.Finding != nil {
 		d.Root = h.Finding.Root

@@ -106,8 +106,11 @@ func Amend(j model.Journal, attempt model.Entry, now time.Time) model.Journal {
 	}
 	j[i] = attempt
 	if i > 0 && repeats(attempt, j[i-1]) {
-		j[i-1] = fold(j[i-1], attempt.Message, now)
-		j = slices.Delete(j, i, i+1)
+		// A folded entry no longer tells how long its attempts took, so one that a hold goes by stays as it is.
+		folded := slices.Concat(j[:i-1], model.Journal{fold(j[i-1], attempt.Message, now)}, j[i+1:])
+		if Read(folded, now).HeldUntil.Equal(Read(j, now).HeldUntil) {
+			j = folded
+		}
 	}
 	return trim(j, now)
 }
