@@ -80,7 +80,7 @@ func (s *surgery) lookAgain(ctx context.Context, a model.Action) (version string
 	switch {
 	case err != nil:
 		return "", err
-	case pod.Ready && !lost && a.For.Kind != model.KindRun: // a run has its owner's word for what helps
+	case pod.Ready && (!lost || a.Op == model.Delete) && a.For.Kind != model.KindRun: // a run has its owner's word for what helps
 		return "", errRecovered
 	case paused:
 		return "", errPaused

@@ -15,7 +15,9 @@ const renewalInFlight = 2 * time.Second
 // kubelet is what the checks on one have shown.
 type kubelet struct {
 	// last is its latest answer. It is Silent if it has never given one.
-	last   Answer
+	last Answer
+	// met is when it first did.
+	met    time.Time
 	misses int
 	// doubted is true of a silence that most kubelets have shared. Only its own answer ends that, as they return one by one.
 	doubted bool
@@ -41,7 +43,7 @@ func (g *Graph) check(n *node, e KubeletChecked, now time.Time) (urgent bool) {
 		n.disturb(now)
 	}
 	urgent = k.misses >= policy.MissesToUnreachable
-	if *k = (kubelet{last: e.Answer}); n.selected {
+	if *k = (kubelet{last: e.Answer, met: cmp.Or(k.met, now)}); n.selected {
 		g.roster.answering++
 	}
 	return urgent
@@ -154,6 +156,10 @@ func (c *census) lost(n *node) bool {
 		return false
 	}
 	if !c.unreachable(n) && (n.object.Ready || c.now.Before(n.settlesAt())) {
+		return false
+	}
+	// At a cold start, the age of a Lease rests on two clocks. It counts from when the kubelet first answered, at the earliest.
+	if n.object.Ready && c.now.Sub(n.kubelet.met) < policy.LeaseOverdue {
 		return false
 	}
 	renewing := 0
