@@ -14,7 +14,7 @@ import (
 // storedBlame is what the status keeps of the present blame. One that is left from an earlier blame is not taken for it.
 func (h *host) storedBlame() v1alpha1.Blame {
 	status, began := &h.patient.Record.Status, h.state.Cordon.Blame.Time
-	if status.Blame == nil || began.IsZero() || status.UpdatedAt.Time.Before(began.Truncate(time.Second)) {
+	if earlier := status.UpdatedAt.Time.Before(began.Truncate(time.Second)) && !began.After(h.ward.now); status.Blame == nil || began.IsZero() || earlier {
 		return v1alpha1.Blame{}
 	}
 	return *status.Blame
@@ -29,7 +29,9 @@ func (h *host) review() {
 	}
 	slices.Sort(h.grounds)
 	if h.grounds = slices.Compact(h.grounds); !h.bad() {
-		h.goodSince = cmp.Or(stored.GoodSince.UTC(), model.Second(h.ward.now).Time)
+		if h.goodSince = stored.GoodSince.UTC(); h.goodSince.IsZero() || h.goodSince.Sub(h.ward.now) > policy.WindowSlack { // by a clock that was ahead
+			h.goodSince = model.Second(h.ward.now).Time
+		}
 		h.wakeAt(h.clearsAt())
 	}
 	if h.state.Cordon.Blamed() && !h.state.Latched && h.state.Open == 0 {

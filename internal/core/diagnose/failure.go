@@ -53,7 +53,7 @@ func (c *chart) failures() (all []failure) {
 // followed matters since the scheduler sends every canary to the emptiest node. A move that fails beside steady siblings may
 // have met a second bad node, unless it is the registry that fails it.
 func (c *chart) followed(p *model.Pod) bool {
-	if max(p.Timers.LongestReady, p.ReadyFor(c.now)) >= c.settings.SteadyAfter {
+	if c.hasBeenSteady(p) {
 		return false
 	}
 	return some(c.Record.Journal, func(e *model.Entry) bool {
@@ -87,6 +87,10 @@ func (c *chart) sharedAt(a ailment) time.Time {
 	default:
 		return a.sickAt
 	}
+}
+
+func (c *chart) hasBeenSteady(p *model.Pod) bool {
+	return max(p.Timers.LongestReady, p.ReadyFor(c.now)) >= c.settings.SteadyAfter
 }
 
 func (c *chart) steadyBeyond(node string) bool {

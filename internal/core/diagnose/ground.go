@@ -60,14 +60,16 @@ func (h *host) widespread(sign model.Sign) bool {
 	return n > 1 && 2*n > h.ward.snapshot.Fleet.Nodes
 }
 
-// relapses are the failures that break a probation. One is enough, unless other nodes have their share of a new trouble.
+// relapses are the failures that break the probation of a node whose fault only pods show, unless other nodes have their share
+// of a new trouble. One is enough if it is new, and has never been steady there. One that has may well have a fault of its own, so it takes two.
 func (h *host) relapses() []failure {
-	if !h.onProbation() {
+	if !h.onProbation() || !h.state.Cordon.PodsMayTell {
 		return nil
 	}
 	lifted := h.state.Cordon.Probation.Add(-policy.Probation)
 	since := h.witnesses(func(f failure) bool { return f.counts() && f.began.After(lifted) })
-	if len(since) == 0 || h.fellows(since[0].began) > len(since) {
+	enough := some(since, func(f *failure) bool { return f.pod.Timers.Scheduled.After(lifted) && !f.of.hasBeenSteady(f.pod) }) || len(unrelated(since)) >= policy.FewestWitnesses
+	if !enough || h.fellows(since[0].began) > len(since) {
 		return nil
 	}
 	return since
@@ -87,7 +89,11 @@ func (h *host) lastinglyBad() bool {
 	return len(h.lingering()) > 0 || slices.ContainsFunc(h.fresh, func(g model.Ground) bool { return g != model.GroundUnreachable })
 }
 
+// lingering are the failures that keep a blame from ending. None does where the node was only out of reach, as its word is enough to end that.
 func (h *host) lingering() []failure {
+	if !slices.ContainsFunc(h.grounds, func(g model.Ground) bool { return !g.IsSilence() }) {
+		return nil
+	}
 	began := cmp.Or(h.state.Cordon.Blame.Time, h.ward.now).Add(-policy.DeferFor)
 	return h.witnesses(func(f failure) bool { return f.counts() && f.began.After(began) })
 }

@@ -53,7 +53,7 @@ func (c *chart) judgeReplacement(attempt model.Entry, t *model.Target, others []
 	t.Replacement, t.Ready = new(p.Placement()), p.Timers.BeenReady
 	which := fmt.Sprintf("Pod %s, which replaced %s,", p.Name, t.Name)
 	switch a := examine(p, c.settings, c.now); {
-	case max(p.Timers.LongestReady, p.ReadyFor(c.now)) >= c.settings.SteadyAfter:
+	case c.hasBeenSteady(p):
 		t.Conclude(model.Succeeded, model.ReasonRepairSucceeded, fmt.Sprintf("%s has stayed Ready on %s for %s.", which, p.Node, model.Span(c.settings.SteadyAfter)))
 	case lapsed(p):
 		c.fail(attempt, t, which+" turned Ready and did not stay so.")

@@ -45,14 +45,44 @@ func (h *host) accusers() []failure {
 	if !h.wasBlamed {
 		elsewhere -= len(h.failures)
 	}
-	onlyHere := unrelated(slices.DeleteFunc(slices.Clone(witnesses), func(w failure) bool {
-		return !w.of.steadyBeyond(h.Name) || slices.ContainsFunc(w.of.failsOn, func(other *host) bool { return other != h && !other.wasBlamed })
-	}))
-	mostlyHere := float64(len(h.failures)) >= policy.WitnessShare*float64(len(h.failures)+elsewhere)
-	if h.ward.beyondChance(len(witnesses), elsewhere, h) || (len(onlyHere) >= policy.Witnesses && mostlyHere) {
+	if h.ward.beyondChance(len(witnesses), elsewhere, h) || (h.corroborated(witnesses) && h.hasMostOfTheSick(witnesses)) {
 		return witnesses
 	}
 	return nil
+}
+
+// corroborated is true if enough workloads are sick only here, and all but one of them are steady elsewhere: one with all its
+// pods here may be in an outage that has reached no one else. That nearly all of the node's pods fail counts as one more.
+func (h *host) corroborated(witnesses []failure) bool {
+	onlyHere := slices.DeleteFunc(slices.Clone(witnesses), func(w failure) bool {
+		return slices.ContainsFunc(w.of.failsOn, func(other *host) bool { return other != h && !other.wasBlamed })
+	})
+	all := len(unrelated(onlyHere))
+	firm := len(unrelated(slices.DeleteFunc(onlyHere, func(w failure) bool { return !w.of.steadyBeyond(h.Name) })))
+	if h.swept() {
+		all, firm = all+1, firm+1
+	}
+	return max(all, firm) >= policy.Witnesses && firm >= policy.Witnesses-1
+}
+
+// hasMostOfTheSick leaves out the pods elsewhere that were failing long before any here, as a large cluster always has some.
+func (h *host) hasMostOfTheSick(witnesses []failure) bool {
+	first := slices.MinFunc(witnesses, func(a, b failure) int { return a.began.Compare(b.began) }).began
+	sick := len(h.failures)
+	for _, other := range h.ward.ailingHosts {
+		if other != h && !other.wasBlamed {
+			sick += other.count(func(f *failure) bool { return first.Sub(f.began) < policy.DeferFor })
+		}
+	}
+	return float64(len(h.failures)) >= policy.WitnessShare*float64(sick)
+}
+
+// swept is true if nearly all of its pods fail, and none of them can have brought another down.
+func (h *host) swept() bool {
+	n := len(h.failures)
+	return n >= policy.Witnesses && float64(n) >= policy.BurstShare*float64(h.Pods) && !slices.ContainsFunc(h.failures, func(f failure) bool {
+		return slices.ContainsFunc(h.failures, func(other failure) bool { return f.of.relatedTo(other.of) })
+	})
 }
 
 func (h *host) count(is func(*failure) bool) (n int) {

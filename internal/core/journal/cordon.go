@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"slices"
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -22,6 +23,8 @@ type Cordon struct {
 	// Probation is when the latest probation ends, and Relapses counts those in a row that were broken.
 	Probation time.Time
 	Relapses  int
+	// PodsMayTell is true if the probation is for a fault that only pods show.
+	PodsMayTell bool
 	// PathAtFault is when the node was last blamed for a silence that was not its own.
 	PathAtFault time.Time
 }
@@ -82,6 +85,7 @@ func with(times map[string]time.Time, key string, at time.Time) map[string]time.
 func (c *Cordon) resolve(e *model.Entry) {
 	if e.Reason == model.ReasonCleared && len(c.Tainted) > 0 {
 		c.Probation = e.Time.Add(policy.Probation)
+		c.PodsMayTell = (c.Relapses > 0 && c.PodsMayTell) || slices.ContainsFunc(c.Blame.Grounds, model.Ground.ShowsInPods)
 	} else if c.Blamed() {
 		c.Relapses = max(0, c.Relapses-1)
 	}

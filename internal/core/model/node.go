@@ -53,6 +53,12 @@ const (
 // ConditionGround is the ground of a node condition.
 func ConditionGround(conditionType string) Ground { return Ground("Condition/" + conditionType) }
 
+// ShowsInPods is true of a fault that an empty node does not show.
+func (g Ground) ShowsInPods() bool { return g == GroundPods || g == GroundVolumes || g == GroundCNI }
+
+// IsSilence is true of a node's being out of reach, whoever finds it so.
+func (g Ground) IsSilence() bool { return g == GroundUnreachable || g == GroundLease }
+
 // SignalGround is the ground of a dimension.
 func SignalGround(d Dimension) Ground { return Ground("Signal/" + d) }
 

@@ -16,7 +16,7 @@ const (
 	StalledWait = 40 * time.Second
 	// FewestWitnesses is how many unrelated workloads must fail on a node for their pods to speak against it at all.
 	FewestWitnesses = 2
-	// Witnesses is how many workloads, sick only on one node and steady elsewhere, single it out if it has WitnessShare of the sick.
+	// Witnesses is how many workloads, sick only on one node, single it out if it has WitnessShare of the sick.
 	Witnesses    = 3
 	WitnessShare = 0.75
 	// BurstPods is how many of a node's pods must crash within BurstWindow, being BurstShare of them, for the wait to be skipped.
