@@ -8,55 +8,135 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
+	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
+	"suture.dev/suture/internal/kube/obstacle"
 	"suture.dev/suture/internal/kube/translate"
 )
 
-// app is a workload and its controllers. A release replaces all its pods at once.
+// app is a workload, and the program that it runs.
 type app struct {
 	model.Subject
+	*clock
 	replicas int
-	// template adjusts each new pod.
+	// manifest has what Suture may learn of its needs, and template adjusts each new pod.
+	manifest appsv1.Deployment
 	template func(*corev1.Pod)
-	// warmUp is how long a container takes to turn Ready, and lifetime, if set, how long it lives.
-	warmUp, lifetime time.Duration
-	broken           map[string]bool // by revision
 	// prefers are the nodes that its pods go to first.
 	prefers []*node
-	// recreate is the strategy that Suture is told of.
-	recreate bool
-	// stuck stops the controller from creating pods.
-	stuck      bool
+	// rolling makes a release go a few pods at a time, where otherwise it replaces all at once. Recreate is what Suture is told.
+	rolling, recreate bool
+	// excluded is a mark on the workload itself.
+	excluded   bool
 	autoscaler *autoscaler
-	// saved is the count that it wakes to while it is asleep, and woke the time that its managedFields give.
-	saved int
-	woke  time.Time
-	// sleptOn is the generation that it last went to sleep with.
-	sleptOn int64
+	budget     *disruptionBudget
 
-	// manifest has what Suture may learn of its needs.
-	manifest appsv1.Deployment
+	// warmUp is how long a container takes to turn Ready, and lifetime, if set, how long it lives.
+	warmUp, lifetime time.Duration
+	// lateness is how long after its back-off the kubelet restarts a container.
+	lateness time.Duration
 	needs    []server
 	// goesStale makes it run on, unready for good, when a need fails. Otherwise it exits.
 	goesStale bool
 	// unprobed makes it Ready whenever it runs.
 	unprobed bool
-	// lateness is how long after its back-off the kubelet restarts a container.
-	lateness time.Duration
-	// exposed gives it a Service, whose slice this is.
-	exposed bool
-	slice   discoveryv1.EndpointSlice
 
-	generation int64
-	rolledOut  bool
-	pods       []*pod
-	// sent is its state when the watch last told of it.
-	sent string
+	broken map[string]bool // by revision
+	// stuck stops the controller from creating pods in silence, and a quota, from the time overQuota, with a condition.
+	stuck     bool
+	overQuota time.Time
+	// No node has room for a new pod that is tooBig, and none can start a container that lacksSecret.
+	tooBig, lacksSecret bool
+
+	// exposed gives it a Service, whose slice this is. That of one that is misrouted selects nothing.
+	exposed, misrouted, sentAstray bool
+	slice                          discoveryv1.EndpointSlice
+
+	slumber
+	rollout
+	pods []*pod
 	made int
+	// sent is its state when the watch last told of it.
+	sent appState
+}
+
+// appState is all of a workload that changes.
+type appState struct {
+	replicas, ready, outdated, saved int
+	generation                       int64
+	rollout                          model.Rollout
+	overQuota                        time.Time
+	dependsOn, savedState            string
+	recreate, excluded               bool
+}
+
+func (w *world) deploy(namespace, name string, replicas int) *app {
+	a := &app{Subject: model.Subject{Kind: model.KindDeployment, Namespace: namespace, Name: name}, clock: w.clock, replicas: replicas, broken: map[string]bool{}}
+	a.generation, a.manifest.Namespace, a.manifest.Spec.Template.Labels = 1, namespace, map[string]string{"app": name}
+	a.manifest.Spec.Template.Spec.Containers = []corev1.Container{{Name: "app"}}
+	w.apps = append(w.apps, a)
+	return a
+}
+
+func (w *world) app(subject model.Subject) *app {
+	if i := slices.IndexFunc(w.apps, func(a *app) bool { return a.Subject == subject }); i >= 0 {
+		return w.apps[i]
+	}
+	return nil
+}
+
+func (a *app) count(is func(*pod) bool) (n int) {
+	for _, p := range a.pods {
+		if is(p) {
+			n++
+		}
+	}
+	return n
+}
+
+func (a *app) readyPods() int { return a.count((*pod).available) }
+
+func (a *app) state() appState {
+	return appState{
+		replicas: a.replicas, ready: a.readyPods(), outdated: a.outdated(), saved: a.saved, generation: a.generation, rollout: a.progress(),
+		overQuota: a.overQuota, dependsOn: a.manifest.Annotations[v1alpha1.DependsOnAnnotation], savedState: a.savedState,
+		recreate: a.recreate, excluded: a.excluded,
+	}
+}
+
+// events describe the namespace, the workload and its ReplicaSets.
+func (a *app) events() topology.Several {
+	w := model.Workload{
+		Ref: model.Ref{Subject: a.Subject}, Desired: a.replicas, ReadyPods: a.readyPods(), Outdated: a.outdated(), Rollout: a.progress(),
+		Recreate: a.recreate, Asleep: a.saved > 0 && a.replicas == 0, Woke: a.woke,
+	}
+	if w.EditedAsleep = w.Asleep && a.generation != a.sleptOn; a.excluded {
+		w.OptOut = v1alpha1.ExcludeMark + "=true"
+	}
+	if !a.overQuota.IsZero() && len(a.pods) < a.replicas {
+		w.Obstacle = obstacle.OfCreation(a.Namespace, `pods "app" is forbidden: exceeded quota: compute, requested: pods=1, used: pods=9, limited: pods=9`, a.overQuota)
+	}
+	events := topology.Several{topology.NamespaceSeen{Name: a.Namespace, Labels: map[string]string{"name": a.Namespace}}}
+	if a.Kind != model.KindDeployment {
+		if a.Kind == model.KindStatefulSet {
+			w.Ordinals = &model.Ordinals{}
+		}
+		return append(events, topology.WorkloadSeen{Workload: w, Template: translate.Template(&a.manifest)})
+	}
+	w.Number = a.generation
+	events = append(events, topology.WorkloadSeen{Workload: w, Template: translate.Template(&a.manifest)})
+	for _, set := range a.sets {
+		events = append(events, topology.ReplicaSetSeen{ReplicaSet: model.Subject{Kind: model.KindReplicaSet, Namespace: a.Namespace, Name: set.name}, Owner: w.Ref, Number: set.number})
+	}
+	if a.autoscaler != nil {
+		events = append(events, translate.Autoscaler(&a.autoscaler.HorizontalPodAutoscaler))
+	}
+	if a.sleeps {
+		events = append(events, a.sleeperEvent())
+	}
+	return events
 }
 
 func (a *app) revision() string {
@@ -64,57 +144,4 @@ func (a *app) revision() string {
 		return a.Name
 	}
 	return fmt.Sprintf("%s-r%d", a.Name, a.generation)
-}
-
-func (a *app) readyPods() int {
-	return len(slices.DeleteFunc(slices.Clone(a.pods), func(p *pod) bool { return !p.ready() }))
-}
-
-func (a *app) newPod() *pod {
-	a.made++
-	name := fmt.Sprintf("%s-%d", a.Name, a.made)
-	p := &pod{app: a, changed: true, retryAt: time.Now().Add(time.Second), Pod: corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: a.Namespace, Name: name, UID: types.UID(a.Namespace + "/" + name), CreationTimestamp: metav1.Now(),
-			OwnerReferences: []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: a.revision(), Controller: new(true)}},
-		},
-		Spec: corev1.PodSpec{NodeName: fmt.Sprint("node-", a.made%3), RestartPolicy: corev1.RestartPolicyAlways, Containers: []corev1.Container{{Name: "app", Image: "app"}}},
-		Status: corev1.PodStatus{
-			Phase: corev1.PodPending, StartTime: new(metav1.Now()),
-			Conditions:        []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: metav1.Now()}},
-			ContainerStatuses: []corev1.ContainerStatus{{Name: "app"}},
-		},
-	}}
-	if a.Kind != model.KindDeployment {
-		p.OwnerReferences[0].Kind, p.OwnerReferences[0].Name = string(a.Kind), a.Name
-	}
-	if !a.unprobed {
-		p.Spec.Containers[0].ReadinessProbe = &corev1.Probe{}
-	}
-	if a.template != nil {
-		a.template(&p.Pod)
-	}
-	return p
-}
-
-// events describes the namespace, the Deployment and its latest ReplicaSet.
-func (a *app) events() []topology.Event {
-	w := model.Workload{Ref: model.Ref{Subject: a.Subject}, Desired: a.replicas, ReadyPods: a.readyPods(), Number: a.generation, Rollout: model.RolloutProgressing, Recreate: a.recreate}
-	if w.Asleep, w.Woke = a.saved > 0, a.woke; a.rolledOut {
-		w.Rollout = model.RolloutComplete
-	}
-	w.EditedAsleep = w.Asleep && a.generation != a.sleptOn
-	rs := model.Subject{Kind: model.KindReplicaSet, Namespace: a.Namespace, Name: a.revision()}
-	namespace := topology.NamespaceSeen{Name: a.Namespace, Labels: map[string]string{"name": a.Namespace}}
-	if a.Kind != model.KindDeployment {
-		if w.Number = 0; a.Kind == model.KindStatefulSet {
-			w.Ordinals = &model.Ordinals{}
-		}
-		return []topology.Event{namespace, topology.WorkloadSeen{Workload: w}}
-	}
-	events := []topology.Event{namespace, topology.WorkloadSeen{Workload: w, Template: translate.Template(&a.manifest)}, topology.ReplicaSetSeen{ReplicaSet: rs, Owner: w.Ref, Number: a.generation}}
-	if a.autoscaler != nil {
-		events = append(events, translate.Autoscaler(&a.autoscaler.HorizontalPodAutoscaler))
-	}
-	return events
 }

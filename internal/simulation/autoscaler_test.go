@@ -6,8 +6,8 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/resource"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
@@ -31,23 +31,27 @@ func autoscaled(a *app) {
 }
 
 // autoscale looks every 15 s, as the real controller does, and like it leaves a size that is refused out of its status.
-func (w *world) autoscale(a *app) {
+func (w *world) autoscale(a *app, now time.Time) {
 	h := a.autoscaler
-	if h == nil || time.Now().Second()%15 != 0 {
+	if h == nil || a.replicas == 0 || now.Second()%15 != 0 {
 		return
 	}
+	before := h.Status
 	h.Status.CurrentReplicas, h.Status.Conditions = int32(a.replicas), nil
 	switch {
 	case h.wants > a.replicas && w.held(a, model.HoldScaleUp):
 		h.Status.Conditions = []autoscalingv2.HorizontalPodAutoscalerCondition{{Type: autoscalingv2.AbleToScale, Status: corev1.ConditionFalse, Reason: "FailedUpdateScale"}}
-		w.send(topology.RescaleRefused{Autoscaler: translate.Autoscaler(&h.HorizontalPodAutoscaler).Autoscaler.Subject, Size: h.wants, At: time.Now()})
+		w.send(topology.RescaleRefused{Autoscaler: translate.Autoscaler(&h.HorizontalPodAutoscaler).Autoscaler.Subject, Size: h.wants, At: now})
 	case h.wants != a.replicas:
-		a.replicas, h.Status.LastScaleTime = h.wants, new(metav1.Now())
+		w.scale(a, h.wants)
+		h.Status.LastScaleTime = new(w.stamp())
 		fallthrough
 	default:
 		h.Status.DesiredReplicas = int32(h.wants)
 	}
-	w.send(a.events()...)
+	if !equality.Semantic.DeepEqual(before, h.Status) {
+		a.sent = appState{}
+	}
 }
 
 func TestH16AScaleUpIsReportedWhileADependencyIsDown(t *testing.T) {
@@ -119,7 +123,7 @@ func TestAScaleUpIsHeldForANodeAndNotForAPodsOwnFault(t *testing.T) {
 		w.expectHealed(web)
 		w.expectHolds(web, model.HoldScaleUp, 0)
 
-		web.recreate, web.sent = true, "" // so that its pod stays
+		web.recreate = true // so that its pod stays
 		web.pods[0].node.unplugged = true
 		w.pass(40 * time.Second)
 		w.expectHolds(web, model.HoldScaleUp, 1)

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -43,6 +44,39 @@ func TestANodeThatBreaksItsPodsIsTaintedFirstAndFreedOnceMended(t *testing.T) {
 				}
 			}
 		}
+	})
+}
+
+func TestASmallNodeIsBlamedOnTheWordOfLonePodsTooIfOthersBearThemOut(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		replicated, lone, spared int
+		blamed                   bool
+	}{{2, 1, 2, true}, {1, 2, 0, true}, {1, 2, 2, false}, {0, 3, 0, false}, {2, 0, 0, false}} {
+		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
+			simulate(t, func(w *world) {
+				w.fleet(3, c.replicated, 3)
+				bad := w.nodes[0]
+				w.fill(c.lone, 1, on(bad))
+				w.fill(c.spared, 1, on(bad), func(a *app) { a.unprobed = true })
+				bad.offline = true
+				if w.pass(20 * time.Second); bad.tainted() != c.blamed {
+					t.Errorf("that it is tainted is %t", bad.tainted())
+				}
+			})
+		})
+	}
+}
+
+func TestPodsThatHaveLongBeenSickElsewhereHideNoBadNode(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		w.fleet(3, 3, 3)
+		w.fill(1, 4, on(w.nodes[1]), func(a *app) { a.template = excluded })[0].wedgeAll()
+		w.pass(15 * time.Minute)
+		w.nodes[0].offline = true
+		w.pass(15 * time.Second)
+		w.expectTainted(w.nodes[0])
 	})
 }
 

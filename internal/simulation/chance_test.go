@@ -10,7 +10,7 @@ import (
 // The pods of a wide outage fail one by one, so that for a while many have steady siblings, and some nodes have more than their share.
 func TestAWaveOfFailuresBlamesNoNode(t *testing.T) {
 	t.Parallel()
-	for seed := range max(1, *seeds/8) {
+	for seed := range max(1, *seeds/500) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
 			simulate(t, func(w *world) {

@@ -89,7 +89,7 @@ func TestABadEntryIsReportedAndStopsNoHealing(t *testing.T) {
 		w.pass(3 * time.Minute)
 		w.expect(client, v1alpha1.Healthy, model.ReasonHealthy, 1)
 		w.pass(6 * time.Minute)
-		w.checkAtRest()
+		w.rest()
 
 		declaring("db")(client)
 		w.pass(10 * time.Second)

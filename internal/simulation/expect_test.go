@@ -71,3 +71,7 @@ func (w *world) expectBetween(what string, got, least, most time.Duration) {
 		w.t.Errorf("%s took %s, and should take from %s to %s", what, got, least, most)
 	}
 }
+
+func (w *world) evictedSince(s model.Subject, since time.Time) int {
+	return len(slices.DeleteFunc(slices.Clone(w.evictions[s]), since.After))
+}

@@ -1,13 +1,11 @@
 package simulation
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
@@ -103,10 +101,6 @@ func (w *world) flag() *node {
 	return w.nodes[0]
 }
 
-func (n *node) deadlock(on bool) {
-	n.condition("KernelDeadlock", map[bool]corev1.ConditionStatus{true: corev1.ConditionTrue, false: corev1.ConditionFalse}[on])
-}
-
 func (w *world) expectQuiet() {
 	w.t.Helper()
 	w.pass(90 * time.Second)
@@ -114,25 +108,6 @@ func (w *world) expectQuiet() {
 	if w.pass(2 * time.Minute); w.lastWrite != last {
 		w.t.Fatal("Suture goes on writing")
 	}
-}
-
-func rackNamed(name string) model.Subject { return model.Subject{Kind: model.KindRack, Name: name} }
-
-func (w *world) annotateApproval(rack model.Subject, text string) {
-	w.edit(rack, func(h client.Object) { h.GetAnnotations()[v1alpha1.ApprovalAnnotation] = text })
-}
-
-func (w *world) approve(rack model.Subject, lasts time.Duration, nodes ...*node) {
-	w.t.Helper()
-	approval := model.Approval{Version: model.ApprovalVersion, Action: model.StepCordonRack, By: "on-call", Expires: time.Now().Add(lasts)}
-	for _, n := range nodes {
-		approval.Nodes = append(approval.Nodes, n.Name)
-	}
-	text, err := json.Marshal(approval)
-	if err != nil {
-		w.t.Fatal(err)
-	}
-	w.annotateApproval(rack, string(text))
 }
 
 func (w *world) lastEntry(subject model.Subject, step model.Step) (last model.Entry) {

@@ -11,9 +11,10 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
+const rebootTemplate = "template: {apiVersion: example.test/v1, kind: RebootTemplate, namespace: repairs, name: reboot}"
+
 func handingOff(mode v1alpha1.Mode) string {
-	return "nodes: {mode: Enforce, handOff: {mode: " + string(mode) + ", after: 1m, timeout: 5m, " +
-		"template: {apiVersion: example.test/v1, kind: RebootTemplate, namespace: repairs, name: reboot}}}"
+	return "nodes: {mode: Enforce, handOff: {mode: " + string(mode) + ", after: 1m, timeout: 5m, " + rebootTemplate + "}}"
 }
 
 // stuck builds nodes, and has the first tainted for a fault that only a reboot ends.

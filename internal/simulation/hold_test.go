@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"slices"
 	"testing"
 	"time"
 
@@ -25,18 +24,11 @@ func (w *world) checkHolds(holds []model.Hold) {
 		if len(ends) > 0 && ends[len(ends)-1].Equal(h.Until) {
 			continue
 		}
-		if h.Until.Sub(now) > policy.HoldFor || (len(ends) > 0 && now.Sub(ends[len(ends)-1]) < policy.HoldRest && !w.folded(h, ends[len(ends)-1])) {
-			w.t.Errorf("%+v breaks the promise of a short hold and a rest, after those until %v", h, ends)
-		}
+		w.hold(h.Workload,
+			promise{"a hold is short", h.Until.Sub(now) <= policy.HoldFor+policy.WindowSlack},
+			promise{"a hold is followed by a rest", len(ends) == 0 || now.Sub(ends[len(ends)-1]) >= policy.HoldRest})
 		w.holdEnds[key] = append(ends, h.Until)
 	}
-}
-
-// folded is true if the last hold was for an attempt that took no pod, and that the journal has since folded into an earlier one.
-func (w *world) folded(h model.Hold, lastEnd time.Time) bool {
-	began := lastEnd.Add(-policy.HoldFor)
-	return h.On == model.HoldPods && w.evictedSince(h.Workload, began) == 0 &&
-		slices.ContainsFunc(w.recordOf(h.Workload).Journal, func(e model.Entry) bool { return e.Repeats > 0 && e.Outcome == model.NotDone && e.Ended.After(began) })
 }
 
 func (w *world) held(a *app, on model.HoldKind) bool {
@@ -108,6 +100,24 @@ func TestNobodyIsHeldWhileSutureStandsBack(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAttemptsThatAreLongInComingToNothingRenewNoHold(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		web := w.steady("web", 3)
+		sick, until := string(web.pods[0].UID), time.Now().Add(65*time.Second) // which is time for two
+		web.pods[0].wedged = true
+		w.mishap = func() mishap {
+			if justIntended := time.Until(w.intents[sick]) == policy.WindowLength; justIntended && time.Now().Before(until) {
+				return losesRequest
+			}
+			return goesWell
+		}
+		w.untilEviction(web)
+		w.pass(5 * time.Second)
+		w.expectHolds(web, model.HoldPods, 1)
+	})
 }
 
 func TestAttemptsThatAreRefusedAtOnceLeaveTheHoldForTheRepair(t *testing.T) {

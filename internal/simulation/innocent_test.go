@@ -153,3 +153,26 @@ func TestABlameThatWasMistakenLatchesNoNode(t *testing.T) {
 		w.expectBetween("the lift", w.untilTainted(bad, false), time.Second, 12*time.Second)
 	})
 }
+
+func TestAPodsOwnFaultIsNotHeldAgainstANodeThatWasOnlyOutOfReach(t *testing.T) {
+	t.Parallel()
+	for name, afterTheLift := range map[string]bool{"one that fails on probation": true, "one that was failing before": false} {
+		t.Run(name, func(t *testing.T) {
+			simulate(t, func(w *world) {
+				w.fleet(3, 0, 0)
+				n := w.nodes[0]
+				web := w.fill(1, 3, func(a *app) { a.template = excluded })[0]
+				web.pods[0].wedged = !afterTheLift
+				w.pass(3 * time.Minute)
+				n.unplugged = true
+				w.pass(40 * time.Second)
+				n.unplugged = false
+				w.expectBetween("the lift", w.untilTainted(n, false), 5*time.Minute-time.Second, 6*time.Minute)
+				w.pass(time.Minute)
+				web.pods[0].wedged = true
+				w.pass(2 * time.Minute)
+				w.expectTainted()
+			})
+		})
+	}
+}

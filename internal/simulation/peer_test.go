@@ -14,43 +14,9 @@ import (
 	"suture.dev/suture/internal/kube/translate"
 )
 
-// ring is the leader's followers, each with a view of its own.
-type ring struct {
-	peers []*evaluate.View
-	// mute keeps their word from the leader, as before their streams connect.
-	mute bool
-}
-
-// startPeers gives the leader four followers that have heard no kubelet yet.
-func (w *world) startPeers() {
-	w.peers = []*evaluate.View{evaluate.NewView(), evaluate.NewView(), evaluate.NewView(), evaluate.NewView()}
-}
-
-func (w *world) testify() {
-	if len(w.peers) == 0 {
-		return
-	}
-	word := topology.Witnessed{Voters: len(w.peers) + 1, Unreached: map[string]int{}}
-	for i, peer := range w.peers {
-		for _, n := range w.nodes {
-			check := topology.KubeletChecked{Node: n.Name, Answer: topology.Answered}
-			if n.unplugged || i < n.hiddenFromPeers {
-				check.Answer = topology.Silent
-			}
-			peer.Apply(topology.Several{topology.NodeSeen{Node: translate.Node(n.DeepCopy())}, topology.LeaseSeen{Node: n.Name, Heartbeat: n.heartbeat}, check})
-		}
-		for _, name := range peer.Unreached() {
-			if !w.mute {
-				word.Unreached[name]++
-			}
-		}
-	}
-	w.send(word)
-}
-
 // ringOfFive gives a node that has just renewed its Lease, so that no renewal ends a story early.
 func (w *world) ringOfFive() (*node, []*app) {
-	w.startPeers()
+	w.startFollowers(4)
 	apps, n := w.fleet(3, 2, 3), w.nodes[0]
 	w.passUntil("a renewal", func() bool { return time.Since(n.heartbeat) <= time.Second })
 	return n, apps
@@ -97,7 +63,7 @@ func TestAMinorityIsCutOffItselfAndBlamesNoNode(t *testing.T) {
 			// The CLI has nothing but the leader's signals to go by.
 			cli := evaluate.NewView()
 			signals, _ := w.suture.view.Signals(hidden.Name)
-			cli.Apply(topology.Several{topology.NodeSeen{Node: translate.Node(hidden.DeepCopy())}, topology.Synced{}, topology.NodeMeasured{Node: hidden.Name, Signals: signals}})
+			cli.Apply(topology.Several{topology.NodeSeen{Node: translate.Node(&hidden.Node)}, topology.Synced{}, topology.NodeMeasured{Node: hidden.Name, Signals: signals}})
 			for _, view := range []*evaluate.View{w.suture.view, cli} {
 				status := decide.Decide(view.Snapshot(hidden.subject())).Decisions[0].Status
 				if status.Phase != v1alpha1.Healthy || !strings.Contains(status.Message, words) {
@@ -125,7 +91,7 @@ func TestADeadNodeKeepsItsTaintAndItsGroundsThroughAChangeOfLeader(t *testing.T)
 			w.pass(2 * time.Second)
 			w.expectEvidence(dead.subject(), "5 of 5 replicas")
 			if w.killSuture(0); allNew {
-				w.startPeers()
+				w.startFollowers(4)
 			}
 			for second := 0; w.evicted(apps...) == 0; second++ {
 				w.mute = second < 2

@@ -2,94 +2,139 @@ package simulation
 
 import (
 	"slices"
+	"strings"
 	"time"
+
+	"k8s.io/utils/ptr"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
-	"suture.dev/suture/internal/pulse/window"
 )
 
-// witness is what the world has seen Suture do. The promises are checked against it at every write.
-type witness struct {
-	window      window.Window
-	lastWrite   time.Time
-	lastWritten model.Subject
-	// returned is the last time at which a dependency was still away.
-	returned  time.Time
-	evictions map[model.Subject][]time.Time
-	// taints has the times at which each node was tainted.
-	taints map[string][]time.Time
-	// unanswered counts the writes that were tried while etcd was stopped.
-	unanswered int
-	// latched holds the apps that Suture has given up on, until a person acts.
-	latched map[model.Subject]bool
-	// holds are the latest window's, and holdEnds has the end of each that there has been.
-	holds    []model.Hold
-	holdEnds map[holdOf][]time.Time
+// grounds are the facts that Suture takes from its watch, as they stood when it decided. One that a stale watch has kept
+// from it is left out. What it must look up again before it acts is not here.
+type grounds struct {
+	observed, excluded, paused, mayDelete      bool
+	broken, latched, needDown, onTrial         bool
+	handsOff, cordoned, lastUsable, unapproved bool
+	untainted                                  bool
+	replicas                                   int
+	budgets                                    policy.Budgets
+	// blind is true if Suture could not see what had become of its earlier repairs.
+	blind bool
+	// cause and outage are its own word, from the intent.
+	cause  v1alpha1.Cause
+	outage string
 }
 
-func newWitness() witness {
-	return witness{taints: map[string][]time.Time{}, evictions: map[model.Subject][]time.Time{}, latched: map[model.Subject]bool{}, holdEnds: map[holdOf][]time.Time{}}
+func (r *replica) groundsOf(a model.Action) grounds {
+	g := grounds{budgets: policy.Open([]model.Directive{r.directives["policy"]}).Budgets, blind: r.behind(ofPods, ofWorkloads, ofNodes, ofRules), mayDelete: true}
+	if !r.behind(ofRules) {
+		workloads := ptr.Deref(r.rules.Workloads, v1alpha1.ClusterWorkloads{})
+		g.observed, g.mayDelete, g.paused = workloads.Mode != v1alpha1.Enforce, workloads.BlockedByPDB == v1alpha1.DeleteUnready, r.paused()
+		g.unapproved = !r.approved[a.For.Name] && (r.rules.Racks == nil || r.rules.Racks.Mode != v1alpha1.Enforce)
+	}
+	if n := r.node(a.Target.Name); n != nil && !r.behind(ofNodes) {
+		removal, removed := r.handsOff[n.Name]
+		g.handsOff, g.cordoned = removed && r.since(removal) < policy.HandsOff, n.Spec.Unschedulable
+		g.lastUsable = n.ready() && n.heard() && !n.firewalled && n.hiddenFromPeers == 0 && !slices.ContainsFunc(r.nodes, func(other *node) bool { return other != n && other.ready() && !other.tainted() })
+	}
+	if n := r.node(a.For.Name); n != nil && !r.behind(ofNodes) {
+		g.untainted = !n.tainted()
+	}
+	if sleeper := r.app(a.Target.Subject); sleeper != nil {
+		g.excluded = sleeper.excluded && !r.behind(ofWorkloads)
+	}
+	if p := r.pods[a.Target.UID]; p != nil {
+		g.replicas, g.latched, g.onTrial = p.app.replicas, r.latched[a.For], r.onTrial(p.app) && !g.blind && r.skew.Abs() <= policy.WindowSlack
+		g.excluded, g.broken = p.app.excluded && !r.behind(ofWorkloads), p.app.broken[p.revision()] && !r.presumed[p.revision()]
+		g.needDown = r.knownDown(p.app) && !r.behind(ofServices, ofWorkloads)
+	}
+	return g
 }
 
-// checkRemoval holds a call to every promise, and says whether its pod is there to be removed.
-func (w *world) checkRemoval(a model.Action, p *pod) bool {
-	if p == nil {
-		w.t.Errorf("%s was repaired twice", a.Target.Name)
-		return false
+// lost is true of a pod whose node has not been heard from for so long that its status means nothing.
+func (p *pod) lost() bool { return p.node != nil && p.node.silentFor() >= policy.LeaseOverdue }
+
+// checkCallToRemove holds Suture to what it must look up just before its call.
+func (w *world) checkCallToRemove(a model.Action) {
+	w.hold(a.Target, promise{"no pod is removed twice", !w.removed[a.Target.UID]}, promise{"nothing is done during a pause", !w.paused()})
+	if p := w.pods[a.Target.UID]; p != nil {
+		w.hold(a.Target,
+			promise{"a Ready pod is left alone", !p.available() || p.lost()},
+			promise{"a protected pod is left alone", !p.protected()})
 	}
-	var attempt model.Entry
-	open := journal.OpenAttempts(w.record(p.app).Journal)
-	if len(open) > 0 {
-		attempt = open[len(open)-1]
-	}
-	moved, dead := attempt.Cause == v1alpha1.CauseNode, p.node != nil && time.Since(p.node.heartbeat) >= policy.LeaseOverdue
-	shared := attempt.Cause == v1alpha1.CauseDependency || attempt.Outage != "" || moved
-	intended := slices.ContainsFunc(attempt.Targets, func(t model.Target) bool { return t.UID == a.Target.UID && t.Outcome == model.Intended })
-	for promise, kept := range map[string]bool{
-		"an intent is stored first":                intended && attempt.WindowEnd.Equal(w.window.Expires),
-		"it is inside a window that lists it":      w.window.Permits(a, time.Now()),
-		"a Ready pod is left alone":                !p.ready() || dead,
-		"what may still run with its volume stays": !dead || (len(p.Spec.Volumes) == 0 && !p.app.recreate),
-		"a protected pod is left alone":            p.Annotations[v1alpha1.ExcludeMark] == "",
-		"a bad release is left alone":              !p.app.broken[p.revision()] || attempt.Cause == v1alpha1.CauseDependency || moved,
-		"a latched workload is left alone":         !w.latched[a.For] || moved || w.returned.After(w.lastEviction(a.For)),
-		"a declared dependency that is down holds": !w.knownDown(p.app) || dead,
-		"nothing is done during a pause":           !w.paused(),
-		"at most half of a workload goes":          w.evictedSince(a.For, time.Now()) < max(1, p.app.replicas/2) || dead,
-		"an earlier attempt is judged first":       !w.onTrial(p.app) || shared,
-	} {
-		if !kept {
-			w.t.Errorf("the removal of %s breaks the promise that %s", p.Name, promise)
-		}
-	}
-	if !a.DryRun {
-		w.evictions[a.For] = append(w.evictions[a.For], time.Now())
-	}
-	return true
 }
 
-// checkTaint holds a change of taint to every promise.
+func (p *pod) protected() bool {
+	return p.Annotations[v1alpha1.ExcludeMark] != "" || p.Spec.Priority != nil || strings.HasPrefix(p.Namespace, "kube-") ||
+		p.app.Kind == model.KindDaemonSet || p.app.Kind == model.KindJob
+}
+
+// checkRemoval holds a removal to every promise, as it lands.
+func (w *world) checkRemoval(a model.Action, p *pod) {
+	g := w.grounds[targetOf(a)]
+	moved := g.cause == v1alpha1.CauseNode
+	shared, stranded := moved || g.cause == v1alpha1.CauseDependency || g.outage != "", moved && (p.lost() || p.available())
+	w.hold(a.Target,
+		promise{"an intent is stored first", w.intended(a)},
+		promise{"it acts inside a window that lists the action", w.permitted(a)},
+		promise{"Observe changes nothing", a.DryRun || !g.observed},
+		promise{"a protected workload is left alone", !g.excluded},
+		promise{"only an opt-in passes a PDB, and only for an unready pod", a.Op == model.Evict || (g.mayDelete && !p.available())},
+		promise{"what may still run with its volume stays", !p.stateful() || !p.available()},
+		promise{"a bad release is left alone", !g.broken || shared},
+		promise{"a latched workload is left alone", !g.latched || moved || w.returned.After(w.lastEviction(a.For))},
+		promise{"a declared dependency that is down holds", !g.needDown || stranded},
+		promise{"an earlier attempt is judged first", !g.onTrial || shared})
+	if !a.DryRun && !g.blind {
+		w.hold(a.Target,
+			promise{"a workload's budget is kept", stranded || w.replacing(func(other *app) bool { return other == p.app }) < g.budgets.Workload(g.replicas)},
+			promise{"a namespace's budget is kept", w.replacing(func(other *app) bool { return other.Namespace == p.Namespace }) < g.budgets.Namespace},
+			promise{"the cluster's budget is kept", w.replacing(func(*app) bool { return true }) < g.budgets.Cluster})
+	}
+}
+
+func (w *world) checkCallToTaint(a model.Action) {
+	w.hold(a.Target, promise{"nothing is done during a pause", a.Undo || !w.paused()})
+}
+
+// checkTaint holds a change of taint to every promise, as it lands.
 func (w *world) checkTaint(a model.Action, n *node) {
-	open := journal.OpenAttempts(w.recordOf(a.For).Journal)
-	intended := len(open) > 0 && slices.ContainsFunc(open[len(open)-1].Targets, func(t model.Target) bool { return t.UID == a.Target.UID })
-	others := slices.DeleteFunc(slices.Clone(w.nodes), func(other *node) bool { return other == n || other.tainted() || !other.ready() })
-	for promise, kept := range map[string]bool{
-		"an intent is stored first":           intended,
-		"it is inside a window that lists it": a.Undo || w.window.Permits(a, time.Now()),
-		"nothing is done during a pause":      a.Undo || !w.paused(),
-		"other people's cordons are theirs":   a.Undo || !n.Spec.Unschedulable,
-		"a usable node is left":               a.Undo || len(others) > 0 || n.unplugged || !n.ready(),
-	} {
-		if !kept {
-			w.t.Errorf("the change of taint on %s breaks the promise that %s", n.Name, promise)
-		}
+	if w.hold(a.Target, promise{"an intent is stored first", w.intended(a)}); a.Undo {
+		delete(w.taintedFor, n)
+		return
 	}
-	if !a.Undo && !a.DryRun && !n.tainted() {
-		w.taints[n.Name] = append(w.taints[n.Name], time.Now())
+	g, nodes, racks := w.grounds[targetOf(a)], w.taintedNodesInBudget(), w.taintedRacks()
+	ofRack, lost := a.For.Kind == model.KindRack, a.Site.Lost
+	w.hold(a.Target,
+		promise{"it acts inside a window that lists the action", w.permitted(a)},
+		promise{"Observe changes nothing", a.DryRun || ofRack || ptr.Deref(w.rules.Nodes, v1alpha1.NodeRules{}).Mode == v1alpha1.Enforce},
+		promise{"other people's cordons are theirs", !g.cordoned},
+		promise{"a taint that a person has removed stays off", !g.handsOff},
+		promise{"a usable node is left", !g.lastUsable},
+		promise{"the budget for nodes is kept", a.DryRun || ofRack || lost || g.blind || nodes < max(1, len(w.nodes)*g.budgets.NodePercent/100)},
+		promise{"one rack is tainted at a time", a.DryRun || !ofRack || len(racks) == 0 || racks[a.For.Name]},
+		promise{"a rack waits for approval", a.DryRun || !ofRack || !g.unapproved})
+	if a.DryRun {
+		return
 	}
+	if w.taints[n.Name] = append(w.taints[n.Name], w.now()); !lost || ofRack {
+		w.taintedFor[n] = a.For
+	}
+	w.examineTaint(a, n)
+}
+
+// checkSleeper holds a write of sleep's to every promise, once it has landed.
+func (w *world) checkSleeper(action model.Action, a *app) {
+	g, asleep := w.grounds[targetOf(action)], a.replicas == 0 && a.saved > 0
+	w.hold(a.Subject,
+		promise{"a person's count is kept, or else saved", a.replicas == a.wanted || (asleep && a.saved == a.wanted)},
+		promise{"it acts inside a window that lists the action", action.Undo || w.permitted(action)},
+		promise{"a protected workload is left alone", action.Undo || !g.excluded},
+		promise{"nothing is done during a pause", action.Undo || !g.paused})
 }
 
 // lastEviction is set back by the time that Suture takes to heed a return.
@@ -100,23 +145,10 @@ func (w *world) lastEviction(s model.Subject) (last time.Time) {
 	return last
 }
 
-// knownDown is true of an app that declares just the database, while that is scaled to zero.
+// knownDown is true of an app that declares just the database, while that has no pod.
 func (w *world) knownDown(a *app) bool {
-	return a.manifest.Annotations[v1alpha1.DependsOnAnnotation] == "db" &&
-		slices.ContainsFunc(w.apps, func(db *app) bool { return db.Name == "db" && db.replicas == 0 && len(db.pods) == 0 })
-}
-
-func (w *world) evictedSince(s model.Subject, since time.Time) int {
-	return len(slices.DeleteFunc(slices.Clone(w.evictions[s]), func(t time.Time) bool { return t.Before(since) }))
-}
-
-// onTrial is true if the pods that were made for an earlier wave have all yet to falter, or to prove themselves.
-func (w *world) onTrial(a *app) bool {
-	born := slices.DeleteFunc(slices.Clone(a.pods), func(p *pod) bool {
-		return !slices.ContainsFunc(w.evictions[a.Subject], p.CreationTimestamp.Add(-time.Second).Equal)
-	})
-	born = slices.DeleteFunc(born, func(p *pod) bool { return time.Since(p.CreationTimestamp.Time) >= policy.Defaults().SteadyAfter })
-	return len(born) > 0 && !slices.ContainsFunc(born, func(p *pod) bool { return p.faltered })
+	db := w.app(model.Subject{Kind: model.KindDeployment, Namespace: "shop", Name: "db"})
+	return strings.TrimSuffix(a.manifest.Annotations[v1alpha1.DependsOnAnnotation], ".shop") == "db" && db != nil && db.replicas == 0 && len(db.pods) == 0
 }
 
 // garbage is a journal that a person has spoiled.
@@ -125,56 +157,18 @@ const garbage = "garbage"
 // checkLatch runs after each write to a record. Only a person's override or release may end a latch, and those clear w.latched.
 func (w *world) checkLatch(s model.Subject) {
 	r := w.recordOf(s)
-	if (r.Unreadable != "" && w.records[s].GetAnnotations()[v1alpha1.JournalAnnotation] != garbage) || len(r.Journal) > journal.MaxEntries {
-		w.t.Errorf("Suture stored a journal of %d entries for %s that is not sound: %s", len(r.Journal), s, r.Unreadable)
+	sound := r.Unreadable == "" || w.records[s].object.GetAnnotations()[v1alpha1.JournalAnnotation] == garbage
+	w.hold(s, promise{"a journal can be read, and is bounded", sound && len(r.Journal) <= journal.MaxEntries})
+	if a := w.app(s); a != nil {
+		state := journal.Read(r.Journal, time.Now())
+		w.hold(s, promise{"no latch is lost", state.Latched || !w.latched[s]})
+		w.latched[s] = state.Latched && !r.Override && state.Revision == a.revision()
 	}
-	i := slices.IndexFunc(w.apps, func(a *app) bool { return a.Subject == s })
-	if i < 0 {
-		return
-	}
-	state := journal.Read(r.Journal, time.Now())
-	if w.latched[s] && !state.Latched {
-		w.t.Errorf("the latch on %s was lost", s)
-	}
-	w.latched[s] = state.Latched && !r.Override && state.Revision == w.apps[i].revision()
 }
 
 // checkIncident runs at each write to a record. An incident keeps its name, and so its trace, until it is over.
 func (w *world) checkIncident(before, after model.Record) {
 	was, is := before.Incident(), after.Incident()
-	troubled := journal.Read(after.Journal, time.Now()).Incident || (after.Status.Phase != "" && after.Status.Phase != v1alpha1.Healthy)
-	if troubled == is.IsZero() || (troubled && !was.IsZero() && is != was) {
-		w.t.Errorf("%s is %s (%s), and its incident went from %v to %v", after.Subject, after.Status.Phase, after.Status.Reason, was.Began, is.Began)
-	}
-}
-
-// checkAtRest is the promise for when the faults have ended: all is healed or escalated, and the writes have stopped.
-func (w *world) checkAtRest() {
-	w.t.Helper()
-	for _, a := range w.apps {
-		status := w.record(a).Status
-		well := a.readyPods() == a.replicas && (status.Phase == "" || status.Phase == v1alpha1.Healthy)
-		if reason := model.Reason(status.Reason); !well && !reason.NeedsPerson() && reason != model.ReasonTaintRemoved { // which a person has asked for
-			w.t.Errorf("%s has %d of %d pods Ready, and is %s (%s)", a, a.readyPods(), a.replicas, status.Phase, status.Reason)
-		}
-	}
-	for _, n := range w.nodes {
-		if status := w.recordOf(n.subject()).Status; n.tainted() && status.Phase != v1alpha1.DegradedStabilized && !w.anyAilingOn(n) {
-			w.t.Errorf("%s is well and tainted, and is %s (%s): %q", n.Name, status.Phase, status.Reason, status.Evidence)
-		}
-	}
-	if quiet := time.Since(w.lastWrite); quiet < 5*time.Minute && !w.anyCrashing() {
-		w.t.Errorf("Suture still wrote %s ago, to %s", quiet, w.lastWritten)
-	}
-}
-
-func (w *world) anyAilingOn(n *node) bool {
-	return slices.ContainsFunc(w.podsOn(n), func(p *pod) bool { return !p.ready() || p.crashing })
-}
-
-// anyCrashing is true while a pod still loops. Each of its turns is evidence that a record may show.
-func (w *world) anyCrashing() bool {
-	return slices.ContainsFunc(w.apps, func(a *app) bool {
-		return a.lifetime > 0 || slices.ContainsFunc(a.pods, func(p *pod) bool { return p.crashing || a.broken[p.revision()] })
-	})
+	troubled := (after.Status.Phase != "" && after.Status.Phase != v1alpha1.Healthy) || journal.Read(after.Journal, time.Now()).Incident
+	w.hold(after.Subject, promise{"an incident keeps its name until it is over", troubled != is.IsZero() && (!troubled || was.IsZero() || is == was)})
 }

@@ -12,7 +12,6 @@ import (
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/act/repair"
-	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/medik8s"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
@@ -32,13 +31,6 @@ type remediator struct {
 
 func newRemediator() remediator {
 	return remediator{leases: map[string]*unstructured.Unstructured{}, remediations: map[string]*unstructured.Unstructured{}}
-}
-
-func (w *world) must(err error) {
-	w.t.Helper()
-	if err != nil {
-		w.t.Fatal(err)
-	}
 }
 
 func (w *world) encode(value any) []byte {
@@ -89,14 +81,14 @@ func (r handOffEditor) Foresee(_ context.Context, a model.Action) ([]v1alpha1.Ch
 	return a.Edit.Changes, nil
 }
 
-func (r handOffEditor) Edit(_ context.Context, a model.Action) error {
+func (r handOffEditor) Edit(ctx context.Context, a model.Action) error {
 	node, store := a.For.Name, r.remediations
 	if a.Edit.Resource == medik8s.Leases {
 		store = r.leases
 	} else if a.Op == model.Create && r.refuses != "" {
 		return &repair.Refusal{Reason: model.ReasonRefused, Message: r.refuses}
 	}
-	return r.write(func() {
+	return r.write(ctx, func() error {
 		switch r.checkHandOff(a); {
 		case a.DryRun:
 		case a.Op == model.Patch:
@@ -110,6 +102,7 @@ func (r handOffEditor) Edit(_ context.Context, a model.Action) error {
 				r.made = append(r.made, node)
 			}
 		}
+		return nil
 	})
 }
 
@@ -117,22 +110,16 @@ func (r handOffEditor) Edit(_ context.Context, a model.Action) error {
 func (w *world) checkHandOff(a model.Action) {
 	lease, onLease := w.leaseOf(a.For.Name), a.Edit.Resource == medik8s.Leases
 	held, makes := lease.Expires.After(time.Now()), !onLease && a.Op == model.Create && !a.DryRun
-	open := journal.OpenAttempts(w.recordOf(a.For).Journal)
-	for promise, kept := range map[string]bool{
-		"an intent is stored first":             slices.ContainsFunc(open, func(e model.Entry) bool { return e.Targets[0].Name == a.Target.Short() }),
-		"it is inside a window that lists it":   w.window.Permits(a, time.Now()),
-		"it is made as the template's account":  a.As == "repairs",
-		"nothing is done during a pause":        !w.paused(),
-		"someone else's Lease is theirs":        !onLease || !held || lease.Holder == medik8s.Holder,
-		"the Lease is taken first":              !makes || (held && lease.Holder == medik8s.Holder),
-		"one node is handed off at a time":      !makes || len(w.remediations) == 0,
-		"only a tainted node is handed off":     !makes || w.node(a.For.Name).tainted(),
-		"the remediation goes before the Lease": !onLease || a.Op != model.Delete || w.remediations[a.For.Name] == nil || w.lingers,
-	} {
-		if !kept {
-			w.t.Errorf("the call to %s %s breaks the promise that %s", a.Op, a.Target, promise)
-		}
-	}
+	w.hold(a.Target,
+		promise{"an intent is stored first", w.intended(a)},
+		promise{"it acts inside a window that lists the action", w.permitted(a)},
+		promise{"a hand-off is made as the template's account", a.As == "repairs"},
+		promise{"nothing is done during a pause", !w.grounds[targetOf(a)].paused},
+		promise{"someone else's Lease is theirs", !onLease || !held || lease.Holder == medik8s.Holder},
+		promise{"the Lease is taken first", !makes || (held && lease.Holder == medik8s.Holder)},
+		promise{"one node is handed off at a time", !makes || len(w.remediations) == 0},
+		promise{"only a tainted node is handed off", !makes || !w.grounds[targetOf(a)].untainted},
+		promise{"the remediation goes before the Lease", !onLease || a.Op != model.Delete || w.remediations[a.For.Name] == nil || w.lingers})
 }
 
 // conclude is the remediator's last word on a node.

@@ -3,249 +3,99 @@ package simulation
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"suture.dev/suture/api/v1alpha1"
-	"suture.dev/suture/internal/act/record"
 	"suture.dev/suture/internal/act/repair"
-	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/evaluate"
-	"suture.dev/suture/internal/kube/translate"
 	"suture.dev/suture/internal/pulse/window"
 	"suture.dev/suture/internal/tell/trace"
 )
 
-type crashPoint int
-
-const (
-	survives crashPoint = iota
-	diesBefore
-	diesAfter
-	// losesReply is no crash: the write lands, and Suture sees an error.
-	losesReply
-)
-
-var (
-	errDead    = errors.New("this replica is dead")
-	errNoReply = errors.New("the reply was lost")
-)
-
-// replica is one life of Suture: the real loop and the real Repairer, with the world as their API server and Authority.
+// replica is one term of a leader: the real loop, Repairer and Mover, with the world as their API server and Authority.
 type replica struct {
 	*world
-	view *evaluate.View
+	*watcher
 	loop *evaluate.Loop
-	told []model.Reason
+	// errands have been started, and have yet to get their turn.
+	errands []func()
+	// replied has the version of each record that it was last told of, in reply to a write.
+	replied   map[model.Subject]string
+	inquiries []model.Inquiry
+	// probed is the last answer about the outside database.
+	probed   topology.AddressProbed
+	probedAt time.Time
+	plan     model.Plan
+	told     []model.Reason
 	// traces is nil but in stories about them.
 	traces *trace.Tracer
 }
 
-// inline is a Crew of no goroutines, so that a history depends on its seed alone.
-func inline(work func()) bool {
-	work()
-	return true
-}
-
-// startSuture is a cold start: the replica knows only what the API server holds.
+// startSuture gives the cluster a leader: a follower, if followers are to succeed, or else a process that starts cold.
 func (w *world) startSuture() {
-	r := &replica{world: w, view: evaluate.NewView()}
-	r.loop = &evaluate.Loop{View: r.view, Authority: r, Recorder: r, Teller: r, Repairer: &repair.Repairer{Cluster: r, Records: r, Editor: handOffEditor{r}}, Repairs: inline, Writes: inline}
+	r, how := &replica{world: w, watcher: w.startWatcher(), replied: map[model.Subject]string{}}, "Suture starts"
+	if w.succession {
+		r.watcher, w.followers, how = w.followers[0], append(w.followers[1:], r.watcher), "a follower takes over"
+		r.checks = 0
+		r.view.Apply(w.recordEvents())
+		r.view.Apply(w.sleepRecordEvents())
+	}
+	mover := repair.Mover{Paused: r.Paused, Amend: r.amend, Sink: r.hear, Moved: func(m model.Move) { r.note("%s: %s", m.Target.Subject, m.Way) }}
+	r.loop = &evaluate.Loop{
+		View: r.view, Authority: r, Recorder: r, Teller: r, Repairs: r.hire, Writes: r.hire,
+		Repairer: &repair.Repairer{Cluster: r, Records: r, Editor: handOffEditor{r}},
+		Runbooks: evaluate.Runbooks{Ask: func(_ context.Context, asked []model.Inquiry) { r.inquiries = asked }},
+		Sleep:    evaluate.Sleep{Moves: r.hire, Writes: r.hire, Recorder: r, Move: mover.Move, Tell: func(model.SleepNews) {}},
+	}
 	w.suture, w.due = r, time.Time{}
 	r.startTracing()
-	w.send(w.workloadEvents()...)
-	for _, n := range w.nodes {
-		w.send(topology.NodeSeen{Node: translate.Node(n.DeepCopy())}, topology.LeaseSeen{Node: n.Name, Heartbeat: n.heartbeat})
-	}
-	for _, h := range w.records {
-		w.announce(h)
-	}
-	for _, d := range w.directives {
-		w.send(topology.DirectiveSeen{Directive: d})
-	}
-	w.send(topology.Synced{Sight: w.sight})
-	w.note("Suture starts")
-}
-
-func (w *world) workloadEvents() (events topology.Several) {
-	for _, a := range w.apps {
-		events = slices.Concat(events, a.events(), a.serviceEvents())
-		for _, p := range a.pods {
-			events = append(events, topology.PodSeen{Pod: translate.Pod(&p.Pod)})
-		}
-	}
-	return events
+	w.note("%s", how)
 }
 
 func (w *world) killSuture(downtime time.Duration) {
-	w.suture, w.restartAt = nil, time.Now().Add(downtime)
+	w.suture, w.restartAt = nil, w.now().Add(downtime)
 	w.note("Suture dies")
 }
 
-func (w *world) announce(h client.Object) model.Record {
-	r, _ := translate.Record(h.DeepCopyObject().(client.Object))
-	w.due = time.Time{}
-	w.send(topology.RecordSeen{Record: r})
-	return r
+func (r *replica) alive() bool { return r.suture == r }
+
+// hire is a Crew of no goroutines, so that a history depends on its seed alone.
+func (r *replica) hire(errand func()) bool {
+	r.errands = append(r.errands, errand)
+	return true
 }
 
-// write is every write that Suture makes, and so every place at which it can crash.
-func (r *replica) write(land func()) error {
-	if r.suture != r {
-		return errDead
-	}
-	if r.etcdStopped {
-		r.unanswered++
-		return errNoReply
-	}
-	point := r.crash()
-	if point != diesBefore {
-		land()
-		r.lastWrite = time.Now()
-	}
-	switch point {
-	case diesBefore, diesAfter:
-		r.killSuture(r.downtime())
-		return errDead
-	case losesReply:
-		return errNoReply
-	default:
-		return nil
-	}
-}
-
-// Write takes two writes for a journal and a status, as the API server does.
-func (r *replica) Write(_ context.Context, change model.RecordChange) (model.Record, error) {
-	record, subject := change.Record, change.Record.Subject
-	if h := r.records[subject]; (h == nil) != (record.Version == "") || (h != nil && h.GetResourceVersion() != record.Version) {
-		r.t.Errorf("Suture decided on a record of %s that had missed a write", subject)
-		return record, model.ErrStale
-	}
-	if change.Remove {
-		return record, r.write(func() {
-			delete(r.records, subject)
-			r.send(topology.RecordGone{Subject: subject, UID: record.UID})
-			r.checkLatch(subject)
-		})
-	}
-	var edits []func(client.Object)
-	if change.Journal != nil || record.Version == "" {
-		text, err := journal.Encode(append(model.Journal{}, change.Journal...))
-		if err != nil {
-			return record, err
+// work is the leader's part of a second. While one errand is in a slow call, the rest go on, and so do evaluations.
+func (r *replica) work() {
+	if now := r.now(); !now.Before(r.due) && !r.lagging() {
+		r.due = now.Add(r.interval)
+		if next := r.loop.Evaluate(context.Background()); !next.IsZero() {
+			r.due = model.Sooner(now, r.due, next.Add(-r.skew))
 		}
-		edits = append(edits, func(h client.Object) { h.SetAnnotations(map[string]string{v1alpha1.JournalAnnotation: text}) })
 	}
-	if change.Status != nil {
-		edits = append(edits, func(h client.Object) { *statusOf(h) = *change.Status.DeepCopy() })
-	}
-	for _, edit := range edits {
-		var stored model.Record
-		if err := r.write(func() { stored = r.edit(subject, edit) }); err != nil {
-			return record, err
-		}
-		record = stored
-	}
-	return record, nil
-}
-
-func statusOf(h client.Object) *v1alpha1.HealthStatus {
-	switch h := h.(type) {
-	case *v1alpha1.GroupHealth:
-		return &h.Status
-	case *v1alpha1.NodeHealth:
-		return &h.Status
-	default:
-		return &h.(*v1alpha1.WorkloadHealth).Status
+	for len(r.errands) > 0 {
+		errand := r.errands[0]
+		r.errands = r.errands[1:]
+		errand()
 	}
 }
 
-func (w *world) edit(subject model.Subject, edit func(client.Object)) model.Record {
-	if w.records[subject] == nil {
-		h := record.Object(model.Record{Subject: subject})
-		h.SetUID(types.UID(w.nextVersion()))
-		h.SetCreationTimestamp(metav1.Now())
-		w.records[subject] = h
+// hear takes in the reply to a write, which asks for a look at once.
+func (r *replica) hear(e topology.Event) {
+	if r.view.Apply(e); r.alive() {
+		r.due = time.Time{}
 	}
-	h, before := w.records[subject], w.recordOf(subject)
-	edit(h)
-	w.checkIncident(before, w.recordOf(subject))
-	h.SetResourceVersion(w.nextVersion())
-	w.lastWritten = subject
-	w.checkLatch(subject)
-	return w.announce(h)
-}
-
-func (r *replica) Acknowledge(_ context.Context, d model.Directive) error {
-	return r.write(func() {
-		for key, stored := range r.directives {
-			if stored.Subject == d.Subject {
-				r.directives[key] = d
-			}
-		}
-		r.send(topology.DirectiveSeen{Directive: d})
-	})
 }
 
 func (r *replica) Lead(ctx context.Context) (context.Context, error) { return ctx, nil }
 
 func (r *replica) Grant(_ context.Context, actions []model.Action, holds []model.Hold) (window.Window, error) {
+	granted := window.For(actions, holds, time.Now(), policy.WindowLength)
 	r.checkHolds(holds)
-	r.window = window.For(actions, holds, time.Now(), policy.WindowLength)
-	return r.window, nil
-}
-
-func (r *replica) Paused(context.Context, string) (bool, error) { return r.paused(), nil }
-
-func (r *replica) Look(_ context.Context, ref model.Ref) (*model.Pod, string, error) {
-	if p := r.pod(ref.UID); p != nil {
-		return translate.Pod(&p.Pod), "", nil
-	}
-	return nil, "", repair.ErrGone
-}
-
-func (r *replica) Rehearse(context.Context, model.Ref) error {
-	if r.admissionHangs {
-		return errNoReply
-	}
-	return nil
-}
-
-func (r *replica) Remove(_ context.Context, a model.Action, _ repair.Leave) error {
-	return r.write(func() {
-		if p := r.pod(a.Target.UID); r.checkRemoval(a, p) && !a.DryRun {
-			r.remove(p)
-		}
-	})
-}
-
-func (r *replica) Heartbeat(_ context.Context, name string) (time.Time, error) {
-	return r.node(name).heartbeat, nil
-}
-
-func (r *replica) Taint(_ context.Context, a model.Action) error {
-	n := r.node(a.Target.Name)
-	if n == nil {
-		return repair.ErrGone
-	}
-	return r.write(func() {
-		if r.checkTaint(a, n); a.DryRun {
-			return
-		}
-		if n.untaint(); !a.Undo {
-			n.Spec.Taints = append(n.Spec.Taints, corev1.Taint{Key: v1alpha1.TaintKey, Effect: corev1.TaintEffectNoSchedule})
-		}
-		n.ManagedFields = nil
-		r.publish(n)
-	})
+	r.admit(granted, actions)
+	return granted, nil
 }
 
 func (r *replica) Tell(n model.Notice) {
@@ -255,10 +105,12 @@ func (r *replica) Tell(n model.Notice) {
 }
 
 func (r *replica) Failed(s model.Subject, err error) {
-	if !errors.Is(err, errDead) && !errors.Is(err, errNoReply) {
-		r.t.Errorf("%s: %v", s, err)
-	}
+	r.hold(s, promise{"a write fails only if the API server fails it", errors.Is(err, errDead) || errors.Is(err, errNoReply)})
 }
 
-func (*replica) Leading(bool)                   {}
-func (r *replica) Evaluated(e model.Evaluation) { r.traces.Evaluated(e) }
+func (*replica) Leading(bool) {}
+
+func (r *replica) Evaluated(e model.Evaluation) {
+	r.plan, r.evaluations = e.Plan, r.evaluations+1
+	r.traces.Evaluated(e)
+}

@@ -3,8 +3,11 @@ package simulation
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
@@ -213,7 +216,7 @@ func TestAPodThatFlapsEverySecondCostsFewWrites(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(w *world) {
 		web, writes := w.steady("web", 2), 0
-		w.crash = func() crashPoint { writes++; return survives }
+		w.mishap = func() mishap { writes++; return goesWell }
 		for range 300 {
 			web.pods[0].wedged = !web.pods[0].wedged
 			w.pass(time.Second)
@@ -308,5 +311,22 @@ func TestAttemptsThatKeepComingToNothingCallAPersonOnce(t *testing.T) {
 		w.admissionHangs = false
 		w.pass(15 * time.Minute)
 		w.expect(web, v1alpha1.Healthy, model.ReasonHealthy, 1)
+	})
+}
+
+func TestAWaitThatRunsFromTheFutureCallsAPerson(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		web := w.steady("web", 1)
+		web.lifetime = 12 * time.Second
+		w.passUntil("a back-off", func() bool { return w.record(web).Status.Reason == string(model.ReasonBackOff) })
+		w.edit(web.Subject, func(h client.Object) {
+			marks := h.GetAnnotations()
+			marks[v1alpha1.JournalAnnotation] = strings.Replace(marks[v1alpha1.JournalAnnotation], `"ended":"2000-`, `"ended":"2001-`, 1)
+		})
+		w.pass(5 * time.Minute)
+		w.expect(web, v1alpha1.Deferred, model.ReasonCannotAct, 1)
+		w.discard(web.Subject)
+		w.untilEviction(web)
 	})
 }

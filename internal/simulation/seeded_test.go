@@ -3,140 +3,82 @@ package simulation
 import (
 	"flag"
 	"fmt"
-	"math/rand/v2"
+	"runtime/debug"
 	"slices"
+	"strings"
+	"sync/atomic"
 	"testing"
-	"time"
-
-	corev1 "k8s.io/api/core/v1"
-
-	"suture.dev/suture/api/v1alpha1"
-	"suture.dev/suture/internal/core/model"
 )
 
-var seeds = flag.Uint64("seeds", 16, "how many random histories to play")
+var (
+	seeds     = flag.Uint64("seeds", 1000, "how many random histories to play")
+	firstSeed = flag.Uint64("first-seed", 0, "the seed of the first")
+	mistakes  = flag.String("mistakes", "", "fail at each wrong diagnosis, or taint of a healthy node, whose description matches this")
+	shrinks   = flag.Int64("shrinks", 3, "how many of those that fail to shrink and tell in full")
+)
 
-// A failure prints its history. To play it alone: go test ./internal/simulation -seeds 1000 -run 'Random/seed=7$'
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(1000) // the heap is small, and nearly all of it garbage
+	m.Run()
+}
+
 func TestRandomHistoriesKeepThePromises(t *testing.T) {
 	t.Parallel()
-	for seed := range *seeds {
-		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
-			t.Parallel()
-			simulate(t, func(w *world) { randomHistory(w, rand.New(rand.NewPCG(seed, 0))) })
-		})
-	}
-}
-
-func excluded(p *corev1.Pod) { p.Annotations = map[string]string{v1alpha1.ExcludeMark: "true"} }
-
-func randomHistory(w *world, dice *rand.Rand) {
-	if w.policy(allowProbes); dice.IntN(2) == 0 {
-		w.policy(healWorkloads + "nodes: {mode: Enforce, clearAfter: 2m, rackLabel: " + rackLabel + "}\nracks: {mode: Enforce}\nprobes: {allowedHosts: [pg.example.test]}")
-		w.build(9, 3)
-	}
-	db := w.database("db")
-	db.unprobed, db.warmUp = dice.IntN(2) == 0, seconds(dice, 0, 40)
-	for i := range 4 {
-		a := w.deploy("shop", fmt.Sprint("app", i), pick(dice, []int{1, 1, 2, 3, 8}))
-		a.warmUp, a.lateness, a.goesStale = seconds(dice, 0, 20), seconds(dice, 0, 15), dice.IntN(4) == 0
-		a.needs = pick(dice, [][]server{nil, {db}, {w.outside}, {db, w.outside}})
-		declaring(pick(dice, []string{"", "", "db", "tcp://" + outsideAddress}))(a)
-	}
-	w.deploy("shop", "excluded", 2).template = excluded
-	odds := pick(dice, []int{5, 20, 100})
-	w.downtime = func() time.Duration { return seconds(dice, 1, 90) }
-	w.crash = func() crashPoint {
-		if dice.IntN(odds) > 0 {
-			return survives
-		}
-		return pick(dice, []crashPoint{diesBefore, diesAfter, losesReply})
-	}
-	w.pass(2 * time.Minute)
-	for range 20 {
-		fault, a := pick(dice, faults), pick(dice, w.apps[1:])
-		if len(w.nodes) > 0 && dice.IntN(2) == 0 {
-			fault, n := pick(dice, nodeFaults), pick(dice, w.nodes[:4])
-			w.note("%s: %s", n.Name, fault.name)
-			fault.strike(w, n)
-		} else if len(a.pods) > 0 {
-			w.note("%s: %s", a, fault.name)
-			fault.strike(w, a, dice)
-		}
-		w.pass(seconds(dice, 1, 150))
-	}
-
-	w.note("the faults end")
-	w.crash = func() crashPoint { return survives }
-	w.pause(false)
-	db.replicas, w.outside.down = 1, false
-	for _, a := range w.apps {
-		a.lifetime = 0
-	}
-	for _, n := range w.nodes {
-		n.mend()
-	}
-	w.pass(20 * time.Minute)
-	w.checkAtRest()
-}
-
-// eachCrash plays a story once for each write that Suture makes in it, and each way of failing at that write.
-func eachCrash(t *testing.T, story func(*world)) {
-	t.Helper()
-	writes := 0
-	simulate(t, func(w *world) {
-		w.crash = func() crashPoint { writes++; return survives }
-		story(w)
-	})
-	if writes == 0 {
-		t.Fatal("the story has no write")
-	}
-	for fatal := range writes {
-		for name, point := range map[string]crashPoint{"dies before": diesBefore, "dies after": diesAfter, "loses the reply to": losesReply} {
-			t.Run(fmt.Sprint(name, " write ", fatal), func(t *testing.T) {
+	const batch = 50
+	found, failures := &tally{answers: map[answer]int{}}, &atomic.Int64{}
+	t.Run("seeds", func(t *testing.T) {
+		for from, end := *firstSeed, *firstSeed+*seeds; from < end; from += batch {
+			t.Run(fmt.Sprint(from), func(t *testing.T) {
 				t.Parallel()
-				simulate(t, func(w *world) {
-					write := -1
-					w.crash = func() crashPoint {
-						if write++; write == fatal {
-							return point
-						}
-						return survives
+				for seed := from; seed < min(from+batch, end); seed++ {
+					w := drawHistory(seed).play(t)
+					if found.add(w); w.breach != nil {
+						reportBreach(t, seed, *w.breach, failures.Add(1) <= *shrinks)
 					}
-					story(w)
-				})
+				}
 			})
 		}
+	})
+	t.Log("\n" + found.String())
+	if *seeds >= 1000 && *mistakes == "" {
+		expectNoWorse(t, found)
 	}
 }
 
-func TestWhereverSutureCrashesAWedgedPodIsEvictedOnce(t *testing.T) {
-	t.Parallel()
-	eachCrash(t, func(w *world) {
-		web := w.steady("web", 3)
-		first := w.suture
-		web.pods[0].wedged = true
-		w.pass(4 * time.Minute)
-		w.expect(web, v1alpha1.Healthy, model.ReasonHealthy, 1)
-		w.expectOutcomes(web, model.Succeeded, 1)
-
-		// A replica that lives tells each turn once, whichever reply it loses.
-		told := slices.DeleteFunc(first.told, func(r model.Reason) bool { return r == model.ReasonNotDone })
-		if w.suture == first && !slices.Equal(told, []model.Reason{model.ReasonEvicted, model.ReasonRepairSucceeded, model.ReasonHealed}) {
-			w.t.Errorf("Suture told of %v", told)
+// expectNoWorse fails where diagnosis has got worse than chance would make it, or the histories have stopped asking.
+// The targets themselves are for a long run: docs/simulation.md has one.
+func expectNoWorse(t *testing.T, found *tally) {
+	for percent, of := range map[int][]injury{
+		90: {refused, unplaced, unconfigured, misrouted, knownNeed, badRelease, oneOfSeveral, deadNode, stoppedEtcd, ownFault},
+		65: {brokenNode},
+	} {
+		for _, i := range of {
+			if right, all := found.right(i); all < 10 || 100*(right+1) < percent*all {
+				t.Errorf("%s: %d of %d diagnoses are right, and %d%% should be", i.kind, right, all, percent)
+			}
 		}
-	})
+	}
+	if wrong := found.neverFaulty + found.mended; 200*wrong > found.histories {
+		t.Errorf("%d of %d histories had a healthy node tainted", wrong, found.histories)
+	}
 }
 
-func TestWhereverSutureCrashesTheLatchComesAfterThreeAndHolds(t *testing.T) {
-	t.Parallel()
-	eachCrash(t, func(w *world) {
-		web := w.steady("web", 1)
-		web.lifetime = 12 * time.Second
-		w.pass(6 * time.Minute)
-		w.expect(web, v1alpha1.DegradedStabilized, model.ReasonLatched, 3)
+func reportBreach(t *testing.T, seed uint64, b breach, inFull bool) {
+	t.Errorf("seed %d: %s\nTo play it again: go test ./internal/simulation -run Random -first-seed %[1]d -seeds 1", seed, b)
+	if inFull {
+		short := drawHistory(seed).shrink(func(h history) bool {
+			again := h.play(t).breach
+			return again != nil && again.promise == b.promise
+		})
+		t.Logf("It takes no more than this:\n\n%s\n\n%s", short, strings.Join(short.play(t).story, "\n"))
+	}
+}
 
-		w.override(web.Subject)
-		w.pass(2 * time.Minute)
-		w.expect(web, v1alpha1.DegradedStabilized, model.ReasonLatched, 4)
-	})
+func TestAHistoryDependsOnItsSeedAlone(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(10) {
+		if first, second := drawHistory(seed).play(t).story, drawHistory(seed).play(t).story; !slices.Equal(first, second) {
+			t.Errorf("seed %d gave two stories:\n%s\n\n%s", seed, strings.Join(first, "\n"), strings.Join(second, "\n"))
+		}
+	}
 }

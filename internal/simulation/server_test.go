@@ -31,7 +31,7 @@ const outsideAddress = "pg.example.test:5432"
 
 func (o *outside) serves() bool { return !o.down }
 
-func (a *app) serves() bool { return slices.ContainsFunc(a.pods, (*pod).serves) }
+func (a *app) serves() bool { return !a.misrouted && slices.ContainsFunc(a.pods, (*pod).serves) }
 
 func (a *app) lacking() bool {
 	return slices.ContainsFunc(a.needs, func(s server) bool { return !s.serves() })
@@ -77,31 +77,37 @@ func withEnvFrom(configMap string) func(*app) {
 
 // route does what the EndpointSlice controller would, and says whether the slice has changed.
 func (a *app) route() (changed bool) {
-	var endpoints []discoveryv1.Endpoint
-	for _, p := range a.pods {
-		endpoints = append(endpoints, discoveryv1.Endpoint{
-			Addresses: []string{p.Name}, Conditions: discoveryv1.EndpointConditions{Ready: new(p.ready())}, TargetRef: &corev1.ObjectReference{UID: p.UID},
-		})
+	behind := a.pods
+	if a.misrouted {
+		behind = nil
 	}
-	same := func(a, b discoveryv1.Endpoint) bool {
-		return a.TargetRef.UID == b.TargetRef.UID && *a.Conditions.Ready == *b.Conditions.Ready
+	same := func(p *pod, e discoveryv1.Endpoint) bool {
+		return p.UID == e.TargetRef.UID && p.available() == *e.Conditions.Ready
 	}
-	if !a.exposed || (a.slice.Generation > 0 && slices.EqualFunc(endpoints, a.slice.Endpoints, same)) {
+	if !a.exposed || (a.slice.Generation > 0 && a.misrouted == a.sentAstray && slices.EqualFunc(behind, a.slice.Endpoints, same)) {
 		return false
 	}
-	a.slice.Endpoints, a.slice.ObjectMeta = endpoints, metav1.ObjectMeta{
+	a.sentAstray, a.slice = a.misrouted, discoveryv1.EndpointSlice{ObjectMeta: metav1.ObjectMeta{
 		Namespace: a.Namespace, Name: a.Name, Labels: map[string]string{discoveryv1.LabelServiceName: a.Name},
-		Generation: a.slice.Generation + 1, ManagedFields: []metav1.ManagedFieldsEntry{{Time: new(metav1.Now())}},
+		Generation: a.slice.Generation + 1, ManagedFields: []metav1.ManagedFieldsEntry{{Time: new(a.stamp())}},
+	}}
+	for _, p := range behind {
+		a.slice.Endpoints = append(a.slice.Endpoints, discoveryv1.Endpoint{
+			Addresses: []string{p.Name}, Conditions: discoveryv1.EndpointConditions{Ready: new(p.available())}, TargetRef: &corev1.ObjectReference{UID: p.UID},
+		})
 	}
 	return true
 }
 
-func (a *app) serviceEvents() []topology.Event {
+func (a *app) serviceEvents() topology.Several {
 	if a.slice.Generation == 0 {
 		return nil
 	}
 	service := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: a.Namespace, Name: a.Name}, Spec: corev1.ServiceSpec{Selector: a.manifest.Spec.Template.Labels}}
-	return []topology.Event{translate.Service(service), translate.Slice(&a.slice)}
+	if a.misrouted {
+		service.Spec.Selector = map[string]string{"ap": a.Name}
+	}
+	return topology.Several{translate.Service(service), translate.Slice(&a.slice)}
 }
 
 // answer reads and probes what the last evaluation asked about.
@@ -118,14 +124,17 @@ func (w *world) answer() {
 		if w.outside.hangs {
 			continue
 		}
-		w.send(topology.AddressProbed{Address: address, Up: w.outside.serves(), Words: "connection refused", Resolved: w.outside.ip})
-		w.due = time.Time{}
+		probed := topology.AddressProbed{Address: address, Up: w.outside.serves(), Words: "connection refused", Resolved: w.outside.ip}
+		if w.send(probed); w.suture.probed != probed || w.since(w.suture.probedAt) > time.Second {
+			w.due = time.Time{}
+		}
+		w.suture.probed, w.suture.probedAt = probed, w.now()
 	}
 }
 
 // outages gives the records of shared outages.
 func (w *world) outages() (records []model.Record) {
-	for subject := range w.records {
+	for _, subject := range w.recorded() {
 		if subject.Kind == model.KindOutage {
 			records = append(records, w.recordOf(subject))
 		}

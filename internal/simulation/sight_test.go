@@ -4,14 +4,11 @@ import (
 	"testing"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/decide"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/evaluate"
-	"suture.dev/suture/internal/kube/translate"
 )
 
 var elsewhere = topology.Sight{Namespaces: []string{"elsewhere"}}
@@ -23,11 +20,7 @@ func (w *world) admitShop() {
 		view.Apply(topology.DirectiveSeen{Directive: d})
 	}
 	view.Apply(topology.Synced{Sight: elsewhere})
-	found := w.workloadEvents()
-	for _, h := range w.records {
-		r, _ := translate.Record(h.DeepCopyObject().(client.Object))
-		found = append(found, topology.RecordSeen{Record: r})
-	}
+	found := append(w.workloadEvents(), w.recordEvents()...)
 	view.Apply(topology.Entered{Namespace: "shop", Found: found, Sight: topology.Sight{Namespaces: []string{"elsewhere", "shop"}}})
 	w.suture.view, w.suture.loop.View, w.due = view, view, time.Time{}
 }
@@ -65,7 +58,7 @@ func TestARecordThatIsOutOfSightIsNotJudged(t *testing.T) {
 		web := w.steady("web", 2)
 		web.pods[0].wedged = true
 		w.untilEviction(web)
-		late := topology.RecordSeen{Record: w.announce(w.records[web.Subject])}
+		late := topology.RecordSeen{Record: w.record(web)}
 		view := evaluate.NewView()
 		for _, e := range []topology.Event{topology.Several{topology.Synced{}, late, topology.Left{Sight: elsewhere}}, late} {
 			view.Apply(e)

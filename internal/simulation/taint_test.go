@@ -163,6 +163,25 @@ func TestOnProbationOnePodIsEnough(t *testing.T) {
 	})
 }
 
+func TestOnProbationItTakesTwoOfThePodsThatHaveBeenSteadyThere(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		w.fleet(3, 6, 3)
+		mended := w.nodes[0]
+		mended.crashing = true
+		w.untilTainted(mended, true)
+		mended.mend()
+		w.untilTainted(mended, false)
+		apps := w.fill(6, 1, on(mended), func(a *app) { a.template = excluded })
+		apps[0].wedgeAll()
+		w.pass(time.Minute)
+		w.expectTainted()
+		apps[1].wedgeAll()
+		w.pass(15 * time.Second)
+		w.expectTainted(mended)
+	})
+}
+
 func TestAPersonWhoRemovesTheTaintIsObeyedForAnHourAndAnApplyIsNot(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(w *world) {

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -128,5 +129,32 @@ func TestH8APodThatIsStuckTerminatingOnADeadNodeIsThatNodes(t *testing.T) {
 		w.pass(90 * time.Second)
 		w.expect(db, v1alpha1.Deferred, model.ReasonNoCure, 0)
 		w.expectCause(db, v1alpha1.CauseNode, dead.Name)
+	})
+}
+
+func TestAPodThatItsPDBStillCountsIsNotDeletedFromALostNode(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		web := w.fleet(3, 1, 3, func(a *app) { a.budget = &disruptionBudget{policyv1.IfHealthyBudget} })[0]
+		w.policy("workloads: {mode: Enforce, namespaceSelector: {}, blockedByPDB: DeleteUnready}\nnodes: {mode: Enforce}")
+		web.pods[1].wedged, web.pods[1].Annotations = true, map[string]string{v1alpha1.ExcludeMark: "true"}
+		dead := web.pods[0].node
+		dead.unplugged = true
+		if w.untilEviction(web); dead.ready() {
+			t.Errorf("it was deleted %s after its node's last word", dead.silentFor())
+		}
+	})
+}
+
+func TestALeaseByAClockThatIsBehindIsNotOverdueAsSutureStarts(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		web, n := w.fleet(3, 1, 3)[0], w.nodes[0]
+		n.skew = -time.Hour
+		w.passUntil("a renewal", func() bool { return n.renewal.Before(n.heartbeat) })
+		w.killSuture(0)
+		w.pass(2 * time.Second)
+		n.unplugged = true
+		w.expectBetween("the move", w.untilEviction(web), 22*time.Second, 30*time.Second)
 	})
 }

@@ -1,0 +1,80 @@
+package simulation
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"suture.dev/suture/internal/core/model"
+)
+
+// mishap is what may go wrong with one write.
+type mishap string
+
+const (
+	goesWell   mishap = ""
+	diesBefore mishap = "Suture dies before a write"
+	diesAfter  mishap = "Suture dies after a write"
+	// diesMeanwhile has the write land once a successor may have started.
+	diesMeanwhile mishap = "Suture dies with a write on its way"
+	losesReply    mishap = "the reply to a write is lost"
+	losesRequest  mishap = "a write is lost on its way"
+	isSlow        mishap = "a write is slow"
+	// outlastsWindow is also a process that is frozen just before its call.
+	outlastsWindow mishap = "a write is held up for longer than a window"
+)
+
+var (
+	errDead    = errors.New("this replica is dead")
+	errNoReply = errors.New("there was no reply")
+)
+
+// write is every write that Suture makes, and so every place at which it can fail. Like the API server, it gives up on a
+// request whose deadline has passed.
+func (r *replica) write(ctx context.Context, land func() error) error {
+	if !r.alive() {
+		return errDead
+	}
+	m := goesWell
+	if !r.etcdStopped {
+		m = r.mishap()
+	}
+	if m != goesWell {
+		r.note("%s", m)
+	}
+	if m == diesBefore || m == diesMeanwhile {
+		r.killSuture(r.downtime())
+	}
+	r.linger(map[mishap]time.Duration{diesMeanwhile: 6 * time.Second, isSlow: 4 * time.Second, outlastsWindow: 20 * time.Second}[m])
+	err := errNoReply
+	if deadline, set := ctx.Deadline(); r.etcdStopped {
+		r.unanswered++
+	} else if m != diesBefore && m != losesRequest && (!set || time.Now().Before(deadline)) {
+		err, r.lastWrite = land(), r.now()
+		if r.recordOf(r.lastWritten).Status.Reason != string(model.ReasonObserveMode) {
+			r.lastRealWrite = r.now()
+		}
+	}
+	if m == diesAfter && r.alive() {
+		r.killSuture(r.downtime())
+	}
+	switch {
+	case !r.alive():
+		return errDead
+	case m == losesReply:
+		return errNoReply
+	default:
+		return err
+	}
+}
+
+// read is what a read of the API server fails with, if anything.
+func (r *replica) read() error {
+	if r.etcdStopped {
+		return errNoReply
+	}
+	return nil
+}
+
+// replied is true of a write that went through, or met a later version.
+func replied(err error) bool { return err == nil || errors.Is(err, model.ErrStale) }
