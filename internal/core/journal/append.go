@@ -70,6 +70,9 @@ func overfull(j model.Journal) bool {
 	if len(j) > MaxEntries {
 		return true
 	}
+	if mostBytes(j) <= MaxBytes {
+		return false
+	}
 	text, err := Encode(j)
 	return err == nil && len(text) > MaxBytes
 }
