@@ -66,7 +66,7 @@ linters:
           deny: *project
           allow: [suture.dev/suture/api, suture.dev/suture/internal/core, suture.dev/suture/internal/kube, suture.dev/suture/internal/tell]
         evaluate:
-          files: ["**/internal/evaluate/**"]
+          files: ["**/internal/evaluate/**", "!$test"]
           list-mode: strict
           allow: [$gostd, golang.org/x/sync, suture.dev/suture/internal/core, suture.dev/suture/internal/evaluate, suture.dev/suture/internal/pulse/window]
         product:

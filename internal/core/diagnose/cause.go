@@ -93,9 +93,9 @@ func longestSickFirst(a, b ailment) int {
 }
 
 func (c *chart) explainAnew() {
-	unexplained := append(c.ward.unexplained[:0], c.ailments...)
+	c.groups, c.ward.unexplained = nil, append(c.ward.unexplained[:0], c.ailments...)
+	unexplained := c.ward.unexplained
 	slices.SortStableFunc(unexplained, longestSickFirst)
-	c.groups, c.ward.unexplained = nil, unexplained
 	explained := make([]ailment, 0, len(unexplained))
 	for _, r := range rows {
 		if len(unexplained) == 0 {

@@ -102,7 +102,7 @@ func isUUID(s string) bool {
 // time keeps a monotonic reading exactly, so that no step of the wall clock moves a timer, and the wall clock's
 // that goes with it to within a millisecond. A time in a zone of its own comes back in UTC.
 func (w *writer) time(t time.Time) {
-	if t != t.Round(0) { //nolint:staticcheck // only == sees a monotonic reading
+	if t != t.Round(0) { // only == sees a monotonic reading
 		epoch := w.epochOf(t)
 		w.count(monotonic + uint64(epoch))
 		w.number(int64(t.Sub(w.epochs[epoch])))
