@@ -3,6 +3,7 @@ package scrape
 import (
 	"cmp"
 	"errors"
+	"hash/maphash"
 	"io"
 	"maps"
 	"path"
@@ -31,7 +32,7 @@ type cadvisor struct {
 func (c *cadvisor) read(reply io.Reader) error {
 	*c = cadvisor{cgroups: tally{}, interfaces: tally{}, pods: map[string]string{}}
 	var found bool
-	err := samples(reply, []string{cfsPeriods, cfsThrottled, rootSent, rootDropped, cgroupStarted}, func(s sample) error {
+	err := samples(reply, []string{cfsPeriods, cfsThrottled, rootSent, rootDropped, cgroupStarted}, func(s *sample) error {
 		found = true
 		return c.take(s)
 	})
@@ -41,7 +42,7 @@ func (c *cadvisor) read(reply io.Reader) error {
 	return err
 }
 
-func (c *cadvisor) take(s sample) error {
+func (c *cadvisor) take(s *sample) error {
 	id := s.label("id")
 	if s.name == rootSent || s.name == rootDropped {
 		// Pods on the host's network repeat the root's interfaces.
@@ -62,13 +63,47 @@ func (c *cadvisor) take(s sample) error {
 	return c.cgroups.add(id, s, s.name == cfsThrottled)
 }
 
-// throttles has a meter for each cgroup that has a CPU limit.
-type throttles map[string]*meter
+// throttles has a meter for each cgroup that has a CPU limit, in the order of their keys. There are several for each
+// pod, so they are kept close: in one array, with their marks in another.
+type throttles []throttle
+
+type throttle struct {
+	// key is the hash of the cgroup's path, which is longer than a meter.
+	key uint64
+	meter
+}
+
+var pathSeed = maphash.MakeSeed()
+
+func (t throttle) compare(other throttle) int { return cmp.Compare(t.key, other.key) }
+
+// of gives a cgroup's, or a new one.
+func (t throttles) of(id string) throttle {
+	fresh := throttle{key: maphash.String(pathSeed, id)}
+	if i, known := slices.BinarySearchFunc(t, fresh, throttle.compare); known {
+		return t[i]
+	}
+	return fresh
+}
+
+func (t throttles) compacted() throttles {
+	slices.SortFunc(t, throttle.compare)
+	var count int
+	for _, one := range t {
+		count += len(one.marks)
+	}
+	marks := make([]mark, count)
+	for i := range t {
+		n := copy(marks, t[i].marks)
+		t[i].marks, marks = marks[:n:n], marks[n:]
+	}
+	return t
+}
 
 // take gives each pod the highest share among its cgroups. They are never added: a pod's own cgroup
 // counts the same periods as its containers', and an idle sidecar would hide a throttled app.
-func (t throttles) take(c *cadvisor, now time.Time) (node figure, pods map[string]figure) {
-	maps.DeleteFunc(t, func(id string, _ *meter) bool { _, stays := c.cgroups[id]; return !stays })
+func (t *throttles) take(c *cadvisor, now time.Time) (node figure, pods map[string]figure) {
+	next := make(throttles, 0, len(c.cgroups))
 	pods = map[string]figure{}
 	node = figure{err: errNoLimits}
 	for _, id := range slices.Sorted(maps.Keys(c.cgroups)) {
@@ -77,11 +112,9 @@ func (t throttles) take(c *cadvisor, now time.Time) (node figure, pods map[strin
 		if pod == "" {
 			continue
 		}
-		if t[id] == nil {
-			t[id] = new(meter)
-		}
-		share := t[id].take(c.cgroups[id], periodFloor, now)
-		if len(pods) == 0 {
+		own := t.of(id)
+		share := own.take(c.cgroups[id], periodFloor, now)
+		if next = append(next, own); len(pods) == 0 {
 			node = share
 		}
 		node = worse(node, share)
@@ -90,6 +123,7 @@ func (t throttles) take(c *cadvisor, now time.Time) (node figure, pods map[strin
 		}
 		pods[pod] = share
 	}
+	*t = next.compacted()
 	return node, pods
 }
 

@@ -131,9 +131,9 @@ func (r *timings) read(reply io.Reader, timers []*timer) error {
 	for _, t := range timers {
 		names = append(names, t.name)
 	}
-	err := samples(reply, names, func(s sample) error {
+	err := samples(reply, names, func(s *sample) error {
 		if s.name == processStarted {
-			if r.started = s.value(); !sound(r.started) {
+			if r.started = s.value; !sound(r.started) {
 				return errNumber
 			}
 			return nil
@@ -146,7 +146,7 @@ func (r *timings) read(reply io.Reader, timers []*timer) error {
 	return err
 }
 
-func (r *timings) add(t *timer, s sample) error {
+func (r *timings) add(t *timer, s *sample) error {
 	if t.label != "" && !slices.Contains(t.only, s.label(t.label)) {
 		return nil
 	}

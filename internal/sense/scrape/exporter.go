@@ -94,19 +94,19 @@ func (r *exporterReply) read(reply io.Reader) error {
 	return samples(reply, names, r.take)
 }
 
-func (r *exporterReply) take(s sample) error {
+func (r *exporterReply) take(s *sample) error {
 	device, mount := s.label("device"), s.label("mountpoint")
 	switch {
 	case s.name == retransmitted || s.name == segmentsSent:
 		return r.tcp.add("", s, s.name == retransmitted)
 	case s.name == memoryStalled:
-		r.stalled = new(s.value())
+		r.stalled = new(s.value)
 	case (s.name == deviceSent || s.name == deviceDropped) && ofNode(device):
 		return r.interfaces.add(device, s, s.name == deviceDropped)
 	case (s.name == files || s.name == filesFree) && mayHoldKubelet(mount):
 		return r.mounts.add(mount, s, s.name == filesFree)
 	case s.name == readOnly && mayHoldKubelet(mount):
-		r.readOnly[mount] = s.value() != 0
+		r.readOnly[mount] = s.value != 0
 	}
 	return nil
 }

@@ -54,6 +54,8 @@ type endpoint struct {
 	refusals map[status]fault
 	// absences are the faults which mean that an install goes without it, as it may.
 	absences []error
+	// hangUp keeps no connection, whose buffers would be held until it had long been idle.
+	hangUp bool
 }
 
 // direct uses no proxy, and keeps a connection only for as long as it takes a suspect to be scraped again.
@@ -80,6 +82,7 @@ func (e endpoint) stream(ctx context.Context, url string, read func(io.Reader) e
 	if err != nil {
 		return fault("has no valid address")
 	}
+	request.Close = e.hangUp
 	if user := request.URL.User; user != nil {
 		password, _ := user.Password()
 		request.SetBasicAuth(user.Username(), password)

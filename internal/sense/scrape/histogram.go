@@ -24,17 +24,17 @@ const (
 // A histogram has cumulative counts by upper bound.
 type histogram map[float64]float64
 
-func (h histogram) add(s sample) error {
+func (h histogram) add(s *sample) error {
 	bound, err := strconv.ParseFloat(s.label("le"), 64)
 	switch {
 	case err != nil || !sound(bound) && !math.IsInf(bound, 1):
 		return errMalformed
-	case !sound(s.value()):
+	case !sound(s.value):
 		return errNumber
 	case len(h) > maxSeries:
 		return errEnormous
 	}
-	h[bound] += s.value()
+	h[bound] += s.value
 	return nil
 }
 

@@ -16,6 +16,7 @@ type node struct {
 	*Collector
 	name       string
 	kubeletURL string
+	scraped    time.Time
 	stall      meter
 	throttles  throttles
 	drops      links
@@ -37,7 +38,7 @@ func (c *Collector) watchNode(k model.Kubelet) func(context.Context) model.Signa
 	}
 	at := func(port int) string { return net.JoinHostPort(k.Address, strconv.Itoa(port)) }
 	n := &node{
-		Collector: c, name: k.Node, kubeletURL: "https://" + at(k.Port), throttles: throttles{},
+		Collector: c, name: k.Node, kubeletURL: "https://" + at(k.Port),
 		own: exporter{url: "http://" + at(c.exporterPort) + "/metrics", filter: collectors},
 	}
 	return n.measure
@@ -49,16 +50,19 @@ func (n *node) measure(ctx context.Context) model.Signals {
 		fromSummary, fromCadvisor, fromExporter figures
 		pods                                    map[string]figure
 	)
+	// Only a node that is being scraped often has use for a connection after this.
+	kubelet, exporter, seldom := n.kubelet, n.exporter, time.Since(n.scraped) > 2*often
+	kubelet.hangUp, exporter.hangUp, n.scraped = seldom, seldom, time.Now()
 	if n.scrapesAny(model.MemoryStall, model.InodeExhaustion) {
-		scrapes.Go(func() { fromSummary = n.measureSummary(ctx) })
+		scrapes.Go(func() { fromSummary = n.measureSummary(ctx, kubelet) })
 	}
 	if n.scrapesAny(model.CPUThrottling, model.TransmitDrops) {
-		scrapes.Go(func() { fromCadvisor, pods = n.measureCadvisor(ctx) })
+		scrapes.Go(func() { fromCadvisor, pods = n.measureCadvisor(ctx, kubelet) })
 	}
 	if n.exporterPort == 0 {
 		fromExporter = failed(fault("is turned off by --node-exporter-port"), model.TCPRetransmits)
 	} else if n.scrapesAny(exported...) {
-		scrapes.Go(func() { fromExporter = n.measureExporter(ctx) })
+		scrapes.Go(func() { fromExporter = n.measureExporter(ctx, exporter) })
 	}
 	scrapes.Wait()
 	n.noteScrape(model.SourceSummary, n.name, n.kubelet, fromSummary)
@@ -82,18 +86,18 @@ func (c *Collector) scrapesAny(dimensions ...model.Dimension) bool {
 	return slices.ContainsFunc(dimensions, func(d model.Dimension) bool { return c.prometheus.queries[d] == "" })
 }
 
-func (n *node) measureSummary(ctx context.Context) figures {
+func (n *node) measureSummary(ctx context.Context, from endpoint) figures {
 	var reply summary
-	if err := n.kubelet.get(ctx, n.kubeletURL+"/stats/summary", reply.read); err != nil {
+	if err := from.get(ctx, n.kubeletURL+"/stats/summary", reply.read); err != nil {
 		return failed(err, model.MemoryStall, model.InodeExhaustion)
 	}
 	now := time.Now()
 	return figures{model.MemoryStall: reply.stall(&n.stall, now), model.InodeExhaustion: reply.inodes(now)}
 }
 
-func (n *node) measureCadvisor(ctx context.Context) (figures, map[string]figure) {
+func (n *node) measureCadvisor(ctx context.Context, from endpoint) (figures, map[string]figure) {
 	var reply cadvisor
-	if err := n.kubelet.get(ctx, n.kubeletURL+"/metrics/cadvisor", reply.read); err != nil {
+	if err := from.get(ctx, n.kubeletURL+"/metrics/cadvisor", reply.read); err != nil {
 		return failed(err, model.CPUThrottling, model.TransmitDrops), nil
 	}
 	now := time.Now()

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"time"
+	"unique"
 )
 
 // longestWindow is how far back a share looks for enough events. It spans two scrapes of a healthy node.
@@ -12,14 +13,14 @@ const longestWindow = 150 * time.Second
 // A floor is the least of the whole that makes a share mean something.
 type floor struct {
 	least float64
-	short fault
+	short error
 }
 
 var (
-	periodFloor  = floor{20, "has counted too few CPU periods to tell"}
-	packetFloor  = floor{100, "has counted too few packets to tell"}
-	segmentFloor = floor{200, "has counted too few TCP segments to tell"}
-	secondFloor  = floor{1, "gave samples that are too close in time to tell"}
+	periodFloor  = floor{20, fault("has counted too few CPU periods to tell")}
+	packetFloor  = floor{100, fault("has counted too few packets to tell")}
+	segmentFloor = floor{200, fault("has counted too few TCP segments to tell")}
+	secondFloor  = floor{1, fault("gave samples that are too close in time to tell")}
 )
 
 // counts are two counters at one moment, of which the first is a part of the second.
@@ -40,69 +41,88 @@ func (c counts) behind(last counts) bool {
 
 // A meter turns successive counts into a share.
 type meter struct {
-	last counts
-	// marks are the recent samples, oldest first.
+	// marks are the recent samples, oldest first. The rest is of the last of them.
 	marks []mark
-	share figure
+	stamp int64
+	share float64
+	err   error
 }
 
 type mark struct {
 	part, whole float64
-	at          time.Time
+	// at is shared by the marks of one scrape.
+	at unique.Handle[time.Time]
 }
 
 func (m *meter) take(c counts, enough floor, now time.Time) figure {
+	var last counts
 	begun := len(m.marks) > 0
+	if begun {
+		last = counts{m.latest().part, m.latest().whole, m.stamp}
+	}
 	switch {
 	case !sound(c.part, c.whole):
 		*m = meter{}
 		return figure{err: errNumber}
-	case begun && c.behind(m.last):
+	case begun && c.behind(last):
 		return m.restart(c, now)
-	case begun && c.repeats(m.last):
-		return m.share
+	case begun && c.repeats(last):
+		return m.figure()
 	}
-	m.marks = slices.DeleteFunc(m.marks, func(old mark) bool { return now.Sub(old.at) > longestWindow })
-	m.share = m.measure(c, enough, now)
-	m.last, m.marks = c, append(m.marks, mark{c.part, c.whole, now})
-	return m.share
+	m.marks = slices.DeleteFunc(m.marks, func(old mark) bool { return now.Sub(old.at.Value()) > longestWindow })
+	m.share, m.err = m.measure(c, enough)
+	return m.mark(c, now)
 }
 
 func (m *meter) restart(c counts, now time.Time) figure {
-	*m = meter{last: c, marks: []mark{{c.part, c.whole, now}}, share: figure{err: errBackwards}}
-	return m.share
+	*m = meter{err: errBackwards}
+	return m.mark(c, now)
+}
+
+func (m *meter) mark(c counts, now time.Time) figure {
+	m.marks, m.stamp = append(m.marks, mark{c.part, c.whole, unique.Make(now)}), c.stamp
+	return m.figure()
+}
+
+func (m *meter) latest() mark { return m.marks[len(m.marks)-1] }
+
+func (m *meter) figure() figure {
+	if m.err != nil {
+		return figure{err: m.err}
+	}
+	return figure{value: m.share, at: m.latest().at.Value()}
 }
 
 // measure takes the shortest window that has enough events.
-func (m *meter) measure(c counts, enough floor, now time.Time) figure {
+func (m *meter) measure(c counts, enough floor) (share float64, err error) {
 	if len(m.marks) == 0 {
-		return figure{err: errFirst}
+		return 0, errFirst
 	}
 	// A longer window may lower the latest share but not raise it, or one burst on an idle node would seem to last.
-	latest := (c.part - m.last.part) / (c.whole - m.last.whole)
+	latest := (c.part - m.latest().part) / (c.whole - m.latest().whole)
 	for i, from := range slices.Backward(m.marks) {
 		if part, whole := c.part-from.part, c.whole-from.whole; max(part, whole) >= enough.least && !math.IsNaN(latest) {
 			m.marks = slices.Delete(m.marks, 0, i)
-			return figure{value: min(part/whole, latest, 1), at: now}
+			return min(part/whole, latest, 1), nil
 		}
 	}
-	return figure{err: enough.short}
+	return 0, enough.short
 }
 
 // A tally is the counts in one reply, by cgroup or by interface.
 type tally map[string]counts
 
-func (t tally) add(key string, s sample, isPart bool) error {
+func (t tally) add(key string, s *sample, isPart bool) error {
 	c, seen := t[key]
 	if !seen {
 		c = unset
 	}
 	if isPart {
-		c.part = s.value()
+		c.part = s.value
 	} else {
-		c.whole = s.value()
+		c.whole = s.value
 	}
-	c.stamp = s.GetTimestampMs()
+	c.stamp = s.stamp
 	if t[key] = c; len(t) > maxSeries || len(key) > maxKey {
 		return errEnormous
 	}

@@ -13,7 +13,7 @@ const (
 	trialGrace = 250 * time.Millisecond
 )
 
-func (n *node) measureExporter(ctx context.Context) figures {
+func (n *node) measureExporter(ctx context.Context, from endpoint) figures {
 	if n.trial != nil && len(n.trial) == 0 {
 		return failed(errNotYet, exported...)
 	}
@@ -25,13 +25,13 @@ func (n *node) measureExporter(ctx context.Context) figures {
 	case time.Now().Before(x.restUntil):
 		return failed(x.err, exported...)
 	case x.answered.IsZero() || x.err != nil:
-		return n.tryExporter(ctx)
+		return n.tryExporter(ctx, from)
 	default:
-		return x.measure(ctx, n.exporter)
+		return x.measure(ctx, from)
 	}
 }
 
-func (n *node) tryExporter(ctx context.Context) figures {
+func (n *node) tryExporter(ctx context.Context, from endpoint) figures {
 	select {
 	case n.trialPlaces <- struct{}{}:
 	default:
@@ -39,7 +39,7 @@ func (n *node) tryExporter(ctx context.Context) figures {
 	}
 	trial := make(chan figures, 1)
 	n.trials.Go(func() {
-		trial <- n.own.measure(ctx, n.exporter)
+		trial <- n.own.measure(ctx, from)
 		<-n.trialPlaces
 	})
 	select {

@@ -3,7 +3,6 @@ package watch
 import (
 	"hash/maphash"
 	"sync"
-	"unique"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,12 +21,8 @@ type ledger struct {
 	told map[key]entry
 }
 
-type key struct {
-	namespace unique.Handle[string]
-	name      string
-}
-
-func keyOf(o client.Object) key { return key{unique.Make(o.GetNamespace()), o.GetName()} }
+// key stands for a namespace and a name. As in the graph, no one can choose two that share one.
+type key uint64
 
 type entry struct {
 	// uid and version are only ever compared, so their hashes will do.
@@ -39,11 +34,15 @@ func newLedger(events func(runtime.Object) (seen, gone topology.Event), sink fun
 	return &ledger{events: events, sink: sink, seed: maphash.MakeSeed(), told: map[key]entry{}}
 }
 
+func (l *ledger) keyOf(o client.Object) key {
+	return key(maphash.Comparable(l.seed, client.ObjectKeyFromObject(o)))
+}
+
 // see tells of an object, unless it has told of that version.
 func (l *ledger) see(o client.Object) key {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	k, uid, version := keyOf(o), maphash.String(l.seed, string(o.GetUID())), maphash.String(l.seed, o.GetResourceVersion())
+	k, uid, version := l.keyOf(o), maphash.String(l.seed, string(o.GetUID())), maphash.String(l.seed, o.GetResourceVersion())
 	old, known := l.told[k]
 	if l.told == nil || known && old.uid == uid && old.version == version {
 		return k
@@ -63,7 +62,7 @@ func (l *ledger) lose(o client.Object) {
 	defer l.mu.Unlock()
 	if l.told != nil {
 		_, gone := l.events(o)
-		delete(l.told, keyOf(o))
+		delete(l.told, l.keyOf(o))
 		l.sink(gone)
 	}
 }
