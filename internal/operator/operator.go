@@ -87,6 +87,7 @@ func Run(ctx context.Context, cluster *kube.Cluster, o Options) error {
 	}
 	defer onLeaving(ctx, stopTelling)
 	r.meter = r.teller.MeterRing(r.pulse.standing)
+	r.teller.MeterSight(r.watcher.LeftOut)
 	if r.server, err = r.servePlain(ctx); err != nil {
 		return err
 	}

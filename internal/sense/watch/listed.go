@@ -35,6 +35,16 @@ func (w *Watcher) Granted(ctx context.Context) []string {
 	return namespaces
 }
 
+// LeftOut counts the listed namespaces that Follow is without, once it has told of all that exists.
+func (w *Watcher) LeftOut() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.common == nil {
+		return 0
+	}
+	return len(w.Namespaces) - len(w.inside)
+}
+
 func feedsIn(namespace string, feeds []feed) []feed {
 	return slices.DeleteFunc(slices.Clone(feeds), func(f feed) bool { return !f.listed() || f.namespace != namespace })
 }

@@ -79,6 +79,9 @@ func TestAListedNamespaceComesAndGoesWhole(t *testing.T) {
 	if e := next(); !reflect.DeepEqual(e, want) {
 		t.Fatalf("once it was refused, it told of %+v", e)
 	}
+	if n := w.LeftOut(); n != 1 {
+		t.Errorf("it counts %d as left out", n)
+	}
 	if granted := w.Granted(t.Context()); !slices.Equal(granted, want.Sight.Namespaces) {
 		t.Errorf("a new replica would need its permissions in %v", granted)
 	}
@@ -86,7 +89,7 @@ func TestAListedNamespaceComesAndGoesWhole(t *testing.T) {
 		t.Error(err)
 	}
 	api.refused.Store(false)
-	if e, _ := next().(topology.Entered); e.Namespace != "b" || len(e.Found) != 1 || !slices.Equal(e.Sight.Namespaces, w.Namespaces) {
+	if e, _ := next().(topology.Entered); e.Namespace != "b" || len(e.Found) != 1 || !slices.Equal(e.Sight.Namespaces, w.Namespaces) || w.LeftOut() != 0 {
 		t.Errorf("once it was let in again, it told of %+v", e)
 	}
 }

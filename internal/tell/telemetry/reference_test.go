@@ -45,6 +45,7 @@ func families(t *testing.T) []*dto.MetricFamily {
 	m := NewMetrics()
 	m.MeterRing(func() model.Standing { return model.Standing{} })
 	m.MeterReceiver()
+	m.MeterSight(func() int { return 0 })
 	m.MeterCalls("repairs", nil, http.DefaultTransport)
 	e := model.Evaluation{Result: model.Decided, Snapshot: &model.Snapshot{Upkeep: model.Upkeep{Hot: []model.HotKey{{}}}}}
 	for _, kind := range []model.Kind{model.KindDeployment, model.KindNode, model.KindRack} {
