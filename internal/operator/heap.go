@@ -12,19 +12,26 @@ import (
 // little garbage, so then it collects sooner. What that costs depends only on how fast it allocates, which is bounded here.
 const (
 	restingPercent, usualPercent = 20, 100
-	// busyAbove is in bytes for each look.
-	busyAbove = 16 << 20
-	lookEvery = time.Second
-	// restAfter is in quiet looks.
-	restAfter = 5
+	// What a start keeps is strewn among its garbage, so much of the room that this takes can never be given back.
+	startingPercent = 50
+	// restingRate is the most bytes a second that a replica allocates at rest, and restingBurst how far it may run ahead of that.
+	restingRate, restingBurst = 16 << 20, 48 << 20
+	lookEvery                 = time.Second
 )
 
-// paceCollector runs until the context ends. It leaves alone a pace that someone has chosen.
-func paceCollector(ctx context.Context) {
+// paceCollector paces it for a start, and from when started is called for whatever follows, until the context ends.
+// It leaves alone a pace that someone has chosen.
+func paceCollector(ctx context.Context) (started func()) {
 	if os.Getenv("GOGC") != "" {
-		return
+		return func() {}
 	}
-	var p pacer
+	debug.SetGCPercent(startingPercent)
+	return func() { go keepPace(ctx) }
+}
+
+func keepPace(ctx context.Context) {
+	debug.SetGCPercent(usualPercent)
+	p := pacer{looked: time.Now(), ahead: restingBurst}
 	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	for ticks := time.Tick(lookEvery); ; {
 		select {
@@ -33,8 +40,8 @@ func paceCollector(ctx context.Context) {
 		case <-ticks:
 		}
 		metrics.Read(allocated)
-		switch rested := p.resting(); {
-		case p.look(allocated[0].Value.Uint64()) == rested:
+		switch rested := p.resting; {
+		case p.look(allocated[0].Value.Uint64(), time.Now()) == rested:
 		case rested:
 			debug.SetGCPercent(usualPercent)
 		default:
@@ -44,18 +51,18 @@ func paceCollector(ctx context.Context) {
 	}
 }
 
+// A pacer is a leaky bucket of bytes. It is busy from when that is full until it is empty.
 type pacer struct {
 	allocated uint64
-	quiet     int
+	looked    time.Time
+	ahead     float64
+	resting   bool
 }
 
 // look is given all that was ever allocated, and is true at rest.
-func (p *pacer) look(allocated uint64) bool {
-	if p.quiet++; allocated-p.allocated > busyAbove {
-		p.quiet = 0
-	}
-	p.allocated = allocated
-	return p.resting()
+func (p *pacer) look(allocated uint64, now time.Time) bool {
+	p.ahead = min(max(0, p.ahead+float64(allocated-p.allocated)-restingRate*now.Sub(p.looked).Seconds()), restingBurst)
+	p.allocated, p.looked = allocated, now
+	p.resting = p.ahead == 0 || p.resting && p.ahead < restingBurst
+	return p.resting
 }
-
-func (p *pacer) resting() bool { return p.quiet >= restAfter }

@@ -131,13 +131,14 @@ func (r *replica) work(ctx context.Context, measure measurer) error {
 		}
 		defer secure.Close() //nolint:errcheck // the process is ending
 	}
+	started := paceCollector(ctx)
 	if err := r.watcher.Follow(ctx); err != nil {
 		return err
 	}
 	r.Log.Info("watching", "version", kube.Version, "cluster", r.watcher.Cluster.Address, "namespaces", r.Namespaces, "replica", r.teller.Replica,
 		"ring", r.pulse.Port.At.String(), "admission", r.pulse.webhookAddress().String(), "metrics", "http://"+r.server.Addr+"/metrics")
 
-	go paceCollector(ctx)
+	started()
 	if r.Sleep {
 		go r.checkSleep(ctx)
 	}

@@ -51,16 +51,24 @@ func (c *cadvisor) take(s *sample) error {
 		}
 		return nil
 	}
+	if err := c.name(id, s); err != nil || s.name == cgroupStarted {
+		return err
+	}
+	return c.cgroups.add(id, s, s.name == cfsThrottled)
+}
+
+// name takes a cgroup's pod from the first of its rows that has one.
+func (c *cadvisor) name(id string, s *sample) error {
+	if c.pods[id] != "" {
+		return nil
+	}
 	if pod := s.label("pod"); pod != "" {
 		key, err := podKey(s.label("namespace"), pod)
 		if c.pods[id] = key; err != nil || len(c.pods) > maxSeries || len(id) > maxKey {
 			return errEnormous
 		}
 	}
-	if s.name == cgroupStarted {
-		return nil
-	}
-	return c.cgroups.add(id, s, s.name == cfsThrottled)
+	return nil
 }
 
 // throttles has a meter for each cgroup that has a CPU limit, in the order of their keys. There are several for each
