@@ -41,11 +41,11 @@ func (s *sample) label(name string) string {
 func (s *sample) read(rest []byte) bool {
 	s.labels, s.stamp = s.labels[:0], 0
 	rest, labelled := after(rest, '{')
-	for sound := true; labelled; {
+	for labelled {
+		var sound, more, closed bool
 		if rest, sound = s.readLabel(rest); !sound {
 			return false
 		}
-		var more, closed bool
 		rest, more = after(rest, ',')
 		if rest, closed = after(rest, '}'); closed {
 			break
