@@ -41,6 +41,7 @@ type arena struct {
 	// programs must all be running for a trial to count.
 	programs []running
 	limit    time.Duration
+	say      func(format string, args ...any)
 }
 
 // trial is a fault with its particulars.
@@ -93,6 +94,7 @@ func (a *arena) play(ctx context.Context, t trial, account func(results.Trial, t
 	if err := sleep(ctx, policy.Defaults().SteadyAfter+2*time.Second+t.pause); err != nil {
 		return err
 	}
+	a.say("%s %d: striking", t.Fault, t.Number)
 	began := time.Now()
 	for _, s := range sides {
 		a.mark(t, s, began)

@@ -51,7 +51,7 @@ func (b *bench) faults(ctx context.Context, c *conditions) error {
 
 // openArena makes the contenders' namespaces, and starts Suture on its own one.
 func (b *bench) openArena(ctx context.Context, s *stage.Stage, contenders ...results.Contender) (_ *arena, err error) {
-	a := &arena{Stage: s, contenders: contenders, limit: b.Limit}
+	a := &arena{Stage: s, contenders: contenders, limit: b.Limit, say: b.say}
 	for _, who := range contenders {
 		if err := s.EnsureNamespace(ctx, string(who)); err != nil {
 			return nil, err
@@ -108,7 +108,11 @@ func (b *bench) sayOutcomes(t results.Trial) {
 	line := fmt.Sprintf("%s %d:", t.Fault, t.Number)
 	for _, who := range results.Contenders {
 		if o, ran := t.Outcomes[who]; ran {
-			line += fmt.Sprintf(" %s %.1f s, %d of %d removals fruitless;", who, o.Seconds, o.Fruitless, o.Removals)
+			line += " " + string(who)
+			if o.Seconds > 0 {
+				line += fmt.Sprintf(" %.1f s,", o.Seconds)
+			}
+			line += fmt.Sprintf(" %d of %d removals fruitless;", o.Fruitless, o.Removals)
 		}
 	}
 	b.say("%s", strings.TrimSuffix(line, ";"))
