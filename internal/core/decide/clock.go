@@ -10,14 +10,19 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
-// longestWait is the most that a back-off, or the judging of an attempt, adds to a time in the journal.
-const longestWait = policy.MaxBackOff + policy.MaxBackOff*policy.JitterPercent/100
+// farAhead is more than a back-off ever is.
+const farAhead = policy.MaxBackOff + policy.MaxBackOff*policy.JitterPercent/100
+
+// journalWaits are the waits that run from a time in the journal, but for those that call a person as it is.
+var journalWaits = []model.Reason{
+	model.ReasonAttemptOpen, model.ReasonBackOff, model.ReasonNotDone, model.ReasonThrottled, model.ReasonAwaitingCanary,
+	model.ReasonAwaitingTaint, model.ReasonBlastRadius, model.ReasonUnlikelyToHelp,
+}
 
 // heedClock calls a person where a wait is long because the journal was written by a clock that was far ahead of this one.
 // Suture cannot tell which of the two is wrong, so it waits all the same.
 func (h *hearing) heedClock(phase v1alpha1.Phase, word model.Verdict) (v1alpha1.Phase, model.Verdict) {
-	asked := word.Reason == model.ReasonPaused || word.Reason == model.ReasonMaintenance
-	if word.Until.IsZero() || word.Until.Sub(h.now) <= longestWait || asked || phase == v1alpha1.Healthy || word.Reason.NeedsPerson() {
+	if word.Until.Before(h.now.Add(farAhead)) || !slices.Contains(journalWaits, word.Reason) {
 		return phase, word
 	}
 	i := slices.IndexFunc(h.Journal, func(e model.Entry) bool { return model.Later(e.Time, e.Ended).Sub(h.now) > time.Minute })
@@ -25,6 +30,6 @@ func (h *hearing) heedClock(phase v1alpha1.Phase, word model.Verdict) (v1alpha1.
 		return phase, word
 	}
 	return v1alpha1.Deferred, model.Verdict{Reason: model.ReasonCannotAct, Until: word.Until, Message: fmt.Sprintf(
-		"Its journal has an entry from %s, which is in the future, and Suture is waiting from then. Check the clocks of its replicas' nodes. To start afresh: kubectl delete %s",
+		"Its journal has an entry from %s, which is in the future, and Suture is waiting from then. Check the clocks of its replicas' nodes. To forget its past and go on: kubectl delete %s",
 		model.Later(h.Journal[i].Time, h.Journal[i].Ended).Format(time.RFC3339), h.Patient.RecordSubject().Args())}
 }

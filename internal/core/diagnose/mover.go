@@ -17,7 +17,7 @@ func (w *ward) gatherMovers() {
 		}
 		for attempt := range journal.Attempts(c.proposal.Journal) {
 			for _, t := range attempt.Targets {
-				open := !t.DryRun && (t.Outcome == model.Intended || t.Outcome == model.Replacing)
+				open := t.UnderWay()
 				if h := c.leaves(t.Node, open); h != nil && t.Replacement == nil && !attempt.Time.Before(h.state.Cordon.Blame.Time) {
 					h.scouting = h.scouting || open || t.Outcome == model.Failed
 				}

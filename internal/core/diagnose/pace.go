@@ -93,7 +93,7 @@ func (k *cohort) releaseRoom(attempts []attempt) int {
 	allowed, inFlight := 1, 0
 	for _, a := range since(attempts, k.began) {
 		for _, t := range a.Targets {
-			switch open := !t.DryRun && (t.Outcome == model.Intended || t.Outcome == model.Replacing); {
+			switch open := t.UnderWay(); {
 			case t.Outcome == model.Succeeded || (open && k.landed(a.by, t)):
 				allowed++
 			case k.from != nil && t.Replacement == nil && a.by.unplaced(): // that says nothing of the other workloads' pods

@@ -65,7 +65,7 @@ func Attempts(j model.Journal) iter.Seq[*model.Entry] {
 func inFlight(attempt *model.Entry) int {
 	n := 0
 	for _, t := range attempt.Targets {
-		if !t.DryRun && !t.Ready && (t.Outcome == model.Intended || t.Outcome == model.Replacing) {
+		if t.UnderWay() && !t.Ready {
 			n++
 		}
 	}
@@ -106,11 +106,10 @@ func Amend(j model.Journal, attempt model.Entry, now time.Time) model.Journal {
 	}
 	j[i] = attempt
 	if i > 0 && repeats(attempt, j[i-1]) {
-		// A folded entry no longer tells how long its attempts took, so one that a hold goes by stays as it is.
-		folded := slices.Concat(j[:i-1], model.Journal{fold(j[i-1], attempt.Message, now)}, j[i+1:])
-		if Read(folded, now).HeldUntil.Equal(Read(j, now).HeldUntil) {
-			j = folded
-		}
+		held := Read(j, now).HeldUntil
+		j[i-1] = fold(j[i-1], attempt.Message, now)
+		j[i-1].HeldUntil = held
+		j = slices.Delete(j, i, i+1)
 	}
 	return trim(j, now)
 }

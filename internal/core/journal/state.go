@@ -144,6 +144,7 @@ func (s *State) attempt(e *model.Entry) {
 	if disturbs(e) {
 		s.HeldUntil = s.holdEnd(e.Time)
 	}
+	s.HeldUntil = model.Later(s.HeldUntil, e.HeldUntil)
 	if isOpen(e) {
 		s.Open, s.OpenCause = s.Open+1, e.Cause
 		s.InFlight, s.Intended = s.InFlight+inFlight(e), s.Intended+count(e, model.Intended)

@@ -81,6 +81,8 @@ type Entry struct {
 	Ended time.Time `json:"ended,omitzero"`
 	// Repeats counts the later entries of the same kind that were folded into this one.
 	Repeats int `json:"repeats,omitempty"`
+	// HeldUntil keeps the end of a hold, which attempts that are folded no longer show.
+	HeldUntil time.Time `json:"heldUntil,omitzero"`
 }
 
 // Target is one pod, or one node, of an attempt.
@@ -100,6 +102,11 @@ type Target struct {
 // Conclude notes what has become of the target.
 func (t *Target) Conclude(outcome Outcome, reason Reason, message string) {
 	t.Outcome, t.Reason, t.Message = outcome, reason, Line(message)
+}
+
+// UnderWay is true of a real repair that is not yet judged.
+func (t *Target) UnderWay() bool {
+	return !t.DryRun && (t.Outcome == Intended || t.Outcome == Replacing)
 }
 
 // Placement names a pod, and where it ran.
