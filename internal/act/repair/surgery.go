@@ -18,9 +18,10 @@ type surgery struct {
 }
 
 var (
-	errRecovered = errors.New("the pod is Ready")
-	errPaused    = errors.New("repairs were paused a moment before")
-	errNoWindow  = errors.New("no open window permits it")
+	errRecovered    = errors.New("the pod is Ready")
+	errStillCounted = &Refusal{model.ReasonNotDone, "Kubernetes still calls it Ready, and its PodDisruptionBudget counts it."}
+	errPaused       = errors.New("repairs were paused a moment before")
+	errNoWindow     = errors.New("no open window permits it")
 )
 
 // remove takes one pod away, and notes on its target what came of it.
@@ -80,7 +81,9 @@ func (s *surgery) lookAgain(ctx context.Context, a model.Action) (version string
 	switch {
 	case err != nil:
 		return "", err
-	case pod.Ready && (!lost || a.Op == model.Delete) && a.For.Kind != model.KindRun: // a run has its owner's word for what helps
+	case pod.Ready && lost && a.Op == model.Delete:
+		return "", errStillCounted
+	case pod.Ready && !lost && a.For.Kind != model.KindRun: // a run has its owner's word for what helps
 		return "", errRecovered
 	case paused:
 		return "", errPaused

@@ -14,7 +14,9 @@ import (
 // storedBlame is what the status keeps of the present blame. One that is left from an earlier blame is not taken for it.
 func (h *host) storedBlame() v1alpha1.Blame {
 	status, began := &h.patient.Record.Status, h.state.Cordon.Blame.Time
-	if earlier := status.UpdatedAt.Time.Before(began.Truncate(time.Second)) && !began.After(h.ward.now); status.Blame == nil || began.IsZero() || earlier {
+	// A blame from the future is later than any status.
+	earlier := status.UpdatedAt.Time.Before(began.Truncate(time.Second)) && !began.After(h.ward.now)
+	if status.Blame == nil || began.IsZero() || earlier {
 		return v1alpha1.Blame{}
 	}
 	return *status.Blame

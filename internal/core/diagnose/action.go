@@ -28,7 +28,7 @@ func (c *chart) actions(g group) []model.Action {
 			action.Wait = c.wait(a)
 		case c.Wiring.Awaiting != model.Subject{} && a.symptom != stranded:
 			action.Wait = model.Verdict{Reason: model.ReasonNotSickYet, Message: "Suture has yet to look at " + c.name(c.Wiring.Awaiting) + ", which may explain it."}
-		case action.Op == model.Delete && a.pod.Stranded && (action.Site == nil || action.Site.Ready):
+		case action.Op == model.Delete && a.symptom == stranded && a.host.Ready:
 			action.Wait = model.Verdict{Reason: model.ReasonNotSickYet, Message: fmt.Sprintf(
 				"Its PodDisruptionBudget may count pod %s as Ready until Kubernetes calls its node not Ready, so Suture does not delete it before.", a.pod.Name)}
 		case k != nil:

@@ -58,7 +58,7 @@ func (d *dossier) submit(p model.Proposal) Proposal {
 func (d *dossier) wakeAt(t time.Time) { d.next = model.Sooner(d.ward.now, d.next, t) }
 
 // resolve ends the incident, if the journal has one.
-func (d *dossier) resolve(cause v1alpha1.Cause, why model.Verdict) {
+func (d *dossier) resolve(cause v1alpha1.Cause, why model.Verdict, grounds ...model.Ground) {
 	if !d.state.Incident || d.state.Open > 0 {
 		return
 	}
@@ -66,5 +66,5 @@ func (d *dossier) resolve(cause v1alpha1.Cause, why model.Verdict) {
 	if why.Reason == model.ReasonCleared {
 		outcome = model.RecoveredByItself
 	}
-	d.note(model.Entry{Action: model.StepResolve, Outcome: outcome, Cause: cause, Reason: why.Reason, Message: why.Message})
+	d.note(model.Entry{Action: model.StepResolve, Outcome: outcome, Cause: cause, Reason: why.Reason, Message: why.Message, Grounds: grounds})
 }

@@ -68,8 +68,11 @@ func (h *host) relapses() []failure {
 	}
 	lifted := h.state.Cordon.Probation.Add(-policy.Probation)
 	since := h.witnesses(func(f failure) bool { return f.counts() && f.began.After(lifted) })
-	enough := some(since, func(f *failure) bool { return f.pod.Timers.Scheduled.After(lifted) && !f.of.hasBeenSteady(f.pod) }) || len(unrelated(since)) >= policy.FewestWitnesses
-	if !enough || h.fellows(since[0].began) > len(since) {
+	unproven := func(f *failure) bool { return f.pod.Timers.Scheduled.After(lifted) && !f.of.hasBeenSteady(f.pod) }
+	if !some(since, unproven) && len(unrelated(since)) < policy.FewestWitnesses {
+		return nil
+	}
+	if h.fellows(since[0].began) > len(since) {
 		return nil
 	}
 	return since
@@ -89,11 +92,14 @@ func (h *host) lastinglyBad() bool {
 	return len(h.lingering()) > 0 || slices.ContainsFunc(h.fresh, func(g model.Ground) bool { return g != model.GroundUnreachable })
 }
 
-// lingering are the failures that keep a blame from ending. None does where the node was only out of reach, as its word is enough to end that.
+// lingering are the failures that keep a blame from ending. Where the node was only out of reach, that is blamed as soon as it
+// begins and ends on the node's own word. So only later failures count, and they earn no taint that it does not have.
 func (h *host) lingering() []failure {
-	if !slices.ContainsFunc(h.grounds, func(g model.Ground) bool { return !g.IsSilence() }) {
+	since := cmp.Or(h.state.Cordon.Blame.Time, h.ward.now)
+	if slices.ContainsFunc(h.grounds, func(g model.Ground) bool { return !g.IsSilence() }) {
+		since = since.Add(-policy.DeferFor)
+	} else if !h.Tainted {
 		return nil
 	}
-	began := cmp.Or(h.state.Cordon.Blame.Time, h.ward.now).Add(-policy.DeferFor)
-	return h.witnesses(func(f failure) bool { return f.counts() && f.began.After(began) })
+	return h.witnesses(func(f failure) bool { return f.counts() && f.began.After(since) })
 }

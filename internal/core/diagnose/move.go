@@ -33,7 +33,7 @@ func onBlamedNode(c *chart, a ailment) (ailment, bool) {
 		a.sickAt = shared
 	}
 	c.wakeAt(a.sickAt)
-	a.host, a.hold = h, c.immovable(a.pod)
+	a.host, a.hold = h, c.immovable(a.pod, h)
 	return a, true
 }
 
@@ -47,11 +47,12 @@ func (c *chart) failsAnywhere(a ailment) bool {
 	return (c.lacking() && a.ran()) || (!c.proven(a.pod.Revision) && slices.ContainsFunc(c.ailments, failsElsewhere))
 }
 
-// immovable holds a pod on a lost node that may still be running, where two of it would do harm.
-func (c *chart) immovable(p *model.Pod) model.Verdict {
+// immovable holds a pod that may still be running on a node that would not stop it, where two of it would do harm.
+func (c *chart) immovable(p *model.Pod, h *host) model.Verdict {
 	var why string
+	heard := !p.Stranded && h.Ready && h.Unreachable.IsZero()
 	switch {
-	case !p.Stranded || c.Kind == model.KindDaemonSet || c.Kind == model.KindJob || c.Kind == model.KindPod: // a gate says why those stay
+	case heard || c.Kind == model.KindDaemonSet || c.Kind == model.KindJob || c.Kind == model.KindPod: // a gate says why those stay
 		return model.Verdict{}
 	case len(p.Claims) > 0:
 		why = "it has a PersistentVolumeClaim"

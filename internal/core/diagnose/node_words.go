@@ -82,7 +82,7 @@ func (h *host) standing() model.Verdict {
 	case h.Ignored:
 		return model.Verdict{Reason: model.ReasonHealthy, Message: "The policy's nodes.selector leaves it out, so Suture does not judge it."}
 	case h.onProbation():
-		return model.Verdict{Reason: model.ReasonHealthy, Message: fmt.Sprintf("An empty node proves nothing, so one failure on it before %s has it tainted again.", h.state.Cordon.Probation.UTC().Format(time.RFC3339))}
+		return model.Verdict{Reason: model.ReasonHealthy, Message: fmt.Sprintf("It is on probation until %s, so it takes less to have it tainted again.", h.state.Cordon.Probation.UTC().Format(time.RFC3339))}
 	case h.Poll.Missing > 0 && !h.Poll.Majority():
 		return model.Verdict{Reason: model.ReasonHealthy, Message: fmt.Sprintf("Nothing points to a fault of its own. Only %s.", h.Poll)}
 	default:

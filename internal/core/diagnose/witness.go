@@ -45,44 +45,37 @@ func (h *host) accusers() []failure {
 	if !h.wasBlamed {
 		elsewhere -= len(h.failures)
 	}
-	if h.ward.beyondChance(len(witnesses), elsewhere, h) || (h.corroborated(witnesses) && h.hasMostOfTheSick(witnesses)) {
+	if h.ward.beyondChance(len(witnesses), elsewhere, h) || h.corroborated(witnesses) {
 		return witnesses
 	}
 	return nil
 }
 
-// corroborated is true if enough workloads are sick only here, and all but one of them are steady elsewhere: one with all its
-// pods here may be in an outage that has reached no one else. That nearly all of the node's pods fail counts as one more.
+// corroborated is true if the node has most of the pods that have lately turned sick, and enough workloads are sick only here.
+// All but one must be steady elsewhere, as one with all its pods here may be in an outage that has reached no one else.
 func (h *host) corroborated(witnesses []failure) bool {
-	onlyHere := slices.DeleteFunc(slices.Clone(witnesses), func(w failure) bool {
-		return slices.ContainsFunc(w.of.failsOn, func(other *host) bool { return other != h && !other.wasBlamed })
-	})
-	all := len(unrelated(onlyHere))
-	firm := len(unrelated(slices.DeleteFunc(onlyHere, func(w failure) bool { return !w.of.steadyBeyond(h.Name) })))
-	if h.swept() {
-		all, firm = all+1, firm+1
-	}
-	return max(all, firm) >= policy.Witnesses && firm >= policy.Witnesses-1
-}
-
-// hasMostOfTheSick leaves out the pods elsewhere that were failing long before any here, as a large cluster always has some.
-func (h *host) hasMostOfTheSick(witnesses []failure) bool {
-	first := slices.MinFunc(witnesses, func(a, b failure) int { return a.began.Compare(b.began) }).began
-	sick := len(h.failures)
-	for _, other := range h.ward.ailingHosts {
-		if other != h && !other.wasBlamed {
-			sick += other.count(func(f *failure) bool { return first.Sub(f.began) < policy.DeferFor })
+	latest := slices.MaxFunc(witnesses, func(a, b failure) int { return a.began.Compare(b.began) }).began
+	recent := func(f *failure) bool { return latest.Sub(f.began) < policy.DeferFor } // a large cluster always has some that are not
+	var firm, lone []failure
+	for _, w := range witnesses {
+		switch {
+		case !recent(&w) || slices.ContainsFunc(w.of.failsOn, func(other *host) bool { return other != h && !other.wasBlamed }):
+		case w.of.steadyBeyond(h.Name):
+			firm = append(firm, w)
+		default:
+			lone = append(lone, w)
 		}
 	}
-	return float64(len(h.failures)) >= policy.WitnessShare*float64(sick)
-}
-
-// swept is true if nearly all of its pods fail, and none of them can have brought another down.
-func (h *host) swept() bool {
-	n := len(h.failures)
-	return n >= policy.Witnesses && float64(n) >= policy.BurstShare*float64(h.Pods) && !slices.ContainsFunc(h.failures, func(f failure) bool {
-		return slices.ContainsFunc(h.failures, func(other failure) bool { return f.of.relatedTo(other.of) })
-	})
+	if len(unrelated(firm)) < policy.Witnesses-1 || len(unrelated(append(firm, lone...))) < policy.Witnesses {
+		return false
+	}
+	here, elsewhere := h.count(recent), 0
+	for _, other := range h.ward.ailingHosts {
+		if other != h && !other.wasBlamed {
+			elsewhere += other.count(recent)
+		}
+	}
+	return float64(here) >= policy.WitnessShare*float64(here+elsewhere)
 }
 
 func (h *host) count(is func(*failure) bool) (n int) {

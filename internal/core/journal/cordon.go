@@ -85,7 +85,7 @@ func with(times map[string]time.Time, key string, at time.Time) map[string]time.
 func (c *Cordon) resolve(e *model.Entry) {
 	if e.Reason == model.ReasonCleared && len(c.Tainted) > 0 {
 		c.Probation = e.Time.Add(policy.Probation)
-		c.PodsMayTell = (c.Relapses > 0 && c.PodsMayTell) || slices.ContainsFunc(c.Blame.Grounds, model.Ground.ShowsInPods)
+		c.PodsMayTell = (c.Relapses > 0 && c.PodsMayTell) || slices.ContainsFunc(slices.Concat(c.Blame.Grounds, e.Grounds), model.Ground.ShowsInPods)
 	} else if c.Blamed() {
 		c.Relapses = max(0, c.Relapses-1)
 	}

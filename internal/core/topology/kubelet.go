@@ -15,9 +15,7 @@ const renewalInFlight = 2 * time.Second
 // kubelet is what the checks on one have shown.
 type kubelet struct {
 	// last is its latest answer. It is Silent if it has never given one.
-	last Answer
-	// met is when it first did.
-	met    time.Time
+	last   Answer
 	misses int
 	// doubted is true of a silence that most kubelets have shared. Only its own answer ends that, as they return one by one.
 	doubted bool
@@ -43,7 +41,7 @@ func (g *Graph) check(n *node, e KubeletChecked, now time.Time) (urgent bool) {
 		n.disturb(now)
 	}
 	urgent = k.misses >= policy.MissesToUnreachable
-	if *k = (kubelet{last: e.Answer, met: cmp.Or(k.met, now)}); n.selected {
+	if *k = (kubelet{last: e.Answer}); n.selected {
 		g.roster.answering++
 	}
 	return urgent
@@ -71,7 +69,7 @@ func (n *node) renew(heartbeat, now time.Time, warm bool) (urgent bool) {
 	if heartbeat.Equal(n.heartbeat) {
 		return false
 	}
-	if n.heartbeat, n.renewed = heartbeat, now; !warm && heartbeat.Before(now) {
+	if n.heartbeat, n.renewed, n.leaseSeen = heartbeat, now, now; !warm && heartbeat.Before(now) {
 		n.renewed = heartbeat
 	}
 	return n.object != nil && n.object.Tainted
@@ -158,8 +156,8 @@ func (c *census) lost(n *node) bool {
 	if !c.unreachable(n) && (n.object.Ready || c.now.Before(n.settlesAt())) {
 		return false
 	}
-	// At a cold start, the age of a Lease rests on two clocks. It counts from when the kubelet first answered, at the earliest.
-	if n.object.Ready && c.now.Sub(n.kubelet.met) < policy.LeaseOverdue {
+	// At a cold start, the age of a Lease rests on two clocks. That will do only where Kubernetes agrees.
+	if n.object.Ready && c.now.Sub(n.leaseSeen) < policy.LeaseOverdue {
 		return false
 	}
 	renewing := 0

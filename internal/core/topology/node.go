@@ -43,8 +43,9 @@ type node struct {
 	rack     string
 	groups   []string
 
-	renewed, heartbeat time.Time
-	kubelet            kubelet
+	// renewed is when it last renewed its Lease, heartbeat the time that it wrote there, and leaseSeen when this process learned of it.
+	renewed, heartbeat, leaseSeen time.Time
+	kubelet                       kubelet
 	// disturbed is when its kubelet or its network plugin last restarted, and unsettled when that run of restarts began.
 	disturbed, unsettled time.Time
 
