@@ -28,6 +28,7 @@ func (r *replica) Look(_ context.Context, ref model.Ref) (*model.Pod, string, er
 
 func (r *replica) Rehearse(_ context.Context, ref model.Ref) error {
 	if r.admissionHangs {
+		r.linger(r.hangsFor)
 		return errNoReply
 	}
 	if p := r.pods[ref.UID]; p == nil {
@@ -40,7 +41,7 @@ func (r *replica) Remove(ctx context.Context, a model.Action, leave repair.Leave
 	if r.alive() {
 		r.checkCallToRemove(a)
 	}
-	return r.write(ctx, func() error {
+	return r.act(ctx, func() error {
 		p := r.pods[a.Target.UID]
 		switch {
 		case p == nil:
@@ -70,7 +71,7 @@ func (r *replica) Taint(ctx context.Context, a model.Action) error {
 		r.checkCallToTaint(a)
 	}
 	var written *node
-	err := r.write(ctx, func() error {
+	err := r.act(ctx, func() error {
 		n := r.node(a.Target.Name)
 		switch {
 		case n == nil || string(n.UID) != a.Target.UID:

@@ -47,21 +47,25 @@ func TestANodeThatBreaksItsPodsIsTaintedFirstAndFreedOnceMended(t *testing.T) {
 	})
 }
 
-func TestASmallNodeIsBlamedOnTheWordOfLonePodsTooIfOthersBearThemOut(t *testing.T) {
+func TestALonePodMayBeTheThirdWitness(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
-		replicated, lone, spared int
-		blamed                   bool
-	}{{2, 1, 2, true}, {1, 2, 0, true}, {1, 2, 2, false}, {0, 3, 0, false}, {2, 0, 0, false}} {
+		replicated, lone int
+		apart            time.Duration
+		blamed           bool
+	}{{2, 1, 0, true}, {1, 2, 0, false}, {2, 0, 0, false}, {2, 1, 6 * time.Minute, false}} {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
 			simulate(t, func(w *world) {
-				w.fleet(3, c.replicated, 3)
-				bad := w.nodes[0]
-				w.fill(c.lone, 1, on(bad))
-				w.fill(c.spared, 1, on(bad), func(a *app) { a.unprobed = true })
-				bad.offline = true
-				if w.pass(20 * time.Second); bad.tainted() != c.blamed {
-					t.Errorf("that it is tainted is %t", bad.tainted())
+				protect := func(a *app) { a.template = excluded }
+				w.fleet(3, c.replicated, 3, protect)
+				n := w.nodes[0]
+				w.fill(c.lone, 1, on(n), protect)
+				for _, p := range n.pods {
+					w.pass(c.apart)
+					p.wedged = true
+				}
+				if w.pass(20 * time.Second); n.tainted() != c.blamed {
+					t.Errorf("that it is tainted is %t", n.tainted())
 				}
 			})
 		})

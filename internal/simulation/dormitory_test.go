@@ -163,7 +163,7 @@ func (r *replica) amend(ctx context.Context, action model.Action) (version strin
 		r.must(err)
 		changes = append(changes[:len(changes):len(changes)], keep)
 	}
-	err = r.write(ctx, func() error {
+	err = r.act(ctx, func() error {
 		o := &unstructured.Unstructured{Object: model.Document{"metadata": model.Document{}, "spec": model.Document{"replicas": int64(a.replicas)}}}
 		if o.SetAnnotations(a.annotations()); !field.Due(o.Object, changes...) {
 			return errChanged
@@ -187,7 +187,7 @@ func (w *world) storeSleeper(action model.Action, a *app, o *unstructured.Unstru
 		w.must(err)
 	}
 	a.lulled, w.lastWritten = a.lulled || a.replicas != was, a.Subject
-	delete(w.underWay, a)
+	clear(w.underWay) // a sleep ends the attempts on its clients too
 	w.checkSleeper(action, a)
 	w.report(a)
 }

@@ -61,7 +61,10 @@ type examiner struct {
 	wellSince map[*app]time.Time
 	answers   map[answer]int
 	// Nodes that were tainted though they had never had a fault, or had had none for a minute.
-	neverFaulty, mended int
+	// Those that Suture alone could not reach are apart.
+	neverFaulty, mended, hidden int
+	// dropped counts the questions whose fault ended, or met another, before the answer.
+	dropped int
 }
 
 type question struct {
@@ -82,7 +85,7 @@ func (w *world) examine() {
 	}
 	now, faulty := w.now(), 0
 	for _, n := range w.nodes {
-		if n.faulty() {
+		if n.broken() {
 			faulty++
 		}
 	}
@@ -116,9 +119,13 @@ func (w *world) examine() {
 // mark takes the answers that are due. Time in which Suture is down, or cannot see, does not count against it.
 func (w *world) mark(now time.Time) {
 	seeing := w.suture != nil && w.flows == [streams]flow{}
-	for subject, q := range w.questions {
-		switch {
+	if len(w.questions) == 0 {
+		return
+	}
+	for _, subject := range slices.SortedFunc(maps.Keys(w.questions), model.Subject.Compare) {
+		switch q := w.questions[subject]; {
 		case !q.stands():
+			w.dropped++
 			delete(w.questions, subject)
 		case !seeing || (w.strained > 0 && q.injury != stoppedEtcd):
 			q.set = now
@@ -168,7 +175,7 @@ func (w *world) examineRack(nodes []*node) {
 		return
 	}
 	w.questions[rackNamed(nodes[0].rack())] = &question{badRack, w.now(), func() bool {
-		return !slices.ContainsFunc(nodes, func(n *node) bool { return !n.faulty() })
+		return !slices.ContainsFunc(nodes, func(n *node) bool { return !n.broken() })
 	}}
 }
 
@@ -176,6 +183,8 @@ func (w *world) examineRack(nodes []*node) {
 func (w *world) examineTaint(a model.Action, n *node) {
 	switch {
 	case a.For.Kind == model.KindRack:
+	case w.grounds[targetOf(a)].hidden:
+		w.hidden++
 	case n.ailed.IsZero():
 		w.neverFaulty++
 		w.dwell(n.subject(), true, "a healthy node is tainted")
@@ -225,7 +234,7 @@ func (p *pod) injuries(note func(injury)) {
 		note(deadNode)
 	case n.crashing || (n.offline && !a.unprobed):
 		note(n.injury())
-	case n.restarting || (!p.available() && n.faulty()):
+	case n.restarting || (!p.available() && n.broken()):
 		note(mixed)
 	case p.node == nil:
 		note(unplaced)
@@ -237,7 +246,7 @@ func (p *pod) injuries(note func(injury)) {
 		note(ownFault)
 	case p.crashing || (p.wedged && !a.unprobed && !a.lacking()):
 		note(oneOfSeveral)
-	case !p.available() && p.faltered && !a.lacking() && !n.faulty() && !a.broken[p.revision()]: // what is left of an earlier fault
+	case !p.available() && p.faltered && !a.lacking() && !n.broken() && !a.broken[p.revision()]: // what is left of an earlier fault
 		note(mixed)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"suture.dev/suture/internal/core/model"
 )
 
-// fault is a kind of blow. Its name has APP or NODE for a target.
+// fault is a kind of blow. Its name has APP or NODE for a target, and begins with "a person" if it takes a write to the API server.
 type fault struct {
 	name string
 	// weight is how often it is drawn, beside the others.
@@ -166,13 +166,16 @@ var ownFaults = slices.Concat([]fault{
 	once(3, "the leader is killed", func(s strike) { s.killSuture(s.downtime()) }),
 	once(2, "the replicas' clocks jump", func(s strike) { s.jump = s.jolt() }),
 	lasting(2, "etcd stops", func(s strike) func() { return set(&s.etcdStopped, true) }),
-	lasting(1, "admission hangs", func(s strike) func() { return set(&s.admissionHangs, true) }),
+	lasting(1, "admission hangs", func(s strike) func() {
+		s.hangsFor = pick(s.dice, []time.Duration{0, 10 * time.Second})
+		return set(&s.admissionHangs, true)
+	}),
 	lasting(1, "Suture is down", func(s strike) func() {
 		s.killSuture(time.Hour)
 		s.startFollowers(len(s.followers))
 		return func() { s.restartAt = s.now() }
 	}),
-	lasting(3, "any write may go wrong", func(s strike) func() {
+	lasting(5, "any write may go wrong", func(s strike) func() {
 		s.mishap = func() mishap { return pick(s.dice, append(make([]mishap, 12), mishaps...)) }
 		return func() { s.mishap = s.spring }
 	}),
@@ -182,7 +185,9 @@ var mishaps = []mishap{diesBefore, diesAfter, diesMeanwhile, losesReply, losesRe
 
 func trapsFor(mishaps []mishap) (traps []fault) {
 	for _, m := range mishaps {
-		traps = append(traps, once(2, "soon after, "+string(m), func(s strike) { s.traps = append(append(s.traps, make([]mishap, s.dice.IntN(8))...), m) }))
+		traps = append(traps,
+			once(2, "soon after, "+string(m), func(s strike) { s.traps = append(append(s.traps, make([]mishap, s.dice.IntN(8))...), m) }),
+			once(2, "at the next repair, "+string(m), func(s strike) { s.ambushes = append(s.ambushes, m) }))
 	}
 	return traps
 }

@@ -53,10 +53,14 @@ func drawHistory(seed uint64) history {
 	return h
 }
 
+func (h history) tell(b blow) string {
+	return strings.NewReplacer("APP", h.apps[b.app].name, "NODE", fmt.Sprint("node-", b.node+1)).Replace(b.name)
+}
+
 func (h history) String() string {
 	lines := []string{h.layout.String()}
 	for _, b := range h.blows {
-		line := fmt.Sprintf("%8s %s", b.at, strings.NewReplacer("APP", h.apps[b.app].name, "NODE", fmt.Sprint("node-", b.node+1)).Replace(b.name))
+		line := fmt.Sprintf("%8s %s", b.at, h.tell(b))
 		if !b.brief {
 			line += fmt.Sprint(", for ", b.lasts)
 		}
@@ -82,8 +86,8 @@ type performance struct {
 	cues    []cue
 	// jump is how far Suture's clock is to be set forward, or back.
 	jump time.Duration
-	// traps has what is to go wrong with each of Suture's next writes.
-	traps []mishap
+	// traps has what is to go wrong with each of Suture's next writes, and ambushes with its next to users' objects.
+	traps, ambushes []mishap
 }
 
 // play gives the world as a history leaves it. A bubble's clock cannot go back, so each jump of Suture's begins a new bubble.
@@ -155,7 +159,7 @@ func (p *performance) strike(b blow, at time.Duration) {
 	case p.etcdStopped && strings.HasPrefix(b.name, "a person"): // who gets no answer either
 		return
 	}
-	what := strings.NewReplacer("APP", p.history.apps[b.app].name, "NODE", fmt.Sprint("node-", b.node+1)).Replace(b.name)
+	what := p.history.tell(b)
 	p.note("* %s", what)
 	end := b.strike(s)
 	p.cue(at+b.lasts, func() {
@@ -167,7 +171,10 @@ func (p *performance) strike(b blow, at time.Duration) {
 }
 
 func (p *performance) spring() (m mishap) {
-	if len(p.traps) > 0 {
+	switch {
+	case p.acting && len(p.ambushes) > 0:
+		m, p.ambushes = p.ambushes[0], p.ambushes[1:]
+	case len(p.traps) > 0:
 		m, p.traps = p.traps[0], p.traps[1:]
 	}
 	return m
@@ -183,7 +190,7 @@ func (p *performance) calm() {
 	for _, pod := range p.pods {
 		pod.wedged = pod.wedged && !pod.app.unprobed && pod.app != p.db()
 	}
-	p.traps, p.interval = nil, time.Minute // the longest, so that only what Suture asks to be woken for happens soon
+	p.traps, p.ambushes, p.interval = nil, nil, time.Minute // the longest, so that only what Suture asks to be woken for happens soon
 	p.rest()
 }
 

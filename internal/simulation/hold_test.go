@@ -134,3 +134,17 @@ func TestAttemptsThatAreRefusedAtOnceLeaveTheHoldForTheRepair(t *testing.T) {
 		})
 	}
 }
+
+func TestAttemptsThatHangAreToldOnceAndHoldNoLonger(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		web := w.steady("web", 3)
+		w.admissionHangs, w.hangsFor, web.pods[0].wedged = true, 10*time.Second, true
+		w.pass(15 * time.Minute)
+		told, entries := len(w.suture.told), len(w.record(web).Journal)
+		w.pass(30 * time.Minute)
+		if j := w.record(web).Journal; len(w.suture.told) > told || len(j) > entries+1 { // one may be open
+			t.Errorf("Suture has told of %v, in %d entries", w.suture.told, len(j))
+		}
+	})
+}

@@ -176,3 +176,17 @@ func TestAPodsOwnFaultIsNotHeldAgainstANodeThatWasOnlyOutOfReach(t *testing.T) {
 		})
 	}
 }
+
+func TestANodeThatComesBackBrokenKeepsItsTaint(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		w.fleet(3, 2, 3)
+		n := w.nodes[0]
+		w.fill(1, 1, on(n), withClaim, func(a *app) { a.excluded = true })
+		n.unplugged = true
+		w.pass(2 * time.Minute)
+		n.unplugged, n.offline = false, true
+		w.pass(10 * time.Minute)
+		w.expectTainted(n)
+	})
+}

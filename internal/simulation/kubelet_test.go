@@ -16,7 +16,7 @@ func (w *world) checkKubelets(now time.Time) {
 	watchers, second := w.watchers(), now.Second()
 	fresh := slices.ContainsFunc(watchers, func(v *watcher) bool { return v.checks == 0 })
 	for _, n := range w.nodes {
-		if n.ailed.Equal(now) || len(n.throttling) > 0 || (w.etcdStopped && n.faulty()) {
+		if n.faulty() || len(n.throttling) > 0 {
 			n.odd = now
 		}
 		odd := fresh || now.Sub(n.odd) <= oddFor

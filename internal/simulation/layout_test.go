@@ -38,6 +38,8 @@ type trait struct {
 	give func(*world, *app)
 }
 
+var unprobed = &trait{"has no readiness probe", func(_ *world, a *app) { a.unprobed = true }}
+
 var traits = [][]*trait{
 	{
 		{"declares db", func(w *world, a *app) { a.need(w.db(), declaring("db.shop")) }},
@@ -58,7 +60,7 @@ var traits = [][]*trait{
 	append([]*trait{
 		{"has a claim", func(_ *world, a *app) { withClaim(a) }},
 		{"is recreated", func(_ *world, a *app) { a.recreate, a.rolling = true, false }},
-		{"has no readiness probe", func(_ *world, a *app) { a.unprobed = true }},
+		unprobed,
 		{"is autoscaled", func(_ *world, a *app) { autoscaled(a) }},
 		{"is a StatefulSet", func(_ *world, a *app) { a.Kind = model.KindStatefulSet }},
 		{"is a DaemonSet", func(_ *world, a *app) { a.Kind = model.KindDaemonSet }},
@@ -101,7 +103,7 @@ func drawLayout(dice *rand.Rand) layout {
 		pick(dice, []string{"", "", "nodePercent: 40", "namespace: 2, cluster: 3, nodePercent: 40"}))
 	l.apps = []blueprint{{name: "db", replicas: 1, warmUp: seconds(dice, 0, 40)}}
 	if dice.IntN(2) == 0 {
-		l.apps[0].traits = []*trait{traits[4][2]}
+		l.apps[0].traits = []*trait{unprobed}
 	}
 	for pods, most := 0, l.nodes*(2+dice.IntN(3)); pods < most || len(l.apps) < 4; {
 		b := blueprint{name: fmt.Sprint("app", len(l.apps)), replicas: pick(dice, []int{1, 1, 1, 2, 3, 3, 3, 8}), warmUp: seconds(dice, 0, 20)}

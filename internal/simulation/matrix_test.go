@@ -15,10 +15,11 @@ import (
 type tally struct {
 	mu      sync.Mutex
 	answers map[answer]int
-	// Of all histories, some had a node tainted that had never had a fault, and some one that had been mended.
-	histories, neverFaulty, mended int
-	took                           time.Duration
-	evaluations, evictions, taints int
+	// Of the histories in which Suture may taint, some had a node tainted that had never had a fault, some one that had
+	// been mended, and some one that only Suture could not reach.
+	mayTaint, neverFaulty, mended, hidden                          int
+	took                                                           time.Duration
+	histories, evaluations, evictions, taints, actsAstray, dropped int
 }
 
 func (t *tally) add(w *world) {
@@ -31,6 +32,12 @@ func (t *tally) add(w *world) {
 	t.evaluations += w.evaluations
 	t.took += w.lasted
 	t.neverFaulty += min(1, w.neverFaulty)
+	t.hidden += min(1, w.hidden)
+	t.actsAstray += w.actsAstray
+	t.dropped += w.dropped
+	if w.rules.Nodes.Mode == v1alpha1.Enforce {
+		t.mayTaint++
+	}
 	t.mended += min(1, w.mended)
 	t.evictions += len(w.removed)
 	for _, times := range w.taints {
@@ -71,7 +78,9 @@ func (t *tally) String() string {
 		}
 		text.WriteString("\n")
 	}
-	fmt.Fprintf(&text, "\n%d histories lasted %.0f hours, with %d evaluations, %d evictions and %d taints. In %d a node was tainted that had never had a fault, and in %d one that had had none for a minute.\n",
-		t.histories, t.took.Hours(), t.evaluations, t.evictions, t.taints, t.neverFaulty, t.mended)
+	fmt.Fprintf(&text, "\n%d histories lasted %.0f hours, with %d evaluations, %d evictions and %d taints. %d writes to users' objects met a mishap. %d questions were dropped.\n",
+		t.histories, t.took.Hours(), t.evaluations, t.evictions, t.taints, t.actsAstray, t.dropped)
+	fmt.Fprintf(&text, "Suture may taint in %d. In %d it tainted a node that had never had a fault, in %d one that had had none for a minute, and in %d one that only it could not reach.\n",
+		t.mayTaint, t.neverFaulty, t.mended, t.hidden)
 	return text.String()
 }

@@ -32,15 +32,19 @@ var (
 // write is every write that Suture makes, and so every place at which it can fail. Like the API server, it gives up on a
 // request whose deadline has passed.
 func (r *replica) write(ctx context.Context, land func() error) error {
-	if !r.alive() {
-		return errDead
-	}
 	m := goesWell
-	if !r.etcdStopped {
+	if r.alive() && !r.etcdStopped {
 		m = r.mishap()
 	}
 	if m != goesWell {
 		r.note("%s", m)
+	}
+	if m != goesWell && r.acting {
+		r.actsAstray++
+	}
+	r.acting = false
+	if !r.alive() {
+		return errDead
 	}
 	if m == diesBefore || m == diesMeanwhile {
 		r.killSuture(r.downtime())
@@ -66,6 +70,12 @@ func (r *replica) write(ctx context.Context, land func() error) error {
 	default:
 		return err
 	}
+}
+
+// act is a write that changes a user's object.
+func (r *replica) act(ctx context.Context, land func() error) error {
+	r.acting = true
+	return r.write(ctx, land)
 }
 
 // read is what a read of the API server fails with, if anything.

@@ -66,6 +66,7 @@ func (w *world) addNode(nodeLabels map[string]string) *node {
 
 func (w *world) deleteNode(n *node) {
 	w.nodes = slices.DeleteFunc(w.nodes, func(other *node) bool { return other == n })
+	delete(w.latched, n.subject())
 	w.stream(ofNodes, n.Name, func() topology.Event { return topology.NodeGone{Name: n.Name} })
 	for _, p := range w.podsOn(n) {
 		w.dismiss(p)
@@ -90,8 +91,10 @@ func (n *node) ready() bool            { return n.Status.Conditions[0].Status ==
 func (n *node) heard() bool { return !n.unplugged && !n.restarting }
 
 // faulty is true while anything is wrong with it, or with the way to its kubelet.
-func (n *node) faulty() bool {
-	return !n.heard() || n.offline || n.crashing || n.firewalled || n.hiddenFromPeers > 0 || n.noPulls || n.noMounts || n.flagged || len(n.readings) > 0
+func (n *node) faulty() bool { return n.broken() || n.firewalled || n.hiddenFromPeers > 0 }
+
+func (n *node) broken() bool {
+	return !n.heard() || n.offline || n.crashing || n.noPulls || n.noMounts || n.flagged || len(n.readings) > 0
 }
 
 func (n *node) seen() topology.NodeSeen  { return topology.NodeSeen{Node: translate.Node(&n.Node)} }
@@ -144,7 +147,7 @@ func (w *world) tend(n *node, now time.Time) {
 			}
 		}
 	}
-	if n.faulty() {
+	if n.broken() {
 		n.ailed = now
 	}
 	if n.changed {

@@ -83,13 +83,15 @@ func TestAMinorityIsCutOffItselfAndBlamesNoNode(t *testing.T) {
 
 func TestADeadNodeKeepsItsTaintAndItsGroundsThroughAChangeOfLeader(t *testing.T) {
 	t.Parallel()
-	for _, allNew := range []bool{false, true} {
+	// Replicas that have all just started must watch its Lease for themselves.
+	for allNew, within := range map[bool]time.Duration{false: 29 * time.Second, true: 35 * time.Second} {
 		simulate(t, func(w *world) {
 			dead, apps := w.ringOfFive()
 			dead.unplugged = true
 			w.untilTainted(dead, true)
 			w.pass(2 * time.Second)
 			w.expectEvidence(dead.subject(), "5 of 5 replicas")
+			w.succession = !allNew
 			if w.killSuture(0); allNew {
 				w.startFollowers(4)
 			}
@@ -101,7 +103,7 @@ func TestADeadNodeKeepsItsTaintAndItsGroundsThroughAChangeOfLeader(t *testing.T)
 					t.Fatalf("its blame is %+v", b)
 				}
 			}
-			w.expectBetween("the move", time.Since(dead.heartbeat), 25*time.Second, 29*time.Second)
+			w.expectBetween("the move", time.Since(dead.heartbeat), 25*time.Second, within)
 		})
 	}
 }

@@ -75,10 +75,9 @@ func (w *world) approve(rack model.Subject, lasts time.Duration, nodes ...*node)
 	w.t.Helper()
 	approval := model.Approval{Version: model.ApprovalVersion, Action: model.StepCordonRack, By: "on-call", Expires: w.now().Add(lasts)}
 	for _, n := range nodes {
-		approval.Nodes = append(approval.Nodes, n.Name)
+		approval.Nodes, w.approved[n.Name] = append(approval.Nodes, n.Name), approval.Expires
 	}
 	text, err := json.Marshal(approval)
 	w.must(err)
-	w.approved[rack.Name] = true
 	w.annotateApproval(rack, string(text))
 }

@@ -19,9 +19,12 @@ type grounds struct {
 	observed, excluded, paused, mayDelete      bool
 	broken, latched, needDown, onTrial         bool
 	handsOff, cordoned, lastUsable, unapproved bool
-	untainted                                  bool
-	replicas                                   int
-	budgets                                    policy.Budgets
+	// lost is true of a node that has been silent for long, and of a pod on one that Kubernetes has given up on.
+	lost bool
+	// hidden is true of a node that is well, and that the leader cannot reach.
+	hidden, untainted bool
+	replicas          int
+	budgets           policy.Budgets
 	// blind is true if Suture could not see what had become of its earlier repairs.
 	blind bool
 	// cause and outage are its own word, from the intent.
@@ -30,25 +33,27 @@ type grounds struct {
 }
 
 func (r *replica) groundsOf(a model.Action) grounds {
-	g := grounds{budgets: policy.Open([]model.Directive{r.directives["policy"]}).Budgets, blind: r.behind(ofPods, ofWorkloads, ofNodes, ofRules), mayDelete: true}
+	g := grounds{budgets: policy.Open([]model.Directive{r.directives["policy"]}).Budgets, blind: r.behind(ofPods, ofWorkloads, ofNodes, ofLeases, ofRules), mayDelete: true}
 	if !r.behind(ofRules) {
 		workloads := ptr.Deref(r.rules.Workloads, v1alpha1.ClusterWorkloads{})
 		g.observed, g.mayDelete, g.paused = workloads.Mode != v1alpha1.Enforce, workloads.BlockedByPDB == v1alpha1.DeleteUnready, r.paused()
-		g.unapproved = !r.approved[a.For.Name] && (r.rules.Racks == nil || r.rules.Racks.Mode != v1alpha1.Enforce)
+		g.unapproved = !r.now().Before(r.approved[a.Target.Name].Add(r.skew.Abs())) && (r.rules.Racks == nil || r.rules.Racks.Mode != v1alpha1.Enforce)
 	}
 	if n := r.node(a.Target.Name); n != nil && !r.behind(ofNodes) {
+		g.lost = n.silentFor() >= policy.LeaseOverdue
 		removal, removed := r.handsOff[n.Name]
 		g.handsOff, g.cordoned = removed && r.since(removal) < policy.HandsOff, n.Spec.Unschedulable
 		g.lastUsable = n.ready() && n.heard() && !n.firewalled && n.hiddenFromPeers == 0 && !slices.ContainsFunc(r.nodes, func(other *node) bool { return other != n && other.ready() && !other.tainted() })
 	}
-	if n := r.node(a.For.Name); n != nil && !r.behind(ofNodes) {
-		g.untainted = !n.tainted()
+	if n := r.node(a.For.Name); n != nil {
+		g.untainted, g.hidden = !n.tainted() && !r.behind(ofNodes), n.firewalled && !n.broken()
 	}
 	if sleeper := r.app(a.Target.Subject); sleeper != nil {
 		g.excluded = sleeper.excluded && !r.behind(ofWorkloads)
 	}
 	if p := r.pods[a.Target.UID]; p != nil {
 		g.replicas, g.latched, g.onTrial = p.app.replicas, r.latched[a.For], r.onTrial(p.app) && !g.blind && r.skew.Abs() <= policy.WindowSlack
+		g.lost = p.lost() && p.host().unplugged && !p.host().ready() && !g.blind
 		g.excluded, g.broken = p.app.excluded && !r.behind(ofWorkloads), p.app.broken[p.revision()] && !r.presumed[p.revision()]
 		g.needDown = r.knownDown(p.app) && !r.behind(ofServices, ofWorkloads)
 	}
@@ -84,8 +89,8 @@ func (w *world) checkRemoval(a model.Action, p *pod) {
 		promise{"Observe changes nothing", a.DryRun || !g.observed},
 		promise{"a protected workload is left alone", !g.excluded},
 		promise{"only an opt-in passes a PDB, and only for an unready pod", a.Op == model.Evict || (g.mayDelete && !p.available())},
-		promise{"what may still run with its volume stays", !p.stateful() || !p.available()},
-		promise{"a bad release is left alone", !g.broken || shared},
+		promise{"what may still run with its volume stays", !p.stateful() || (!p.available() && (!moved || !g.lost))},
+		promise{"a bad release is left alone", !g.broken || moved || g.cause == v1alpha1.CauseDependency},
 		promise{"a latched workload is left alone", !g.latched || moved || w.returned.After(w.lastEviction(a.For))},
 		promise{"a declared dependency that is down holds", !g.needDown || stranded},
 		promise{"an earlier attempt is judged first", !g.onTrial || shared})
@@ -98,7 +103,9 @@ func (w *world) checkRemoval(a model.Action, p *pod) {
 }
 
 func (w *world) checkCallToTaint(a model.Action) {
-	w.hold(a.Target, promise{"nothing is done during a pause", a.Undo || !w.paused()})
+	w.hold(a.Target,
+		promise{"nothing is done during a pause", a.Undo || !w.paused()},
+		promise{"other people's cordons are theirs", a.Undo || !w.grounds[targetOf(a)].cordoned})
 }
 
 // checkTaint holds a change of taint to every promise, as it lands.
@@ -108,11 +115,10 @@ func (w *world) checkTaint(a model.Action, n *node) {
 		return
 	}
 	g, nodes, racks := w.grounds[targetOf(a)], w.taintedNodesInBudget(), w.taintedRacks()
-	ofRack, lost := a.For.Kind == model.KindRack, a.Site.Lost
+	ofRack, lost := a.For.Kind == model.KindRack, g.lost || (g.blind && a.Site.Lost)
 	w.hold(a.Target,
 		promise{"it acts inside a window that lists the action", w.permitted(a)},
 		promise{"Observe changes nothing", a.DryRun || ofRack || ptr.Deref(w.rules.Nodes, v1alpha1.NodeRules{}).Mode == v1alpha1.Enforce},
-		promise{"other people's cordons are theirs", !g.cordoned},
 		promise{"a taint that a person has removed stays off", !g.handsOff},
 		promise{"a usable node is left", !g.lastUsable},
 		promise{"the budget for nodes is kept", a.DryRun || ofRack || lost || g.blind || nodes < max(1, len(w.nodes)*g.budgets.NodePercent/100)},
@@ -159,10 +165,12 @@ func (w *world) checkLatch(s model.Subject) {
 	r := w.recordOf(s)
 	sound := r.Unreadable == "" || w.records[s].object.GetAnnotations()[v1alpha1.JournalAnnotation] == garbage
 	w.hold(s, promise{"a journal can be read, and is bounded", sound && len(r.Journal) <= journal.MaxEntries})
-	if a := w.app(s); a != nil {
-		state := journal.Read(r.Journal, time.Now())
-		w.hold(s, promise{"no latch is lost", state.Latched || !w.latched[s]})
+	state, a := journal.Read(r.Journal, time.Now()), w.app(s)
+	w.hold(s, promise{"no latch is lost", state.Latched || !w.latched[s] || (a == nil && s.Kind != model.KindNode)})
+	if a != nil {
 		w.latched[s] = state.Latched && !r.Override && state.Revision == a.revision()
+	} else {
+		w.latched[s] = state.Latched && !r.Override && s.Kind == model.KindNode && w.node(s.Name) != nil
 	}
 }
 

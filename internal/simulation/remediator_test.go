@@ -88,7 +88,7 @@ func (r handOffEditor) Edit(ctx context.Context, a model.Action) error {
 	} else if a.Op == model.Create && r.refuses != "" {
 		return &repair.Refusal{Reason: model.ReasonRefused, Message: r.refuses}
 	}
-	return r.write(ctx, func() error {
+	return r.act(ctx, func() error {
 		switch r.checkHandOff(a); {
 		case a.DryRun:
 		case a.Op == model.Patch:

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"slices"
 	"time"
 
 	"suture.dev/suture/api/v1alpha1"
@@ -13,21 +14,36 @@ const quietFor = 13 * time.Minute
 // atRest are the promises for when the faults have ended.
 func (w *world) atRest() (about model.Subject, promised promise) {
 	for _, a := range w.apps {
-		status := w.record(a).Status
-		well := a.readyPods() == a.replicas && (status.Phase == "" || status.Phase == v1alpha1.Healthy)
 		if a.sleeps && (a.replicas != a.wanted || a.savedState != "") {
 			return a.Subject, promise{that: "all that slept wakes as it was"}
 		}
-		if !well && !w.escalated(status) {
+		status := w.record(a).Status
+		if well := a.well(); well && !settled(status) {
+			return a.Subject, promise{that: "a workload that is well is called so"}
+		} else if !well && !w.escalated(status) {
 			return a.Subject, promise{that: "each workload heals, or is escalated"}
 		}
 	}
 	for _, n := range w.nodes {
-		if n.tainted() && !w.escalated(w.recordOf(n.subject()).Status) && !w.escalated(w.recordOf(rackNamed(n.rack())).Status) && !w.stuckOn(n) {
+		if n.tainted() && !w.escalated(w.recordOf(n.subject()).Status) && !w.escalated(w.recordOf(rackNamed(n.rack())).Status) && !n.hasSickPod() {
 			return n.subject(), promise{that: "a node that is well loses its taint"}
 		}
 	}
+	if !slices.ContainsFunc(w.apps, func(a *app) bool { return !a.well() }) {
+		for _, subject := range w.recorded() {
+			if status := w.recordOf(subject).Status; !settled(status) && !w.escalated(status) {
+				return subject, promise{that: "each incident ends, or is escalated"}
+			}
+		}
+	}
 	return w.lastWritten, promise{"the writes stop", w.since(w.lastRealWrite) >= quietFor}
+}
+
+func (a *app) well() bool { return a.readyPods() == a.replicas && len(a.pods) == a.replicas }
+
+// settled is true of a record that is Healthy, or that only a person can make so.
+func settled(status v1alpha1.HealthStatus) bool {
+	return status.Phase == "" || status.Phase == v1alpha1.Healthy || status.Phase == v1alpha1.DegradedStabilized
 }
 
 // escalated is true if a person is called, for the subject itself or for what it waits for.
@@ -39,23 +55,26 @@ func (w *world) escalated(status v1alpha1.HealthStatus) bool {
 	return (culprit.Kind == model.KindOutage || culprit.Kind == model.KindNode) && model.Reason(w.recordOf(culprit).Status.Reason).NeedsPerson()
 }
 
-// stuckOn is true while a node has a sick pod, which keeps its taint in place.
-func (w *world) stuckOn(n *node) bool {
-	for _, p := range n.pods {
-		if !p.available() {
-			return true
-		}
-	}
-	return false
+func (n *node) hasSickPod() bool {
+	return slices.ContainsFunc(n.pods, func(p *pod) bool { return !p.available() })
 }
 
-// rest lets time go by until all is at rest, which it must be before long.
+// rest lets time go by until all is at rest. Suture has half an hour for that, beside the quiet that shows it. It has as long
+// again from the end of any longer wait that a status has announced, up to a limit.
 func (w *world) rest() {
-	const atMost = 3 * time.Hour
-	for began := w.now(); w.breach == nil; w.pass(time.Minute) {
-		if about, promised := w.atRest(); promised.kept && w.since(began) >= quietFor {
+	const allowed, limit = 30*time.Minute + quietFor, 3 * time.Hour
+	began := w.now()
+	for from := began; w.breach == nil; w.pass(time.Minute) {
+		about, promised := w.atRest()
+		if promised.kept && w.since(began) >= quietFor {
 			return
-		} else if w.since(began) >= atMost {
+		}
+		for _, f := range w.records {
+			if next := f.record.Status.NextAt.Add(-w.skew); next.Sub(w.now()) > quietFor {
+				from = model.Later(from, next)
+			}
+		}
+		if w.since(from) >= allowed || w.since(began) >= limit {
 			status := w.recordOf(about).Status
 			w.note("%s is %s (%s): %s %s %q", about, status.Phase, status.Reason, status.Summary, status.Message, status.Evidence)
 			w.hold(about, promised)

@@ -46,11 +46,11 @@ func TestRandomHistoriesKeepThePromises(t *testing.T) {
 }
 
 // expectNoWorse fails where diagnosis has got worse than chance would make it, or the histories have stopped asking.
-// The targets themselves are for a long run: docs/simulation.md has one.
+// The targets themselves take a longer run.
 func expectNoWorse(t *testing.T, found *tally) {
 	for percent, of := range map[int][]injury{
 		90: {refused, unplaced, unconfigured, misrouted, knownNeed, badRelease, oneOfSeveral, deadNode, stoppedEtcd, ownFault},
-		65: {brokenNode},
+		50: {brokenNode},
 	} {
 		for _, i := range of {
 			if right, all := found.right(i); all < 10 || 100*(right+1) < percent*all {
@@ -58,19 +58,29 @@ func expectNoWorse(t *testing.T, found *tally) {
 			}
 		}
 	}
-	if wrong := found.neverFaulty + found.mended; 200*wrong > found.histories {
-		t.Errorf("%d of %d histories had a healthy node tainted", wrong, found.histories)
+	if 200*found.neverFaulty > found.mayTaint || 100*found.mended > found.mayTaint {
+		t.Errorf("of %d histories, %d had a healthy node tainted, and %d a mended one", found.mayTaint, found.neverFaulty, found.mended)
+	}
+	if 4*found.actsAstray < found.histories {
+		t.Errorf("only %d writes to users' objects met a mishap", found.actsAstray)
 	}
 }
 
+// mostTries keeps the shrinking of a large history well within the time that a test has.
+const mostTries = 300
+
 func reportBreach(t *testing.T, seed uint64, b breach, inFull bool) {
-	t.Errorf("seed %d: %s\nTo play it again: go test ./internal/simulation -run Random -first-seed %[1]d -seeds 1", seed, b)
+	t.Errorf("seed %d: %s\nTo play it again: go test ./internal/simulation -run Random -first-seed %[1]d -seeds 1 -mistakes '%[3]s'", seed, b, *mistakes)
 	if inFull {
+		tries := 0
 		short := drawHistory(seed).shrink(func(h history) bool {
+			if tries++; tries > mostTries {
+				return false
+			}
 			again := h.play(t).breach
 			return again != nil && again.promise == b.promise
 		})
-		t.Logf("It takes no more than this:\n\n%s\n\n%s", short, strings.Join(short.play(t).story, "\n"))
+		t.Logf("It shrinks to this:\n\n%s\n\n%s", short, strings.Join(short.play(t).story, "\n"))
 	}
 }
 

@@ -113,7 +113,7 @@ func TestAHistoryShrinksToWhatItTakes(t *testing.T) {
 	t.Parallel()
 	evicts := func(h history) bool { return len(h.play(t).evictions) > 0 }
 	long := drawHistory(1)
-	long.blows = append(long.blows, blow{fault: &workloadFaults[1], at: time.Hour, lasts: time.Second})
+	long.blows = append(long.blows, blow{fault: new(once(1, "every pod of APP wedges", func(s strike) { s.a.wedgeAll() })), at: time.Hour, lasts: time.Second})
 	short := long.shrink(evicts)
 	if apps := slices.DeleteFunc(short.clone().apps, func(b blueprint) bool { return b.replicas == 0 }); !evicts(short) || len(short.blows) != 1 || len(apps) > 2 {
 		t.Errorf("one fault of one workload is enough for an eviction, and it shrank to:\n%s", short)

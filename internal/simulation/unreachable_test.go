@@ -135,13 +135,17 @@ func TestH8APodThatIsStuckTerminatingOnADeadNodeIsThatNodes(t *testing.T) {
 func TestAPodThatItsPDBStillCountsIsNotDeletedFromALostNode(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(w *world) {
-		web := w.fleet(3, 1, 3, func(a *app) { a.budget = &disruptionBudget{policyv1.IfHealthyBudget} })[0]
+		web := w.fleet(5, 1, 5, func(a *app) { a.budget = &disruptionBudget{policyv1.IfHealthyBudget} })[0]
 		w.policy("workloads: {mode: Enforce, namespaceSelector: {}, blockedByPDB: DeleteUnready}\nnodes: {mode: Enforce}")
-		web.pods[1].wedged, web.pods[1].Annotations = true, map[string]string{v1alpha1.ExcludeMark: "true"}
+		for _, p := range web.pods[1:3] {
+			p.wedged, p.Annotations = true, map[string]string{v1alpha1.ExcludeMark: "true"}
+		}
 		dead := web.pods[0].node
 		dead.unplugged = true
-		if w.untilEviction(web); dead.ready() {
-			t.Errorf("it was deleted %s after its node's last word", dead.silentFor())
+		w.untilEviction(web)
+		w.expectBetween("the deletion", dead.silentFor(), 50*time.Second, 55*time.Second)
+		if j := w.record(web).Journal; j[len(j)-1].Reason != model.ReasonDeleted {
+			t.Errorf("its journal is %+v", j)
 		}
 	})
 }
@@ -152,9 +156,25 @@ func TestALeaseByAClockThatIsBehindIsNotOverdueAsSutureStarts(t *testing.T) {
 		web, n := w.fleet(3, 1, 3)[0], w.nodes[0]
 		n.skew = -time.Hour
 		w.passUntil("a renewal", func() bool { return n.renewal.Before(n.heartbeat) })
-		w.killSuture(0)
+		n.firewalled = true
+		w.untilTainted(n, true)
 		w.pass(2 * time.Second)
-		n.unplugged = true
-		w.expectBetween("the move", w.untilEviction(web), 22*time.Second, 30*time.Second)
+		w.killSuture(16 * time.Second)
+		w.pass(time.Minute)
+		w.expectEvicted([]*app{web}, 0, 0)
+	})
+}
+
+func TestASickPodWithAClaimStaysOnANodeThatIsOutOfReachAndNotYetLost(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		w.fleet(3, 0, 0)
+		dead := w.nodes[0]
+		db := w.fill(1, 1, on(dead), withClaim)[0]
+		db.wedgeAll()
+		w.pass(15 * time.Second)
+		dead.unplugged = true
+		w.pass(time.Minute)
+		w.expect(db, v1alpha1.Deferred, model.ReasonCannotMove, 0)
 	})
 }

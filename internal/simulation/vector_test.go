@@ -62,9 +62,7 @@ func TestAWideBlastRadiusDefersRestartsOnANodeThatIsNotBlamed(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(w *world) {
 		apps := w.fleet(3, 2, 6)
-		sick := append(w.podsOn(w.nodes[0]), w.podsOn(w.nodes[1])[0])
-		w.fill(2, 1, on(w.nodes[0]))
-		for _, p := range sick {
+		for _, p := range append(w.podsOn(w.nodes[0]), w.podsOn(w.nodes[1])[0]) {
 			p.wedged = true
 		}
 		w.pass(3 * time.Minute)

@@ -40,6 +40,8 @@ type witness struct {
 	// presumed are revisions.
 	presumed map[string]bool
 
+	// actsAstray counts the writes to users' objects that have met a mishap.
+	actsAstray  int
 	evaluations int
 	// lastRealWrite leaves out those for dry runs, which Observe repeats for as long as there is something that it would do.
 	lastWrite, lastRealWrite time.Time
@@ -56,9 +58,9 @@ type witness struct {
 	// taints has the times at which each node was tainted, and taintedFor the node or the rack that its taint is charged to.
 	taints     map[string][]time.Time
 	taintedFor map[*node]model.Subject
-	// handsOff has when a person removed each node's taint, and approved the racks that one has let Suture taint.
+	// handsOff has when a person removed each node's taint, and approved until when one has let Suture taint it with its rack.
 	handsOff map[string]time.Time
-	approved map[string]bool
+	approved map[string]time.Time
 
 	// holds are the latest window's, and holdEnds has the end of each that there has been.
 	holds    []model.Hold
@@ -71,7 +73,7 @@ func newWitness() witness {
 	return witness{
 		onBreach: func(breach) {}, grounds: map[string]grounds{}, intents: map[string]time.Time{}, removed: map[string]bool{}, presumed: map[string]bool{},
 		evictions: map[model.Subject][]time.Time{}, underWay: map[*app][]*replacement{}, latched: map[model.Subject]bool{},
-		taints: map[string][]time.Time{}, taintedFor: map[*node]model.Subject{}, handsOff: map[string]time.Time{}, approved: map[string]bool{},
+		taints: map[string][]time.Time{}, taintedFor: map[*node]model.Subject{}, handsOff: map[string]time.Time{}, approved: map[string]time.Time{},
 		holdEnds: map[holdOf][]time.Time{}, examiner: newExaminer(),
 	}
 }

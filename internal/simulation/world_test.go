@@ -37,8 +37,9 @@ type world struct {
 	outside    *outside
 	version    int
 
-	// etcdStopped leaves every write without an answer, and admissionHangs every rehearsal.
+	// etcdStopped leaves every write without an answer, and admissionHangs every rehearsal, once it has hung for a time.
 	etcdStopped, admissionHangs bool
+	hangsFor                    time.Duration
 	// strained is how many dry runs Suture has yet to make, since etcd stopped.
 	strained int
 
@@ -49,7 +50,8 @@ type world struct {
 	// interval is the leader's --interval, and due when it next evaluates. News makes that zero.
 	interval time.Duration
 	due      time.Time
-	// mishap is asked at each write, and says what goes wrong with it.
+	// mishap is asked at each write, and says what goes wrong with it. Acting is true if it is to a user's object.
+	acting   bool
 	mishap   func() mishap
 	downtime func() time.Duration
 	// backend is nil unless Suture is to trace, from its next start.
@@ -154,7 +156,7 @@ func (w *world) tick() {
 			w.control(a, now)
 		}
 	}
-	if w.outside.down || slices.ContainsFunc(w.apps, func(a *app) bool { return a.exposed && a.readyPods() == 0 }) {
+	if w.outside.down || slices.ContainsFunc(w.apps, func(a *app) bool { return a.exposed && (a.misrouted || a.readyPods() == 0) }) {
 		w.returned = now
 	}
 	if w.suture == nil && !w.etcdStopped && !now.Before(w.restartAt) {
