@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Value is a T, which has only exported fields of plain types. Equal values give equal strings, and the zero Value is none.
+// Value is a T. Equal values give equal strings, and the zero Value is none.
 type Value[T any] string
 
 // Packer is ready as it is, and is not safe for concurrent use.
@@ -15,12 +15,15 @@ type Packer struct {
 	// epochs are readings of both the wall clock and the monotonic one, one for each time that they have parted.
 	epochs []time.Time
 	buffer []byte
+	// checked has the types that it has packed.
+	checked map[reflect.Type]bool
 }
 
-// Pack keeps nothing of the value that it is given.
+// Pack keeps nothing of the value that it is given. It panics at a type that it could not keep whole, whatever the value.
 func Pack[T any](p *Packer, value *T) Value[T] {
+	p.check(reflect.TypeFor[T]())
 	w := writer{Packer: p, bytes: p.buffer[:0]}
-	w.value(reflect.ValueOf(value).Elem())
+	w.element(reflect.ValueOf(value).Elem())
 	p.buffer = w.bytes
 	return Value[T](w.bytes)
 }
@@ -31,7 +34,7 @@ func (v Value[T]) Unpack(p *Packer) *T {
 		return nil
 	}
 	value := new(T)
-	(&reader{Packer: p, rest: string(v)}).value(reflect.ValueOf(value).Elem())
+	(&reader{Packer: p, rest: string(v)}).element(reflect.ValueOf(value).Elem())
 	return value
 }
 
@@ -60,5 +63,10 @@ const (
 	local
 	monotonic
 )
+
+// flagged is true of the kinds whose zero has no form of its own. In a struct, the field's bit tells of it.
+func flagged(kind reflect.Kind) bool {
+	return kind == reflect.Bool || kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map
+}
 
 var timeType = reflect.TypeFor[time.Time]()

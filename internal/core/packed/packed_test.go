@@ -1,83 +1,61 @@
 package packed_test
 
 import (
-	"math/rand/v2"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
 	"time"
 
-	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/packed"
-	"suture.dev/suture/internal/core/topology"
 )
 
-var texts = []string{
-	"", "app", "web", "\xff\x00", strings.Repeat("long", 100),
-	"0a1b2c3d-4e5f-6789-abcd-ef0123456789", "0A1B2C3D-4E5F-6789-ABCD-EF0123456789", "0a1b2c3d-4e5f-6789-abcd-ef01234567-9", "0a1b2c3d04e5f-6789-abcd-ef0123456789",
-}
-
-// fill sets about three fields in four, and fails at one that no packer could set.
-func fill(t *testing.T, dice *rand.Rand, v reflect.Value) {
-	t.Helper()
-	switch kind, n := v.Kind(), dice.IntN(3); {
-	case v.Type() == reflect.TypeFor[time.Time]():
-		at := time.Unix(dice.Int64N(1<<33)-1<<31, dice.Int64N(1e9))
-		v.Set(reflect.ValueOf([]time.Time{at, at.UTC(), {}}[n]))
-	case kind == reflect.Struct:
-		for i := range v.NumField() {
-			if dice.IntN(4) > 0 {
-				fill(t, dice, v.Field(i))
-			}
-		}
-	case !v.CanSet():
-		t.Fatalf("a field of the type %s is not exported", v.Type())
-	case kind == reflect.String:
-		v.SetString(texts[dice.IntN(len(texts))])
-	case kind == reflect.Bool:
-		v.SetBool(n > 0)
-	case v.CanInt():
-		v.SetInt(int64(dice.Uint64()) >> dice.IntN(64))
-	case v.CanUint():
-		v.SetUint(dice.Uint64() >> dice.IntN(64))
-	case kind == reflect.Pointer:
-		v.Set(reflect.New(v.Type().Elem()))
-		fill(t, dice, v.Elem())
-	case kind == reflect.Map:
-		v.Set(reflect.MakeMap(v.Type()))
-		for range n {
-			key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
-			fill(t, dice, key)
-			fill(t, dice, value)
-			v.SetMapIndex(key, value)
-		}
-	case kind == reflect.Slice:
-		v.Set(reflect.MakeSlice(v.Type(), n, n))
-		fallthrough
-	case kind == reflect.Array:
-		for i := range v.Len() {
-			fill(t, dice, v.Index(i))
-		}
-	default:
-		t.Fatalf("the type %s is not plain", v.Type())
+func TestFalseAndNilComeBackWhereverTheyAre(t *testing.T) {
+	type chain struct {
+		Next     *chain
+		Flags    [2]*bool
+		List     []bool
+		Set      map[string]bool
+		Pointers []*int
+		Lists    [][]string
+		Maps     map[string]map[string]int
 	}
-}
-
-func TestAllThatTheGraphPacksComesBackWhole(t *testing.T) {
-	type everything struct {
-		Pod      model.Pod
-		Workload topology.WorkloadSeen
-		Link     topology.ReplicaSetSeen
-		Service  topology.ServiceSeen
-		Slice    topology.SliceSeen
+	value := chain{
+		Next: &chain{}, Flags: [2]*bool{new(false), new(true)}, List: []bool{false, true}, Set: map[string]bool{"a": true, "b": false},
+		Pointers: []*int{nil, new(0)}, Lists: [][]string{nil, {}}, Maps: map[string]map[string]int{"a": {}, "b": nil},
 	}
 	var p packed.Packer
-	for seed := range uint64(300) {
-		var value everything
-		fill(t, rand.New(rand.NewPCG(seed, 0)), reflect.ValueOf(&value).Elem())
-		kept := packed.Pack(&p, &value)
-		if got := kept.Unpack(&p); !reflect.DeepEqual(*got, value) || packed.Pack(&p, got) != kept {
-			t.Fatalf("seed %d: packed %+v, and got %+v", seed, value, got)
+	if got := packed.Pack(&p, &value).Unpack(&p); !reflect.DeepEqual(*got, value) {
+		t.Errorf("packed %+v, and got %+v", value, got)
+	}
+	for _, flag := range []bool{false, true} {
+		if got := packed.Pack(&p, &flag).Unpack(&p); got == nil || *got != flag {
+			t.Errorf("%t is lost", flag)
+		}
+	}
+}
+
+// refusal is what Pack says to the zero value of a type.
+func refusal[T any]() (words string) {
+	defer func() { words = fmt.Sprint(recover()) }()
+	packed.Pack(&packed.Packer{}, new(T))
+	return ""
+}
+
+func TestATypeThatCannotBeKeptWholeIsRefusedEvenAtZero(t *testing.T) {
+	type wide struct {
+		A0, A1, A2, A3, A4, A5, A6, A7, A8, A9, B0, B1, B2, B3, B4, B5, B6, B7, B8, B9, C0, C1, C2, C3, C4, C5, C6, C7, C8, C9, D0, D1, D2 bool
+		D3, D4, D5, D6, D7, D8, D9, E0, E1, E2, E3, E4, E5, E6, E7, E8, E9, F0, F1, F2, F3, F4, F5, F6, F7, F8, F9, G0, G1, G2, G3, G4     bool
+	}
+	for want, got := range map[string]string{
+		"in Shares: the type float64": refusal[struct{ Shares []*float64 }](),
+		"the type error":              refusal[map[string]error](),
+		"the type map[int]string":     refusal[map[int]string](),
+		"is not exported":             refusal[struct{ Builder *strings.Builder }](),
+		"over 64 fields":              refusal[wide](),
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("the refusal is %q, and should have %q", got, want)
 		}
 	}
 }

@@ -33,6 +33,12 @@ func (r *reader) number() int64 {
 	return n
 }
 
+func (r *reader) element(v reflect.Value) {
+	if !flagged(v.Kind()) || r.count() != 0 {
+		r.value(v)
+	}
+}
+
 func (r *reader) value(v reflect.Value) {
 	switch kind := v.Kind(); {
 	case kind == reflect.String:
@@ -52,7 +58,7 @@ func (r *reader) value(v reflect.Value) {
 		v.SetBool(true)
 	case kind == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
-		r.value(v.Elem())
+		r.element(v.Elem())
 	case kind == reflect.Map:
 		r.entries(v)
 	default:
@@ -66,7 +72,7 @@ func (r *reader) list(v reflect.Value) {
 		v.Set(reflect.MakeSlice(v.Type(), n, n))
 	}
 	for i := range n {
-		r.value(v.Index(i))
+		r.element(v.Index(i))
 	}
 }
 
@@ -77,7 +83,7 @@ func (r *reader) entries(v reflect.Value) {
 	for range n {
 		value.SetZero()
 		r.value(key)
-		r.value(value)
+		r.element(value)
 		v.SetMapIndex(key, value)
 	}
 }

@@ -20,7 +20,19 @@ type writer struct {
 func (w *writer) count(n uint64) { w.bytes = binary.AppendUvarint(w.bytes, n) }
 func (w *writer) number(n int64) { w.bytes = binary.AppendVarint(w.bytes, n) }
 
-// value panics at a type that it cannot keep whole, which is a fault of the program's.
+// element writes a value that is no field of a struct.
+func (w *writer) element(v reflect.Value) {
+	if flagged(v.Kind()) {
+		if v.IsZero() {
+			w.count(0)
+			return
+		}
+		w.count(1)
+	}
+	w.value(v)
+}
+
+// value takes none that is false or nil.
 func (w *writer) value(v reflect.Value) {
 	switch kind := v.Kind(); {
 	case kind == reflect.String:
@@ -34,18 +46,16 @@ func (w *writer) value(v reflect.Value) {
 		w.number(v.Int())
 	case v.CanUint():
 		w.count(v.Uint())
-	case kind == reflect.Bool: // which is a field, and left out if it is false
+	case kind == reflect.Bool: // that it is here says all
 	case kind == reflect.Pointer:
-		w.value(v.Elem())
+		w.element(v.Elem())
 	case kind == reflect.Slice || kind == reflect.Array:
 		w.count(uint64(v.Len()))
 		for i := range v.Len() {
-			w.value(v.Index(i))
+			w.element(v.Index(i))
 		}
 	case kind == reflect.Map:
 		w.entries(v)
-	default:
-		panic("cannot pack a value of the type " + v.Type().String())
 	}
 }
 
@@ -69,7 +79,7 @@ func (w *writer) entries(v reflect.Value) {
 	slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
 	for _, key := range keys {
 		w.value(key)
-		w.value(v.MapIndex(key))
+		w.element(v.MapIndex(key))
 	}
 }
 
