@@ -71,6 +71,6 @@ func (c *census) starting(o *owner) bool {
 // It may have no pod that has been Ready, and unlike a Deployment it does not say that it once had.
 func establishSleeper(o *owner, w *model.Workload) {
 	if o.head.slept && !w.EditedAsleep && w.Ordinals != nil && w.Latest != "" && w.Ordinals.Current == w.Latest {
-		o.revision(w.Latest).Established = true
+		o.revision(w.Latest).established = true
 	}
 }

@@ -35,10 +35,12 @@ func (g *Graph) file(o *owner) *file {
 		f = &file{}
 		g.files[o] = f
 	}
-	if f.looked = g.snapshots; f.template != nil {
+	f.looked = g.snapshots
+	if f.template != nil {
 		return f
 	}
-	if f.workload, f.template = g.object(o), cmp.Or(g.template(o), &Template{}); f.workload != nil {
+	f.workload, f.template = g.object(o), cmp.Or(g.template(o), &Template{})
+	if f.workload != nil {
 		f.workload.Latest = g.latest(o, f.workload)
 	}
 	for direct := range o.family {
@@ -59,22 +61,24 @@ func (g *Graph) filePods(o *owner, f *file) {
 	})
 	f.pods = make([]model.Pod, len(f.members))
 	for i, p := range f.members {
-		if f.pods[i] = *p.whole; !p.ready {
+		f.pods[i] = p.interned()
+		if !p.ready {
 			f.pods[i].Budgets = g.budgetsOf(p.whole)
 		}
-		p.shareNames(&f.pods[i])
 	}
 }
 
-// shareNames gives a pod the graph's own copies, which each evaluation can then compare without reading them.
-func (p *pod) shareNames(seen *model.Pod) {
-	seen.Owner.Subject, seen.Revision = p.owner.Subject, p.owner.revision(seen.Revision).Name
-	if seen.Namespace == p.owner.Namespace {
-		seen.Namespace = p.owner.Namespace
-	}
+// interned copies a pod, with the graph's own strings for the names that its siblings have too. An evaluation compares
+// those often, and two strings at one address are found equal without being read.
+func (p *pod) interned() model.Pod {
+	whole := *p.whole
+	whole.Subject = shared(whole.Subject)
+	whole.Owner.Subject = p.owner.Subject
+	whole.Revision = p.owner.revision(whole.Revision).name
 	if p.node != nil {
-		seen.Node = p.node.name
+		whole.Node = p.node.name
 	}
+	return whole
 }
 
 // amend gives a pod of a patient's that may be changed. Until then, the patient has the file's own.

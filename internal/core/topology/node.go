@@ -100,7 +100,8 @@ func (g *Graph) applyToNodes(event Event, now time.Time) (urgent bool) {
 func (g *Graph) seeNode(n *node, seen model.Node, now time.Time) (turned bool) {
 	g.roster.withdraw(n)
 	defer g.enrol(n)
-	if turned = n.see(seen, now, g.warm); turned {
+	turned = n.see(seen, now, g.warm)
+	if turned {
 		g.stir(seen.Subject, now)
 	}
 	return turned
@@ -149,7 +150,8 @@ func (g *Graph) dropNode(name string) {
 	}
 	g.roster.withdraw(n)
 	delete(g.roster.watched, n)
-	if *n = (node{name: name, pods: n.pods, requested: n.requested}); len(n.pods) == 0 { // they may outlast it, or be a new node's
+	*n = node{name: name, pods: n.pods, requested: n.requested} // its pods may outlast it, or be a new node's
+	if len(n.pods) == 0 {
 		delete(g.nodes, name)
 		g.roster.byName = nil
 	}
@@ -157,21 +159,29 @@ func (g *Graph) dropNode(name string) {
 
 // lodge puts a pod on its node, if it has one.
 func (g *Graph) lodge(p *pod, whole *model.Pod) {
-	if g.countImages(whole, 1); whole.Node == "" {
+	g.countImages(whole, 1)
+	if whole.Node == "" {
 		return
 	}
 	n := g.nodeNamed(whole.Node)
-	if p.node, n.pods, n.requested = n, append(n.pods, p), n.requested.Plus(whole.Fit.Requests, 1); n.selected {
+	p.node = n
+	n.pods = append(n.pods, p)
+	n.requested = n.requested.Plus(whole.Fit.Requests, 1)
+	if n.selected {
 		g.roster.pods++
 	}
 }
 
 func (g *Graph) dislodge(p *pod, whole *model.Pod) {
 	n := p.node
-	if g.countImages(whole, -1); n == nil {
+	g.countImages(whole, -1)
+	if n == nil {
 		return
 	}
-	switch p.node, n.pods, n.requested = nil, without(n.pods, p), n.requested.Plus(whole.Fit.Requests, -1); {
+	p.node = nil
+	n.pods = without(n.pods, p)
+	n.requested = n.requested.Plus(whole.Fit.Requests, -1)
+	switch {
 	case n.selected:
 		g.roster.pods--
 	case n.object == nil && len(n.pods) == 0 && n.renewed.IsZero():
@@ -184,7 +194,8 @@ func (g *Graph) dislodge(p *pod, whole *model.Pod) {
 func (g *Graph) countImages(p *model.Pod, by int32) {
 	for i := range p.Containers {
 		if c := &p.Containers[i]; p.Ready && c.Run > 0 {
-			if g.images[c.Image] += by; g.images[c.Image] == 0 {
+			g.images[c.Image] += by
+			if g.images[c.Image] == 0 {
 				delete(g.images, c.Image)
 			}
 		}

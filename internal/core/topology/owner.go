@@ -23,7 +23,7 @@ type owner struct {
 	model.Subject
 	// pods are its own. revisions have what those have shown, and outlast them.
 	pods      []*pod
-	revisions []model.Revision
+	revisions []revision
 	// parent and link are set for a ReplicaSet that has been seen. It may be its own parent.
 	parent *owner
 	link   packed.Value[link]

@@ -43,13 +43,12 @@ func (g *Graph) workloadPatient(p *model.Patient, o *owner, now time.Time) *file
 		p.Pods = f.pods
 	}
 	for i, member := range f.members {
-		member.owner.credit(p.Pods[i].Revision, p.Pods[i].ReadyFor(now))
+		member.owner.revision(p.Pods[i].Revision).credit(p.Pods[i].ReadyFor(now))
 	}
 	numbers := f.numbers
 	for direct := range o.family {
 		for _, r := range direct.revisions {
-			r.Number = numbers[0]
-			p.Revisions = append(p.Revisions, r)
+			p.Revisions = append(p.Revisions, r.describe(numbers[0]))
 		}
 		numbers = numbers[1:]
 	}

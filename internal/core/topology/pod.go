@@ -24,6 +24,8 @@ type pod struct {
 	ready, beenReady bool
 	// flickers is true of one that is Ready between its crashes, for want of a probe.
 	flickers bool
+	// nameHash spares a search by name the unpacking of its siblings.
+	nameHash uint32
 }
 
 // traits are what sets a pod apart from its siblings. Its name begins with its owner's, if it is Derived.
@@ -37,10 +39,13 @@ type traits struct {
 
 type podName struct{ namespace, name string }
 
+func hashName(name string) uint32 { return uint32(keyOf(name)) }
+
 func (p *pod) workload() *owner { return p.owner.workload() }
 
 func (g *Graph) pack(p *pod, whole *model.Pod) {
 	p.ready, p.beenReady, p.flickers = whole.Ready, whole.Timers.BeenReady, !whole.Probed && crashed(whole)
+	p.nameHash = hashName(whole.Name)
 	t := traits{UID: whole.UID, Created: whole.Created, Timers: whole.Timers, Containers: make([]model.ContainerTimers, len(whole.Containers))}
 	t.Name, t.Derived = strings.CutPrefix(whole.Name, p.owner.Name)
 	mould := *whole
@@ -106,7 +111,9 @@ func (g *Graph) seePod(e PodSeen, now time.Time) (urgent bool) {
 		startTimers(seen, now, g.warm)
 	} else {
 		old = g.unpack(p)
-		if urgent = advanceTimers(old, seen, now); old.Owner.Subject == seen.Owner.Subject {
+		urgent = advanceTimers(old, seen, now)
+		if old.Owner.Subject == seen.Owner.Subject {
+			p.owner.revision(old.Revision).pods--
 			g.dislodge(p, old)
 		} else {
 			g.dropPod(old.UID, now)
@@ -116,30 +123,41 @@ func (g *Graph) seePod(e PodSeen, now time.Time) (urgent bool) {
 	if p == nil {
 		p = g.addPod(seen)
 	}
-	if e.Template != nil {
+	if e.Template != nil && !p.owner.watched() {
 		g.putTemplate(p.owner, e.Template)
 	}
 	g.pack(p, seen)
-	if g.lodge(p, seen); old == nil || old.Node == "" {
+	g.lodge(p, seen)
+	if old == nil || old.Node == "" {
 		g.noteRoll(p, seen, now)
 	}
 	if old == nil || urgent {
 		g.stirPod(p, now)
 	}
-	p.owner.credit(seen.Revision, seen.Timers.LongestReady)
-	if delete(g.unsteady, p); !seen.Ready || crashed(seen) {
-		g.unsteady[p] = true
-	}
-	if p.whole = seen; g.files[p.workload()] == nil {
-		g.putAway(p)
-	}
+	p.owner.revision(seen.Revision).admit(seen)
+	g.keepAtHand(p, seen)
 	g.outdatePods(p.owner, p.workload())
 	return urgent
 }
 
+// keepAtHand leaves a pod unpacked too, if it is unsteady or a patient's.
+func (g *Graph) keepAtHand(p *pod, whole *model.Pod) {
+	p.whole = whole
+	if !whole.Ready || crashed(whole) {
+		g.unsteady[p] = true
+	} else {
+		delete(g.unsteady, p)
+	}
+	if g.files[p.workload()] == nil {
+		g.putAway(p)
+	}
+}
+
 func (g *Graph) addPod(seen *model.Pod) *pod {
 	p := &pod{owner: g.ownerNamed(seen.Owner.Subject)}
-	if g.pods[keyOf(seen.UID)], p.owner.pods = p, append(p.owner.pods, p); namesake(seen.Namespace, seen.Name) != p.owner.Subject {
+	g.pods[keyOf(seen.UID)] = p
+	p.owner.pods = append(p.owner.pods, p)
+	if namesake(seen.Namespace, seen.Name) != p.owner.Subject {
 		g.named[keyOf(podName{seen.Namespace, seen.Name})] = p
 	}
 	g.regroup(seen.Namespace)
@@ -156,8 +174,9 @@ func (g *Graph) podNamed(namespace, name string) *pod {
 		return p
 	}
 	if rs := g.owner(namesake(namespace, name)); rs != nil {
+		hash := hashName(name)
 		for _, p := range rs.pods {
-			if g.traitsOf(p).Name == name {
+			if p.nameHash == hash && g.traitsOf(p).Name == name {
 				return p
 			}
 		}
@@ -182,7 +201,7 @@ func (g *Graph) dropPod(uid string, now time.Time) {
 		return
 	}
 	o, whole := p.owner, g.unpack(p)
-	o.retire(whole, now)
+	o.revision(whole.Revision).retire(whole, now)
 	o.pods = without(o.pods, p)
 	if name := keyOf(podName{whole.Namespace, whole.Name}); g.named[name] == p { // a StatefulSet's next pod may have its name already
 		delete(g.named, name)

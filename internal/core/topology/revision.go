@@ -8,29 +8,48 @@ import (
 	"suture.dev/suture/internal/core/policy"
 )
 
+// revision is a model.Revision, less the number that its ReplicaSet has.
+type revision struct {
+	name         string
+	longestReady time.Duration
+	servedUntil  time.Time
+	established  bool
+	// pods counts those that are on it.
+	pods int32
+}
+
+func (r *revision) describe(number int64) model.Revision {
+	return model.Revision{Name: r.name, Number: number, LongestReady: r.longestReady, ServedUntil: r.servedUntil, Established: r.established}
+}
+
 // revision finds one of an owner's, or adds it.
-func (o *owner) revision(name string) *model.Revision {
+func (o *owner) revision(name string) *revision {
 	for i := range o.revisions {
-		if o.revisions[i].Name == name {
+		if o.revisions[i].name == name {
 			return &o.revisions[i]
 		}
 	}
 	if name == o.Name { // as a ReplicaSet's is, so one string does for both
 		name = o.Name
 	}
-	o.revisions = append(o.revisions, model.Revision{Name: name})
+	o.revisions = append(o.revisions, revision{name: name})
 	return &o.revisions[len(o.revisions)-1]
 }
 
-func (o *owner) credit(revision string, ready time.Duration) {
-	r := o.revision(revision)
-	r.LongestReady = max(r.LongestReady, ready)
+func (r *revision) credit(ready time.Duration) { r.longestReady = max(r.longestReady, ready) }
+
+// admit counts a pod on its revision.
+func (r *revision) admit(p *model.Pod) {
+	r.pods++
+	r.credit(p.Timers.LongestReady)
 }
 
 // retire keeps what a pod that is leaving has shown of its revision.
-func (o *owner) retire(p *model.Pod, now time.Time) {
-	if o.credit(p.Revision, p.ReadyFor(now)); p.ReadyFor(now) >= policy.OptionalAfter {
-		o.revision(p.Revision).ServedUntil = now
+func (r *revision) retire(p *model.Pod, now time.Time) {
+	r.pods--
+	r.credit(p.ReadyFor(now))
+	if p.ReadyFor(now) >= policy.OptionalAfter {
+		r.servedUntil = now
 	}
 }
 
@@ -44,18 +63,13 @@ func (g *Graph) forgetBrood(o *owner) {
 }
 
 // pruneRevisions forgets those of a workload's own revisions that no pod is on or could return on.
-func (g *Graph) pruneRevisions(o *owner, w *model.Workload) {
+func (o *owner) pruneRevisions(w *model.Workload) {
 	if len(o.revisions) < 2 {
 		return
 	}
-	inUse := map[string]bool{w.Latest: true}
-	if w.Ordinals != nil {
-		inUse[w.Ordinals.Current] = true
-	}
-	for _, p := range o.pods {
-		inUse[g.unpack(p).Revision] = true
-	}
-	o.revisions = slices.DeleteFunc(o.revisions, func(r model.Revision) bool { return !inUse[r.Name] })
+	o.revisions = slices.DeleteFunc(o.revisions, func(r revision) bool {
+		return r.pods == 0 && r.name != w.Latest && (w.Ordinals == nil || r.name != w.Ordinals.Current)
+	})
 }
 
 // establish marks the revisions that were rolled out before Suture began to watch. A workload
@@ -73,11 +87,11 @@ func (g *Graph) establish(fresh Sight) {
 		}
 		for direct := range o.family {
 			if w != nil && direct.parent == o && direct.Name == w.Latest && w.Rollout == model.RolloutComplete && !w.EditedAsleep {
-				direct.revision(direct.Name).Established = true
+				direct.revision(direct.Name).established = true
 			}
 			for p := range g.moulds(slices.DeleteFunc(slices.Clone(direct.pods), func(p *pod) bool { return !p.beenReady })) {
 				if !rollingOut(w, p.Revision) {
-					direct.revision(p.Revision).Established = true
+					direct.revision(p.Revision).established = true
 				}
 			}
 		}

@@ -132,3 +132,15 @@ func TestAServiceWithNoEndpointFollowsItsSelectorAndTheTemplatesAsTheyChange(t *
 		}
 	}
 }
+
+func TestAWorkloadDoesNotNeedItsOwnServiceThoughThatIsOutOfSight(t *testing.T) {
+	g := topology.New()
+	g.Apply(topology.Several{
+		workloadSeen(dbSet, topology.Template{Labels: labelSet{"app": "db"}, Declared: depend.Parse("shop", "db,cache")}),
+		topology.ServiceSeen{Ref: model.Ref{Subject: dbService}, Selector: labelSet{"app": "db"}},
+		topology.Synced{Sight: topology.Sight{NoServices: true}},
+	}, dawn)
+	if needs := g.Snapshot(dawn, dbSet).Patient(dbSet).Wiring.Needs; len(needs) != 1 || needs[0].Name != "cache" {
+		t.Errorf("it needs %+v", needs)
+	}
+}

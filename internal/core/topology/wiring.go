@@ -55,7 +55,9 @@ func (w *wiring) declare(declared depend.Declared, via string) {
 		case need.Kind == model.KindAddress && w.policies().Probes.Permits(need):
 			w.add(w.address(need), v1alpha1.Declared, via)
 		case need.Kind == model.KindAddress || !w.sight.servicesIn(need.Namespace):
-			w.add(model.Dependency{Subject: need}, v1alpha1.Declared, via)
+			if !w.selectedBy(w.service(need)) {
+				w.add(model.Dependency{Subject: need}, v1alpha1.Declared, via)
+			}
 		case w.service(need) != nil:
 			w.addService(w.service(need), v1alpha1.Declared, via)
 		}
@@ -81,10 +83,14 @@ func (v *survey) warnings(namespace string, declared depend.Declared, via string
 
 // addService keeps no edge to the workload's own.
 func (w *wiring) addService(s *service, source v1alpha1.Source, via string) {
-	if d := w.describe(s); !slices.Contains(d.Backers, w.patient.Subject) &&
-		(d.Namespace != w.patient.Namespace || !w.selects(s.Spec.Selector, w.patient.Subject, w.template)) {
+	if d := w.describe(s); !slices.Contains(d.Backers, w.patient.Subject) && !w.selectedBy(s) {
 		w.add(d, source, via)
 	}
+}
+
+// selectedBy takes nil for a Service that is not known.
+func (w *wiring) selectedBy(s *service) bool {
+	return s != nil && s.Spec.Namespace == w.patient.Namespace && w.selects(s.Spec.Selector, w.patient.Subject, w.template)
 }
 
 // add keeps the first edge to each dependency.

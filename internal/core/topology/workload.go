@@ -28,7 +28,10 @@ func (g *Graph) seeWorkload(e WorkloadSeen, now time.Time) (urgent bool) {
 	}
 	w.Woke = wokeAt(old, &w, now)
 	g.noteWants(&w, now)
-	g.pruneRevisions(o, &w)
+	o.pruneRevisions(&w)
+	if old == nil {
+		g.dropTemplate(o) // a pod's, which declares nothing even if it is the same
+	}
 	h := o.headed()
 	h.idle, h.slept, w.Subject = w.Desired == 0, w.Asleep || !w.Woke.IsZero(), model.Subject{}
 	h.object = packed.Pack(&g.packer, &w)
