@@ -33,12 +33,12 @@ func forWantOfDependency(c *chart, a ailment) (ailment, bool) {
 	if !a.ran() {
 		return a, false
 	}
+	if c.lacking() {
+		a.need, a.hold = &c.needs[0], model.Verdict{Reason: model.ReasonDependencyDown, Message: c.awaiting}
+		return a, true
+	}
 	for i := range c.needs {
 		a.need = &c.needs[i]
-		if a.need.State == model.Down {
-			a.hold = model.Verdict{Reason: model.ReasonDependencyDown, Message: c.awaitWords(a.need)}
-			return a, true
-		}
 		if recovering, explained := c.afterReturn(a); explained {
 			return recovering, true
 		}
@@ -46,12 +46,8 @@ func forWantOfDependency(c *chart, a ailment) (ailment, bool) {
 	return a, false
 }
 
-// awaitWords are made once, however many pods wait.
-func (c *chart) awaitWords(need *model.Need) string {
-	if c.awaited != need {
-		c.awaited, c.awaiting = need, "A new pod would fail too, so Suture replaces none until "+c.name(need.Subject)+" is back. "+lookAt(need.Dependency)
-	}
-	return c.awaiting
+func (c *chart) awaitWords(d model.Dependency) string {
+	return "A new pod would fail too, so Suture replaces none until " + c.name(d.Subject) + " is back. " + lookAt(d)
 }
 
 func lookAt(d model.Dependency) string {

@@ -20,11 +20,8 @@ type dossier struct {
 	next  time.Time
 }
 
-// nobody and noHistory stand in for the record of a node that has none, until there is something to say of it. They never change.
-var nobody, noHistory = new(model.Patient), new(journal.Read(nil, time.Time{}))
-
-// plain is true of such a node. Most that have a sick pod are.
-func (d *dossier) plain() bool { return d.patient == nobody }
+// plain is true of a node that has no record, and nothing to be said of it. Most that have a sick pod are.
+func (d *dossier) plain() bool { return d.patient == &d.ward.nobody }
 
 // dossierOf opens a record, and takes in what has been done to it from outside: a person's override, or a new node of the same name.
 func (w *ward) dossierOf(ref model.Ref, revision string) dossier {

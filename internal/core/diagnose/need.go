@@ -32,6 +32,9 @@ func (c *chart) findNeeds() {
 			return b.Since.Compare(a.Since)
 		}
 	})
+	if c.lacking() {
+		c.awaiting = c.awaitWords(c.needs[0].Dependency)
+	}
 }
 
 // optional is true of an inferred need once one of the workload's pods has stayed Ready through enough of its outage.

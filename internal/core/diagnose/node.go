@@ -80,7 +80,7 @@ func (h *host) open() {
 
 func (w *ward) gatherHosts() {
 	admit := func(facts *model.Host) *host {
-		h := &host{Host: facts, dossier: dossier{ward: w, patient: nobody, state: noHistory}, signs: slices.Clone(facts.Signs)}
+		h := &host{Host: facts, dossier: dossier{ward: w, patient: &w.nobody, state: &w.noHistory}, signs: slices.Clone(facts.Signs)}
 		if h.Tainted || w.infrastructure[h.Subject] != nil {
 			h.open()
 		}

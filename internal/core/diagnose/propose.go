@@ -25,8 +25,7 @@ type chart struct {
 	// guessed are those of them that only the timing of a sleep points to, and lull the one whose sleep it waits out.
 	guessed []model.Need
 	lull    *model.Need
-	// awaiting says that it waits for the need that is awaited.
-	awaited  *model.Need
+	// awaiting is what each of its pods is told while the first of its needs is down.
 	awaiting string
 	waking   bool
 	hint     *hint

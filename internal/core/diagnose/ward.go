@@ -28,6 +28,9 @@ type ward struct {
 	// infrastructure has the patients that are nodes or racks.
 	infrastructure     map[model.Subject]*model.Patient
 	hostByName, blamed map[string]*host
+	// nobody and noHistory stand in for the record of each host that is plain.
+	nobody    model.Patient
+	noHistory journal.State
 	// ailingHosts are those of the hosts that have failures.
 	hosts, ailingHosts []*host
 	// loose counts the failures on nodes that were not blamed as the evaluation began.
@@ -95,7 +98,7 @@ func newWard(s *model.Snapshot, book *policy.Book) *ward {
 		snapshot: s, book: book, now: s.Time, charts: make([]*chart, 0, len(s.Patients)), hosts: make([]*host, 0, len(s.Hosts)),
 		bySubject: make(map[model.Subject]*chart, len(s.Patients)), clients: make(map[model.Subject]*cohort, len(s.Patients)),
 		infrastructure: map[model.Subject]*model.Patient{}, hostByName: make(map[string]*host, len(s.Hosts)), showing: map[model.Ground]int{},
-		blamed: map[string]*host{}, sleepers: sleepers(s.Fallen),
+		blamed: map[string]*host{}, sleepers: sleepers(s.Fallen), noHistory: journal.Read(nil, time.Time{}),
 	}
 	for i := range s.Patients {
 		if p := &s.Patients[i]; p.Kind.Infrastructure() {

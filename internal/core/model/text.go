@@ -30,7 +30,7 @@ func Line(text string) string {
 func fits(text string) bool {
 	last := byte(' ')
 	for _, c := range []byte(text) {
-		if c < ' ' || c > '~' || c|last == ' ' { // which is true of two spaces alone
+		if c < ' ' || c > '~' || (c == ' ' && last == ' ') {
 			return false
 		}
 		last = c

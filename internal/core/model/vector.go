@@ -79,29 +79,26 @@ func (s Signals) Of(d Dimension) Reading { return s.Readings[d] }
 // Vector is the fault vector of a node, or of one pod on it, with its scores.
 type Vector struct {
 	Node, Pod string
-	readings  *[len(measures)]Reading
+	readings  []Reading
 }
 
 // measures are all that a Vector has. Each evaluation makes one for each sick pod, so it is no map.
-var measures = [...]Dimension{
-	CPUThrottling, MemoryStall, InodeExhaustion, TransmitDrops, TCPRetransmits, EtcdP99, BlastRadius,
-	ResourcePressure, PartitionLikelihood, HistoricalFailure, MissedChecks,
-}
+var measures = slices.Concat(Dimensions, Scores, []Dimension{MissedChecks})
 
 // Of gives a dimension or a score.
 func (v Vector) Of(d Dimension) Reading {
 	if v.readings == nil {
 		return Reading{}
 	}
-	return v.readings[slices.Index(measures[:], d)]
+	return v.readings[slices.Index(measures, d)]
 }
 
 // Set changes the copies of the Vector too.
 func (v *Vector) Set(d Dimension, r Reading) {
 	if v.readings == nil {
-		v.readings = new([len(measures)]Reading)
+		v.readings = make([]Reading, len(measures))
 	}
-	v.readings[slices.Index(measures[:], d)] = r
+	v.readings[slices.Index(measures, d)] = r
 }
 
 // Sample is a Reading as a journal keeps it. An unknown one is null.
