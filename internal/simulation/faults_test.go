@@ -223,8 +223,8 @@ var meddling = []fault{
 		return func() { s.pause(false) }
 	}),
 	lasting(1, "a person sets workloads to Observe", func(s strike) func() {
-		s.world.policy(s.history.policy(v1alpha1.Observe))
-		return func() { s.world.policy(s.history.policy(v1alpha1.Enforce)) }
+		s.policy(s.history.policy(v1alpha1.Observe))
+		return func() { s.policy(s.history.policy(v1alpha1.Enforce)) }
 	}),
 	lasting(4, "a person has the namespace sleep", func(s strike) func() {
 		s.schedule("shop", seconds(s.dice, 60, 300))

@@ -47,7 +47,7 @@ func TestAReadyNodeWhosePodsLoseTheNetworkIsTaintedAndThenFreed(t *testing.T) {
 		!hasTaint(n, ownerKey) || !hasTaint(n, "example.test/before") || !hasTaint(n, "example.test/meanwhile") {
 		t.Errorf("the node has lost something of someone else's: %v, %+v", n.Labels, n.Spec)
 	}
-	s.Says(s.Stands(model.KindNode, bad.Name, model.ReasonHealthy).Message, "one failure on it")
+	s.Says(s.Stands(model.KindNode, bad.Name, model.ReasonHealthy).Message, "on probation until")
 	nodeEntry(s, bad, model.ReasonTaintLifted)
 	goesQuietOn(s, bad)
 	changed(s, 2, nodes...)
