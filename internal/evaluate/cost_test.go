@@ -1,6 +1,11 @@
+//go:build !race
+
+// The race detector has sync.Pool drop items at random, so what is allocated under it says little.
+
 package evaluate_test
 
 import (
+	"math"
 	"runtime"
 	"testing"
 )
@@ -13,18 +18,20 @@ func TestAnEvaluationsCostDoesNotFollowWhatIsWell(t *testing.T) {
 			strikes[database](s.cluster, database*appsPerDatabase)
 		}
 		s.fallIll(0)
-		evaluate := func() {
+		// The cheapest evaluation counts, since a collection empties the standard library's pools and the next one refills them.
+		allocations, bytes = math.Inf(1), math.Inf(1)
+		for range 20 {
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
 			s.loop.Evaluate(t.Context())
+			runtime.ReadMemStats(&after)
 			s.calls = nil
+			allocations, bytes = min(allocations, float64(after.Mallocs-before.Mallocs)), min(bytes, float64(after.TotalAlloc-before.TotalAlloc))
 		}
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		allocations = testing.AllocsPerRun(20, evaluate)
-		runtime.ReadMemStats(&after)
 		if len(s.last.Plan.Decisions) == 0 {
 			t.Fatal("nothing is sick")
 		}
-		return allocations, float64(after.TotalAlloc - before.TotalAlloc)
+		return allocations, bytes
 	}
 	allocations, bytes := cost(400)
 	if moreAllocations, moreBytes := cost(4000); moreAllocations > 1.1*allocations || moreBytes > 1.1*bytes {
