@@ -20,7 +20,9 @@ const (
 func (b *bench) storm(ctx context.Context, c *conditions) error {
 	c.run.Seed = b.Seed
 	storm := &results.Storm{Nodes: results.FleetSize.Nodes, Workloads: stormClients, Pods: stormClients * stormReplicas}
-	return b.onStage(ctx, c, simulated(storm.Nodes), func(s *stage.Stage) error {
+	options := simulated(storm.Nodes)
+	options.LateRestarts = true
+	return b.onStage(ctx, c, options, func(s *stage.Stage) error {
 		a, err := b.openArena(ctx, s, results.Suture)
 		if err != nil {
 			return err

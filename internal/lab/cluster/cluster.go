@@ -58,6 +58,8 @@ type Options struct {
 	RackSize int
 	// NodeExporterPort, if set, is where each simulated node serves as node-exporter would. It needs Linux.
 	NodeExporterPort int
+	// LateRestarts has simulated nodes restart a container up to 15 s after its back-off has ended, as real ones always do.
+	LateRestarts bool
 	// Progress, if set, is told of each step of the start.
 	Progress io.Writer
 }

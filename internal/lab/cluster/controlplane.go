@@ -58,7 +58,8 @@ func (c *Cluster) startEtcd(ctx context.Context) (err error) {
 		"--data-dir="+c.path("etcd"),
 		"--listen-client-urls="+clients, "--advertise-client-urls="+clients,
 		"--listen-peer-urls="+peers, "--initial-advertise-peer-urls="+peers, "--initial-cluster=default="+peers,
-		"--unsafe-no-fsync", // the data is thrown away
+		"--unsafe-no-fsync",                // the data is thrown away
+		"--quota-backend-bytes=8589934592", // the benchmark's largest cluster may write more than the default 2 GiB between compactions
 	)
 	return err
 }

@@ -29,7 +29,7 @@ func (c *Cluster) startSimulatedNodes(ctx context.Context) error {
 		return err
 	}
 	c.simulated = simnode.Config{
-		Addresses: simnode.NewAddresses(), ClientCA: clientCA, ExporterPort: c.options.NodeExporterPort,
+		Addresses: simnode.NewAddresses(), ClientCA: clientCA, ExporterPort: c.options.NodeExporterPort, LateRestarts: c.options.LateRestarts,
 		Log: slog.New(slog.NewTextHandler(logFile, nil)),
 	}
 	for number := 1; number <= c.options.Nodes; number++ {

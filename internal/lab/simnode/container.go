@@ -46,6 +46,8 @@ type container struct {
 	// backOffState takes the failure's place in the status at showAt, unless the retry comes first.
 	showAt       time.Time
 	backOffState corev1.ContainerState
+	// rounds, if set, makes restarts late.
+	rounds *rounds
 }
 
 // advance takes at most one visible step, so that every state is reported.
@@ -166,6 +168,10 @@ func (c *container) record(now time.Time, ran time.Duration, exit *corev1.Contai
 	}
 	wait := c.backOff.take()
 	c.retryAt, c.showAt = now.Add(max(wait, relist)), now.Add(resync)
+	if c.rounds != nil && wait > 0 {
+		first, last := c.rounds.through(wait)
+		c.showAt, c.retryAt = now.Add(first), now.Add(last)
+	}
 	// Kubelets are seen to show the back-off early for a probed container that dies at once.
 	if c.spec.ReadinessProbe != nil && ran < relist {
 		c.showAt = now.Add(relist)

@@ -35,6 +35,8 @@ type Config struct {
 	ClientCA *x509.CertPool
 	// ExporterPort, if set, is where it serves as node-exporter would.
 	ExporterPort int
+	// LateRestarts has a container restart up to 15 s after its back-off has ended, as under a real kubelet.
+	LateRestarts bool
 	// Addresses is shared by the nodes of a cluster.
 	Addresses *Addresses
 	// Log receives failed requests, all of which are tried again.

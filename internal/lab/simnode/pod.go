@@ -47,6 +47,13 @@ func newPod(object *corev1.Pod, hostIP, ip string) *pod {
 	return p
 }
 
+// restartLate leaves each restart to the kubelet's rounds.
+func (p *pod) restartLate() {
+	for _, c := range slices.Concat(p.init, p.main) {
+		c.rounds = roundsOf(c.pod + c.spec.Name)
+	}
+}
+
 func newContainer(object *corev1.Pod, spec *corev1.Container, policy corev1.RestartPolicy) *container {
 	c := &container{
 		spec:   spec,

@@ -2,10 +2,12 @@ package simnode
 
 import (
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"suture.dev/suture/internal/lab/fault"
 )
@@ -21,6 +23,34 @@ func TestBackOffDoublesToFiveMinutes(t *testing.T) {
 		if got := b.take(); got != seconds(want) {
 			t.Fatalf("got %s, want %d s", got, want)
 		}
+	}
+}
+
+func TestLateRestartsWaitForTheKubeletsNextLook(t *testing.T) {
+	lateness := func(uid int) (late []time.Duration) {
+		b := newBench(always, command("false"))
+		b.object.UID = types.UID(strconv.Itoa(uid))
+		b.machine = newPod(b.object, "127.0.0.1", "198.18.0.1")
+		b.machine.restartLate()
+		var wait backOff
+		for range 700 {
+			b.run(1)
+			if c := b.object.Status.ContainerStatuses[0]; c.State.Running != nil && c.RestartCount > 0 {
+				late = append(late, c.State.Running.StartedAt.Sub(c.LastTerminationState.Terminated.FinishedAt.Time)-wait.take())
+			}
+		}
+		return late
+	}
+	var all []time.Duration
+	for uid := range 12 {
+		late := lateness(uid)
+		if len(late) != 7 || late[0] != relist || !slices.Equal(late, lateness(uid)) {
+			t.Fatalf("pod %d is late by %v, and then by %v: want seven restarts, the first at once, and the same again", uid, late, lateness(uid))
+		}
+		all = append(all, late[1:]...)
+	}
+	if least, most := slices.Min(all), slices.Max(all); least < 0 || least > 2*time.Second || most < 12*time.Second || most > 15*time.Second {
+		t.Errorf("restarts are late by %s to %s, want them to span about 1 to 15 s", least, most)
 	}
 }
 

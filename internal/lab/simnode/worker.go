@@ -39,6 +39,9 @@ type worker struct {
 
 func newWorker(n *Node, object *corev1.Pod, stop context.CancelFunc) *worker {
 	w := &worker{node: n, machine: newPod(object, n.address, n.config.Addresses.pod()), woken: make(chan struct{}, 1), stop: stop}
+	if n.config.LateRestarts {
+		w.machine.restartLate()
+	}
 	w.object.Store(object)
 	w.mounts = mountsOf(object, w.wake)
 	return w
