@@ -19,18 +19,17 @@ func (s *surgery) handOver(ctx context.Context, a model.Action, t *model.Target)
 	})
 	done := medik8s.Done(a.Op, a.Target.Subject == medik8s.LeaseOf(a.For.Name).Subject)
 	deed := map[model.Reason]string{model.ReasonLeaseTaken: "took", model.ReasonHandedOff: "made", model.ReasonDeleted: "deleted"}[done]
-	var refusal *Refusal
 	switch {
 	case err == nil && a.DryRun:
 		t.Conclude(model.Observed, model.ReasonObserveMode, fmt.Sprintf("The mode is Observe. In Enforce, Suture would have made %s: a dry run passed.", a.Target))
 	case err == nil:
 		t.Conclude(model.Succeeded, done, fmt.Sprintf("Suture %s %s.", deed, a.Target))
-	case errors.As(err, &refusal):
-		t.Conclude(model.Blocked, refusal.Reason, fmt.Sprintf("The call on %s was refused: %s", a.Target, refusal.Message))
-	case called && !errors.Is(err, ErrGone):
-		t.Conclude(model.Intended, model.ReasonAttemptOpen, fmt.Sprintf("It is not known whether Suture %s %s: %v", deed, a.Target, err))
 	default:
-		t.Conclude(model.NotDone, model.ReasonNotDone, fmt.Sprintf("Nothing was done to %s: %v.", a.Target, err))
+		noteFailure(t, called, err, wording{
+			refused: fmt.Sprintf("The call on %s was refused", a.Target),
+			inDoubt: fmt.Sprintf("Suture %s %s", deed, a.Target),
+			notDone: fmt.Sprintf("Nothing was done to %s", a.Target),
+		})
 	}
 }
 

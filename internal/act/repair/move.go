@@ -2,7 +2,6 @@ package repair
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -73,10 +72,5 @@ func (m Mover) try(ctx context.Context, move model.Move, deadline time.Time) {
 
 func failureOf(move model.Move, err error) model.Verdict {
 	deed := map[model.Way]string{model.ToSleep: "put to sleep", model.ToWake: "woken", model.ToForget: "rid of its saved state", model.ToAdopt: "given its saved state"}[move.Way]
-	v := model.Verdict{Reason: model.ReasonNotDone, Message: fmt.Sprintf("It was not %s: %s", deed, obstacle.Quote("", err.Error()))}
-	refusal, refused := errors.AsType[*Refusal](err)
-	if _, unchecked := errors.AsType[*Unchecked](err); refused && !unchecked { // Suture's own webhook is soon back
-		v.Reason = refusal.Reason
-	}
-	return v
+	return model.Verdict{Reason: reasonOf(err), Message: fmt.Sprintf("It was not %s: %s", deed, obstacle.Quote("", err.Error()))}
 }

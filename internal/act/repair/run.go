@@ -2,7 +2,6 @@ package repair
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -50,7 +49,7 @@ func (r *Runner) Act(ctx context.Context, change model.RunChange, a model.Action
 	if a.Op == model.Evict {
 		called, err = s.takeAway(ctx, a, "")
 	} else {
-		called, err = s.insist(inWindow, func() (bool, error) { return r.tryEdit(inWindow, a, w) })
+		called, err = s.insist(inWindow, func() (bool, error) { return s.tryEdit(inWindow, a) })
 	}
 	if !conclude(step, a, called, err) {
 		return run, fmt.Errorf("it is not known whether %s was changed: %w", a.Target.Short(), err)
@@ -69,34 +68,23 @@ func (r *Runner) writeOutcome(ctx context.Context, change model.RunChange) (mode
 	return run, nil
 }
 
-func (r *Runner) tryEdit(ctx context.Context, a model.Action, w window.Window) (called bool, err error) {
-	switch paused, err := r.Cluster.Paused(ctx, a.Target.Namespace); {
-	case err != nil:
+func (s *surgery) tryEdit(ctx context.Context, a model.Action) (called bool, err error) {
+	if err := s.mayCall(ctx, a, a.Target.Namespace); err != nil {
 		return false, err
-	case paused:
-		return false, errPaused
-	case !w.Permits(a, time.Now()):
-		return false, errNoWindow
-	default:
-		return true, r.Editor.Edit(ctx, a)
 	}
+	return true, s.Editor.Edit(ctx, a)
 }
 
 // conclude notes what came of a call, unless that is not known. The intent then stays, to be settled from what is found.
 func conclude(step *v1alpha1.StepStatus, a model.Action, called bool, err error) (known bool) {
-	refusal, refused := errors.AsType[*Refusal](err)
-	_, unchecked := errors.AsType[*Unchecked](err)
-	reason := model.ReasonNotDone
 	switch {
 	case err == nil:
 		step.Call.Outcome, step.Call.Until, step.Changed = v1alpha1.CallMade, model.Second(time.Now()), step.Changed || !a.DryRun
 		return true
-	case refused && !unchecked: // Suture's own webhook is soon back, and worth waiting for
-		reason = refusal.Reason
-	case called && !refused && !errors.Is(err, ErrGone):
+	case inDoubt(called, err):
 		return false
 	}
 	step.Call.Outcome, step.Call.Until = v1alpha1.CallNotMade, model.Second(time.Now())
-	step.Call.Reason, step.Call.Message = string(reason), model.Line(fmt.Sprintf("%s was left as it is: %v", a.Target.Short(), err))
+	step.Call.Reason, step.Call.Message = string(reasonOf(err)), model.Line(fmt.Sprintf("%s was left as it is: %v", a.Target.Short(), err))
 	return true
 }

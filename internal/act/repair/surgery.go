@@ -28,7 +28,6 @@ var (
 func (s *surgery) remove(ctx context.Context, a model.Action, t *model.Target) {
 	called, err := s.takeAway(ctx, a, t.Revision)
 	verb := map[model.Op]string{model.Evict: "evicted", model.Delete: "deleted"}[a.Op]
-	var refusal *Refusal
 	switch {
 	case err == nil && a.DryRun:
 		t.Conclude(model.Observed, model.ReasonObserveMode, fmt.Sprintf("The mode is Observe. In Enforce, Suture would have %s pod %s: a dry run passed.", verb, t.Name))
@@ -36,13 +35,9 @@ func (s *surgery) remove(ctx context.Context, a model.Action, t *model.Target) {
 		t.Conclude(model.Replacing, a.Op.Done(), fmt.Sprintf("Suture %s pod %s, on %s.", verb, t.Name, t.Node))
 	case errors.Is(err, errRecovered):
 		t.Conclude(model.RecoveredByItself, model.ReasonRecovered, fmt.Sprintf("Pod %s turned Ready just in time, and was left alone.", t.Name))
-	case errors.As(err, &refusal):
-		t.Conclude(model.Blocked, refusal.Reason, fmt.Sprintf("Pod %s was not %s: %s", t.Name, verb, refusal.Message))
-	case called && !errors.Is(err, ErrGone):
-		// The call may have landed. The intent stays open, to be closed from what is found once the window has.
-		t.Conclude(model.Intended, model.ReasonAttemptOpen, fmt.Sprintf("It is not known whether pod %s was %s: %v", t.Name, verb, err))
 	default:
-		t.Conclude(model.NotDone, model.ReasonNotDone, fmt.Sprintf("Pod %s was not %s: %v.", t.Name, verb, err))
+		not := fmt.Sprintf("Pod %s was not %s", t.Name, verb)
+		noteFailure(t, called, err, wording{refused: not, notDone: not, inDoubt: fmt.Sprintf("pod %s was %s", t.Name, verb)})
 	}
 }
 
@@ -93,6 +88,20 @@ func (s *surgery) lookAgain(ctx context.Context, a model.Action) (version string
 		return "", errNoWindow
 	}
 	return version, nil
+}
+
+// mayCall is the last check before a call that has no pod to look at.
+func (s *surgery) mayCall(ctx context.Context, a model.Action, namespace string) error {
+	switch paused, err := s.Cluster.Paused(ctx, namespace); {
+	case err != nil:
+		return err
+	case paused:
+		return errPaused
+	case !s.window.Permits(a, time.Now()):
+		return errNoWindow
+	default:
+		return nil
+	}
 }
 
 // stillLost is true of a node whose pods' status means nothing, as it has not been heard from since the decision.

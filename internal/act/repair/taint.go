@@ -2,9 +2,7 @@ package repair
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -19,7 +17,6 @@ func (s *surgery) taint(ctx context.Context, a model.Action, t *model.Target) {
 	if a.Undo {
 		deed = "freed of its taint"
 	}
-	var refusal *Refusal
 	switch {
 	case err == nil && a.DryRun:
 		t.Conclude(model.Observed, model.ReasonObserveMode, fmt.Sprintf("The mode is Observe. In Enforce, Suture would have tainted node %s: a dry run passed.", t.Name))
@@ -29,12 +26,9 @@ func (s *surgery) taint(ctx context.Context, a model.Action, t *model.Target) {
 		t.Conclude(model.Succeeded, model.ReasonTainted, fmt.Sprintf("Suture tainted node %s with the rest of its rack.", t.Name))
 	case err == nil:
 		t.Conclude(model.Succeeded, model.ReasonTainted, fmt.Sprintf("Suture tainted node %s with %s:NoSchedule.", t.Name, v1alpha1.TaintKey))
-	case errors.As(err, &refusal):
-		t.Conclude(model.Blocked, refusal.Reason, fmt.Sprintf("Node %s was not %s: %s", t.Name, deed, refusal.Message))
-	case called && !errors.Is(err, ErrGone):
-		t.Conclude(model.Intended, model.ReasonAttemptOpen, fmt.Sprintf("It is not known whether node %s was %s: %v", t.Name, deed, err))
 	default:
-		t.Conclude(model.NotDone, model.ReasonNotDone, fmt.Sprintf("Node %s was not %s: %v.", t.Name, deed, err))
+		not := fmt.Sprintf("Node %s was not %s", t.Name, deed)
+		noteFailure(t, called, err, wording{refused: not, notDone: not, inDoubt: fmt.Sprintf("node %s was %s", t.Name, deed)})
 	}
 }
 
@@ -49,14 +43,5 @@ func (s *surgery) mayTaint(ctx context.Context, a model.Action) error {
 	if a.Undo {
 		return nil
 	}
-	switch paused, err := s.Cluster.Paused(ctx, metav1.NamespaceAll); {
-	case err != nil:
-		return err
-	case paused:
-		return errPaused
-	case !s.window.Permits(a, time.Now()):
-		return errNoWindow
-	default:
-		return nil
-	}
+	return s.mayCall(ctx, a, metav1.NamespaceAll)
 }
