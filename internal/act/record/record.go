@@ -101,19 +101,16 @@ func (s *Store) remove(ctx context.Context, r model.Record) error {
 	return nil
 }
 
-// explain says why a write failed. Where the record had moved on, it reads it again, so that the next decision is on the truth.
+// explain says why a write failed.
 func (s *Store) explain(ctx context.Context, r model.Record, err error) error {
-	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || (apierrors.IsNotFound(err) && r.Version != "") {
-		h := Object(r)
-		readErr := s.Cluster.Get(ctx, client.ObjectKeyFromObject(h), h)
-		if apierrors.IsNotFound(readErr) {
-			s.Sink(topology.RecordGone{Subject: r.Subject, UID: r.UID})
-			return model.ErrStale
+	h := Object(r) // a read must find nothing of what was not stored
+	if s.catchUp(ctx, h, err, topology.RecordGone{Subject: r.Subject, UID: r.UID}, func(instead string) topology.Event {
+		if current, genuine := translate.Record(h); genuine {
+			return topology.RecordSeen{Record: current, Instead: instead}
 		}
-		if current, genuine := translate.Record(h); readErr == nil && genuine {
-			s.Sink(topology.RecordSeen{Record: current, Instead: r.Version})
-			return model.ErrStale
-		}
+		return nil
+	}) {
+		return model.ErrStale
 	}
 	return fmt.Errorf("write %s: %w", r.Subject.RecordSubject().Short(), err)
 }

@@ -2,9 +2,7 @@ package record
 
 import (
 	"context"
-	"fmt"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -55,23 +53,4 @@ func (s *Store) takeInRun(ctx context.Context, r model.Run, o *v1alpha1.RunbookR
 	return s.takeIn(ctx, o, err, topology.RunGone{Runbook: r.Runbook(), Run: r.Ref}, func(instead string) topology.Event {
 		return topology.RunSeen{Run: translate.Run(o), Instead: instead}
 	})
-}
-
-// takeIn tells the sink of an object as a write has left it. Where it had moved on, that is read, so that the next decision is on the truth.
-func (s *Store) takeIn(ctx context.Context, o client.Object, err error, gone topology.Event, seen func(instead string) topology.Event) error {
-	if err == nil {
-		s.Sink(seen(""))
-		return nil
-	}
-	if disowned := o.GetResourceVersion(); apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) {
-		switch readErr := s.Cluster.Get(ctx, client.ObjectKeyFromObject(o), o); {
-		case readErr == nil:
-			s.Sink(seen(disowned))
-			return model.ErrStale
-		case apierrors.IsNotFound(readErr) && disowned != "":
-			s.Sink(gone)
-			return model.ErrStale
-		}
-	}
-	return fmt.Errorf("write %s: %w", o.GetName(), err)
 }
