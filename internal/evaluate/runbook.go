@@ -2,11 +2,9 @@ package evaluate
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"suture.dev/suture/internal/core/model"
-	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/pulse/window"
 )
 
@@ -49,26 +47,19 @@ func (l *Loop) run(term context.Context, d model.RunbookDecision, w window.Windo
 	}
 }
 
-// carryOut makes writes that are each safe without the others, so one that fails stops none.
-func (l *Loop) carryOut(term context.Context, d model.RunbookDecision, w window.Window) (failure error) {
+func (l *Loop) carryOut(term context.Context, d model.RunbookDecision, w window.Window) error {
+	var all writes
 	r := l.Runbooks
-	try := func(write func(context.Context) error) {
-		ctx, cancel := context.WithTimeout(term, policy.WindowLength)
-		defer cancel()
-		if err := write(ctx); !errors.Is(err, model.ErrStale) { // which brings the object as it is, and so an evaluation
-			failure = errors.Join(failure, err)
-		}
-	}
 	record := d.Runbook.Record
 	if !d.Health.Change.Empty() && len(d.Actions) == 0 {
-		try(func(ctx context.Context) (err error) {
+		all.try(term, func(ctx context.Context) (err error) {
 			record, err = r.Recorder.Write(ctx, d.Health.Change)
 			l.tell(d.Health, record, err)
 			return err
 		})
 	}
 	for i, change := range d.Runs {
-		try(func(ctx context.Context) (err error) {
+		all.try(term, func(ctx context.Context) (err error) {
 			var stored model.Run
 			if i < len(d.Actions) {
 				stored, err = r.Act(term, change, d.Actions[i], w)
@@ -82,12 +73,12 @@ func (l *Loop) carryOut(term context.Context, d model.RunbookDecision, w window.
 		})
 	}
 	if d.Start != nil {
-		try(func(ctx context.Context) error { return r.Recorder.MakeRun(ctx, *d.Start) })
+		all.try(term, func(ctx context.Context) error { return r.Recorder.MakeRun(ctx, *d.Start) })
 	}
 	if d.Status != nil {
 		b := *d.Runbook
 		b.Status = *d.Status
-		try(func(ctx context.Context) error { return r.Recorder.WriteRunbook(ctx, b) })
+		all.try(term, func(ctx context.Context) error { return r.Recorder.WriteRunbook(ctx, b) })
 	}
-	return failure
+	return all.failure
 }

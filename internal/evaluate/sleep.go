@@ -3,10 +3,8 @@ package evaluate
 import (
 	"cmp"
 	"context"
-	"errors"
 
 	"suture.dev/suture/internal/core/model"
-	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/pulse/window"
 )
 
@@ -40,27 +38,22 @@ func (l *Loop) tend(term context.Context, d model.SleepDecision, w window.Window
 	})
 }
 
-// recordSleep makes writes that are each safe without the others, so one that fails stops none.
-func (l *Loop) recordSleep(term context.Context, d model.SleepDecision) (failure error) {
-	try := func(news []model.SleepNews, write func(context.Context) error) {
-		ctx, cancel := context.WithTimeout(term, policy.WindowLength)
-		defer cancel()
-		switch err := write(ctx); {
-		case err == nil:
+func (l *Loop) recordSleep(term context.Context, d model.SleepDecision) error {
+	var all writes
+	store := func(news []model.SleepNews, write func(context.Context) error) {
+		if all.try(term, write) {
 			for _, one := range news {
 				l.Sleep.Tell(one)
 			}
-		case !errors.Is(err, model.ErrStale): // which brings the object as it is, and so an evaluation
-			failure = errors.Join(failure, err)
 		}
 	}
 	if d.Record != nil || d.RemoveRecord {
-		try(d.News, func(ctx context.Context) error { return l.Sleep.Recorder.WriteSleepRecord(ctx, d) })
+		store(d.News, func(ctx context.Context) error { return l.Sleep.Recorder.WriteSleepRecord(ctx, d) })
 	}
 	for _, s := range d.Standings {
 		if s.Changed {
-			try(s.News, func(ctx context.Context) error { return l.Sleep.Recorder.WriteSleepStatus(ctx, s) })
+			store(s.News, func(ctx context.Context) error { return l.Sleep.Recorder.WriteSleepStatus(ctx, s) })
 		}
 	}
-	return failure
+	return all.failure
 }
