@@ -21,6 +21,7 @@ linters:
       forbid:
         - {pattern: '^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$', msg: core is given the time}
         - {pattern: '^v1\.(Now|NowMicro)$', msg: core is given the time}
+        - {pattern: '^time\.LoadLocation$', msg: core/zone remembers them}
         - {pattern: '^(fmt\.Print.*|print|println)$', msg: core does no I/O}
     # These rules are the architecture. docs/architecture.md says why.
     depguard:

@@ -12,6 +12,7 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/zone"
 )
 
 // celRule is one of a CRD's x-kubernetes-validations. To run them would take the API server's own CEL libraries, which are
@@ -75,9 +76,9 @@ var checks = map[string]func(value any) bool{
 	"bare, Job and DaemonSet pods are never touched": func(kind any) bool {
 		return !slices.Contains([]string{"Pod", "Job", "CronJob", "DaemonSet"}, as[string](kind))
 	},
-	"must be an IANA time zone, such as Europe/Rome": func(zone any) bool {
-		_, err := time.LoadLocation(as[string](zone))
-		return err == nil && zone != "Local"
+	"must be an IANA time zone, such as Europe/Rome": func(name any) bool {
+		_, err := zone.Named(as[string](name))
+		return err == nil
 	},
 	"has an unknown field: it takes only matchLabels and matchExpressions": func(selector any) bool {
 		fields := as[map[string]any](selector)

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"time"
-	_ "time/tzdata" // for an image that has no zone files
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/zone"
 )
 
 // Window is a weekly span of time in which nothing is repaired.
@@ -22,11 +22,11 @@ func newWindow(spec v1alpha1.MaintenanceWindow) (Window, error) {
 	if err != nil {
 		return Window{}, fmt.Errorf("start: %w", err)
 	}
-	zone, err := time.LoadLocation(spec.TimeZone)
+	location, err := zone.Named(spec.TimeZone)
 	if err != nil {
 		return Window{}, fmt.Errorf("timeZone: %w", err)
 	}
-	return Window{days: spec.Days, hour: start.Hour(), minute: start.Minute(), length: spec.Duration.Duration, zone: zone}, nil
+	return Window{days: spec.Days, hour: start.Hour(), minute: start.Minute(), length: spec.Duration.Duration, zone: location}, nil
 }
 
 // OpenUntil gives the time at which the window closes, if it is open now.

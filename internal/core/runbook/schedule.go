@@ -12,11 +12,12 @@ import (
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
+	"suture.dev/suture/internal/core/zone"
 )
 
 func openSchedule(trigger *v1alpha1.ScheduleTrigger) (next func(time.Time) time.Time, err error) {
-	zone, err := time.LoadLocation(trigger.TimeZone)
-	if err != nil || trigger.TimeZone == "Local" {
+	location, err := zone.Named(trigger.TimeZone)
+	if err != nil {
 		return nil, fmt.Errorf("timeZone: %q is no IANA name, such as Europe/Rome", trigger.TimeZone)
 	}
 	if strings.Contains(trigger.Cron, "TZ=") {
@@ -29,7 +30,7 @@ func openSchedule(trigger *v1alpha1.ScheduleTrigger) (next func(time.Time) time.
 	if schedule.Next(time.Unix(0, 0).UTC()).IsZero() {
 		return nil, errors.New("cron: no such day ever comes")
 	}
-	return func(after time.Time) time.Time { return schedule.Next(after.In(zone)) }, nil
+	return func(after time.Time) time.Time { return schedule.Next(after.In(location)) }, nil
 }
 
 // startWithin leaves a run the moments that it takes to make and check.

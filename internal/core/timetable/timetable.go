@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"suture.dev/suture/api/kubegreen"
+	"suture.dev/suture/internal/core/zone"
 )
 
 // Timetable is a SleepInfo's days, times and zone.
@@ -26,7 +27,7 @@ func Parse(spec kubegreen.SleepInfoSpec) (t *Timetable, err error) {
 	if t.sleep.days, err = parseDays(spec.Weekdays.String()); err != nil {
 		return nil, fmt.Errorf("spec.weekdays: %w", err)
 	}
-	if t.Zone, err = time.LoadLocation(spec.TimeZone); err != nil || spec.TimeZone == "Local" {
+	if t.Zone, err = zone.Named(spec.TimeZone); err != nil {
 		return nil, fmt.Errorf("spec.timeZone: %q is no IANA time zone, such as Europe/Rome", spec.TimeZone)
 	}
 	switch {

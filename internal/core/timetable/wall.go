@@ -1,9 +1,6 @@
 package timetable
 
-import (
-	"time"
-	_ "time/tzdata" // for an image that has no zone files
-)
+import "time"
 
 // A wall time is what a local clock shows, held as if it were UTC. A firing happens when the clock first reaches it.
 // So one that a change of the clock skips fires as the gap ends, and one that it repeats fires once.
