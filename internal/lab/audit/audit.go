@@ -21,7 +21,6 @@ type Entry struct {
 	Time, Finished time.Time
 	// User is who authenticated, and As whom they impersonated, if anyone.
 	User, As              string
-	UserAgent             string
 	Verb                  string
 	Resource, Subresource string
 	Namespace, Name       string
@@ -59,13 +58,13 @@ func (e Entry) String() string {
 
 // event is the part of an audit.k8s.io/v1 Event that an Entry needs.
 type event struct {
-	RequestReceivedTimestamp    time.Time
-	StageTimestamp              time.Time
-	RequestURI, Verb, UserAgent string
-	User, ImpersonatedUser      struct{ Username string }
-	ObjectRef                   struct{ Resource, Subresource, Namespace, Name string }
-	ResponseStatus              struct{ Code int }
-	Annotations                 map[string]string
+	RequestReceivedTimestamp time.Time
+	StageTimestamp           time.Time
+	RequestURI, Verb         string
+	User, ImpersonatedUser   struct{ Username string }
+	ObjectRef                struct{ Resource, Subresource, Namespace, Name string }
+	ResponseStatus           struct{ Code int }
+	Annotations              map[string]string
 	// RequestObject is a DeleteOptions, or an Eviction that holds one.
 	RequestObject struct {
 		deleteOptions
@@ -87,7 +86,6 @@ func (e event) entry() Entry {
 		Finished:    e.StageTimestamp,
 		User:        e.User.Username,
 		As:          e.ImpersonatedUser.Username,
-		UserAgent:   e.UserAgent,
 		Verb:        e.Verb,
 		Resource:    e.ObjectRef.Resource,
 		Subresource: e.ObjectRef.Subresource,
