@@ -13,18 +13,23 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	clientscheme "k8s.io/client-go/kubernetes/scheme"
 
 	"suture.dev/suture/api/kubegreen"
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/runbook"
+	"suture.dev/suture/internal/core/sleep"
+	"suture.dev/suture/internal/replay"
 )
 
 var (
 	// documentEdge parts YAML documents from each other, and a here-document from its script.
 	documentEdge = regexp.MustCompile(`(?m)^(---|.*<<.*EOF.*|EOF)$`)
-	ownResource  = regexp.MustCompile(`(?m)^ *apiVersion: (suture\.dev|kube-green\.com)/`)
+	// knownResource is one of Suture's own, or of Kubernetes'.
+	knownResource = regexp.MustCompile(`(?m)^ *apiVersion: (suture\.dev/|kube-green\.com/|apps/|v1$)`)
 )
 
-func TestEveryExampleDecodesStrictly(t *testing.T) {
+func TestEveryExampleIsValid(t *testing.T) {
 	for _, p := range allPages(t) {
 		for _, err := range p.badExamples(t) {
 			t.Errorf("%s: %v", p.path, err)
@@ -39,6 +44,9 @@ func TestAWrongExampleIsFound(t *testing.T) {
 		"```yaml\n" + pause + "{Reason: x}\n---\n" + pause + "{until: soon}\n```\n":      2,
 		"```sh\nkubectl apply -f - <<EOF\n" + pause + "{reason: x}\nEOF\necho ok\n```\n": 0,
 		"```sh\nkubectl apply -f - <<EOF\n" + pause + "{why: x}\nEOF\n```\n":             1,
+
+		"```yaml\napiVersion: apps/v1\nkind: Deployment\nspec: {replica: 1}\n```\n":                                                  1,
+		"```yaml\napiVersion: suture.dev/v1alpha1\nkind: HealingPolicy\nmetadata: {name: a}\nspec: {selector: {}, mode: Act}\n```\n": 1,
 	} {
 		if bad := parsePage("a.md", text).badExamples(t); len(bad) != want {
 			t.Errorf("found %v, want %d errors, in:\n%s", bad, want, text)
@@ -49,22 +57,39 @@ func TestAWrongExampleIsFound(t *testing.T) {
 func (p page) badExamples(t *testing.T) []error {
 	t.Helper()
 	scheme := runtime.NewScheme()
-	if err := errors.Join(v1alpha1.AddToScheme(scheme), kubegreen.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(v1alpha1.AddToScheme(scheme), kubegreen.AddToScheme(scheme), clientscheme.AddToScheme(scheme)); err != nil {
 		t.Fatal(err)
 	}
 	decoder := serializer.NewCodecFactory(scheme, serializer.EnableStrict).UniversalDeserializer()
 	var bad []error
 	for _, b := range p.blocks {
 		for _, document := range documentEdge.Split(b.text, -1) {
-			if !ownResource.MatchString(document) {
+			if !knownResource.MatchString(document) {
 				continue
 			}
-			if _, _, err := decoder.Decode([]byte(document), nil, nil); err != nil {
+			object, _, err := decoder.Decode([]byte(document), nil, nil)
+			if err == nil {
+				err = check(object, document)
+			}
+			if err != nil {
 				bad = append(bad, err)
 			}
 		}
 	}
 	return bad
+}
+
+// check finds what Suture would refuse, or call invalid.
+func check(object runtime.Object, document string) (err error) {
+	switch o := object.(type) {
+	case *v1alpha1.HealingPolicy, *v1alpha1.ClusterHealingPolicy:
+		_, err = replay.ReadPolicies([]string{"-"}, strings.NewReader(document))
+	case *v1alpha1.Runbook:
+		err = runbook.Check(&o.Spec)
+	case *kubegreen.SleepInfo:
+		_, err = sleep.Check(o.Spec)
+	}
+	return err
 }
 
 func TestEveryFieldOfASpecIsOnItsPage(t *testing.T) {
