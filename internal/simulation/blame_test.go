@@ -84,6 +84,21 @@ func TestPodsThatHaveLongBeenSickElsewhereHideNoBadNode(t *testing.T) {
 	})
 }
 
+func TestWorkloadsThatFailEverywhereHideNoBadNode(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		w.fleet(3, 3, 3)
+		for _, a := range w.fill(2, 3) {
+			a.lifetime = 12 * time.Second
+		}
+		w.pass(time.Minute)
+		w.nodes[0].offline = true
+		w.expectBetween("the taint", w.untilTainted(w.nodes[0], true), policy.FrontPasses, policy.FrontPasses+3*time.Second)
+		w.pass(2 * time.Minute)
+		w.expectTainted(w.nodes[0])
+	})
+}
+
 func TestWhenMostOfANodesPodsCrashAtOnceThereIsNoWait(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(w *world) {

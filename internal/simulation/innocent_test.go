@@ -190,3 +190,14 @@ func TestANodeThatComesBackBrokenKeepsItsTaint(t *testing.T) {
 		w.expectTainted(n)
 	})
 }
+
+func TestPodsOnSilentNodesAreNoSteadySiblings(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		w.fleet(3, 0, 0)
+		w.fill(4, 3, func(a *app) { a.needs = []server{w.outside} })
+		w.nodes[1].unplugged, w.nodes[2].unplugged, w.outside.down = true, true, true
+		w.pass(45 * time.Second)
+		w.expectNoBlame()
+	})
+}

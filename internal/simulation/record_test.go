@@ -70,6 +70,9 @@ func (w *world) file(f *filed, after model.Record) {
 func (w *world) deleteRecord(subject model.Subject) {
 	gone := topology.RecordGone{Subject: subject, UID: w.recordOf(subject).UID}
 	delete(w.records, subject)
+	if subject.Kind == model.KindNode { // its remediation goes with its owner
+		delete(w.remediations, subject.Name)
+	}
 	w.checkLatch(subject)
 	w.stream(ofRecords, gone.UID, func() topology.Event { return gone })
 }

@@ -94,7 +94,7 @@ func (c *chart) hasBeenSteady(p *model.Pod) bool {
 }
 
 func (c *chart) steadyBeyond(node string) bool {
-	return some(c.Pods, func(p *model.Pod) bool { return p.Node != node && steady(p, c.settings, c.now) })
+	return some(c.Pods, func(p *model.Pod) bool { return p.Node != node && !p.Unheard && steady(p, c.settings, c.now) })
 }
 
 func (c *chart) podsOn(node string) (n int) {

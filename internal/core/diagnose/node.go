@@ -39,10 +39,7 @@ type host struct {
 // judgeNodes decides which nodes are at fault, and gives them the pods that fail on them.
 func (w *ward) judgeNodes() {
 	w.gatherHosts()
-	for _, h := range w.ailingHosts {
-		h.accusing = h.accusers()
-	}
-	w.accuseTogether()
+	w.accuseNodes()
 	for _, h := range w.hosts {
 		if h.fresh = h.freshGrounds(); h.plain() && len(h.fresh)+len(h.signs) > 0 {
 			h.open()
@@ -109,9 +106,6 @@ func (w *ward) gatherHosts() {
 	for _, h := range w.hosts {
 		if len(h.failures) > 0 {
 			w.ailingHosts = append(w.ailingHosts, h)
-		}
-		if !h.wasBlamed {
-			w.loose += len(h.failures)
 		}
 		for _, sign := range h.signs {
 			w.showing[sign.Ground]++

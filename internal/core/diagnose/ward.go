@@ -33,8 +33,6 @@ type ward struct {
 	noHistory journal.State
 	// ailingHosts are those of the hosts that have failures.
 	hosts, ailingHosts []*host
-	// loose counts the failures on nodes that were not blamed as the evaluation began.
-	loose int
 	// registryFails is true once a pull has failed for a pod that was moved away from a failing pull.
 	registryFails bool
 	// showing counts the nodes that show each sign.

@@ -32,20 +32,20 @@ func (h *host) burst() bool {
 }
 
 // accusers gives the failures that single the node out, if they do. To count them is not enough: in a wide outage every node has some.
-func (h *host) accusers() []failure {
+func (h *host) accusers(among *pool) []failure {
 	if len(h.failures) < policy.FewestWitnesses {
 		return nil
 	}
-	burst := h.burst()
-	witnesses := h.witnesses(func(f failure) bool { return (burst && f.crashed) || f.ripe() })
+	burst := !among.narrow && h.burst()
+	witnesses := h.witnesses(func(f failure) bool { return (burst && f.crashed) || among.hears(f) })
 	if len(unrelated(witnesses)) < policy.FewestWitnesses {
 		return nil
 	}
-	elsewhere := h.ward.loose
+	elsewhere := among.loose
 	if !h.wasBlamed {
-		elsewhere -= len(h.failures)
+		elsewhere -= h.count(among.has)
 	}
-	if h.ward.beyondChance(len(witnesses), elsewhere, h) || h.corroborated(witnesses) {
+	if h.ward.beyondChance(len(witnesses), elsewhere, h) || h.corroborated(witnesses, among) {
 		return witnesses
 	}
 	return nil
@@ -53,9 +53,9 @@ func (h *host) accusers() []failure {
 
 // corroborated is true if the node has most of the pods that have lately turned sick, and enough workloads are sick only here.
 // All but one must be steady elsewhere, as one with all its pods here may be in an outage that has reached no one else.
-func (h *host) corroborated(witnesses []failure) bool {
+func (h *host) corroborated(witnesses []failure, among *pool) bool {
 	latest := slices.MaxFunc(witnesses, func(a, b failure) int { return a.began.Compare(b.began) }).began
-	recent := func(f *failure) bool { return latest.Sub(f.began) < policy.DeferFor } // a large cluster always has some that are not
+	recent := func(f *failure) bool { return among.has(f) && latest.Sub(f.began) < policy.DeferFor } // a large cluster always has some that are not
 	var firm, lone []failure
 	for _, w := range witnesses {
 		switch {
@@ -124,24 +124,24 @@ func (w *ward) beyondChance(here, elsewhere int, hosts ...*host) bool {
 
 // accuseTogether weighs as one the nodes on which most pods fail while their siblings are steady. Where several small nodes
 // break at once, each hides behind the sick pods of the others.
-func (w *ward) accuseTogether() {
+func (w *ward) accuseTogether(among *pool) {
 	var suspects []*host
 	witnesses, here, elsewhere := map[*host][]failure{}, 0, 0
 	for _, h := range w.ailingHosts {
 		if len(h.failures) >= policy.FewestWitnesses {
-			witnesses[h] = h.witnesses(func(f failure) bool { return f.ripe() && f.of.steadyBeyond(h.Name) })
+			witnesses[h] = h.witnesses(func(f failure) bool { return among.hears(f) && f.of.steadyBeyond(h.Name) })
 		}
 		switch {
 		case h.wasBlamed:
 		case len(unrelated(witnesses[h])) >= policy.FewestWitnesses && float64(len(witnesses[h])) >= policy.WideBlast*float64(h.Pods):
 			suspects, here = append(suspects, h), here+len(witnesses[h])
 		default:
-			elsewhere += len(h.failures)
+			elsewhere += h.count(among.has)
 		}
 	}
 	if len(suspects) > 1 && w.beyondChance(here, elsewhere, suspects...) {
 		for _, h := range suspects {
-			h.accusing = witnesses[h]
+			h.accuse(witnesses[h])
 		}
 	}
 }

@@ -43,6 +43,8 @@ type Pod struct {
 
 	// Stranded is true of a pod on a lost node. A Snapshot shows it unready, whatever its last status says.
 	Stranded bool `json:"stranded,omitempty"`
+	// Unheard is true of a pod whose node has fallen silent, so that its status may be out of date.
+	Unheard bool `json:"unheard,omitempty"`
 	// Room is worked out for the unready pods of a tainted node.
 	Room Room `json:"room,omitempty"`
 	// ImageRuns is true if other pods run the images that it cannot pull.

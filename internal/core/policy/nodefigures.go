@@ -14,6 +14,8 @@ const (
 	Chance = 1e-4
 	// StalledWait is the same for pods that their kubelet is slow to start, as it often is for a while.
 	StalledWait = 40 * time.Second
+	// FrontPasses is how long a pod must fail beside a steady sibling before it is not taken for the front of an outage.
+	FrontPasses = 30 * time.Second
 	// FewestWitnesses is how many unrelated workloads must fail on a node for their pods to speak against it at all.
 	FewestWitnesses = 2
 	// Witnesses is how many workloads, sick only on one node, single it out if it has WitnessShare of the sick.

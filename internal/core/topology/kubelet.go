@@ -80,11 +80,14 @@ func (k kubelet) answers() bool { return k.last != Silent && k.misses == 0 }
 // renewedSince is true if its Lease shows that it outlived a silence that began then.
 func (n *node) renewedSince(silent time.Time) bool { return n.renewed.Sub(silent) > renewalInFlight }
 
-// silenced is true of a kubelet that was answering, has missed enough checks, and has nothing of its own to excuse that.
-func (n *node) silenced() bool {
-	k := n.kubelet
-	return k.misses >= policy.MissesToUnreachable && k.last != Silent && !k.doubted && !n.renewedSince(k.silent)
+// unheard is true of a node whose kubelet was answering and has missed enough checks, and whose Lease has stood still since.
+func (n *node) unheard() bool {
+	k := &n.kubelet
+	return k.misses >= policy.MissesToUnreachable && k.last != Silent && !n.renewedSince(k.silent)
 }
+
+// silenced is true of one that is unheard, and has not shared that with most others.
+func (n *node) silenced() bool { return n.unheard() && !n.kubelet.doubted }
 
 func (c *census) mostAnswer() bool { return 2*c.roster.answering >= c.roster.selected }
 

@@ -23,6 +23,9 @@ func (c *census) place(p *model.Patient, f *file, wanted bool) {
 		if c.lostHosts[n] {
 			pod = f.amend(p, i)
 			c.strand(pod, n)
+		} else if n != nil && n.unheard() {
+			pod = f.amend(p, i)
+			pod.Unheard = true
 		}
 		if !wanted && pod.Ready && !c.unsteady[member] {
 			continue
