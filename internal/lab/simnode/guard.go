@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/singleflight"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,6 +24,8 @@ const (
 	deniedTTL  = 30 * time.Second
 )
 
+const reviewWithin = 30 * time.Second
+
 var errUnauthorized = errors.New("no valid credentials")
 
 // guard lets through the requests that a kubelet with webhook authentication and authorisation would.
@@ -31,6 +34,7 @@ type guard struct {
 	clientCA         *x509.CertPool
 	client           kubernetes.Interface
 	tokens, verdicts *cache.Expiring
+	reviews          singleflight.Group
 	next             http.Handler
 }
 
@@ -84,16 +88,24 @@ func (g *guard) authenticate(r *http.Request) (authenticationv1.UserInfo, error)
 	return authenticationv1.UserInfo{}, errUnauthorized
 }
 
+// reviewToken does as a kubelet does: requests with one token share a review, which goes on if they give up.
 func (g *guard) reviewToken(ctx context.Context, token string) (authenticationv1.UserInfo, error) {
-	known, cached := g.tokens.Get(token)
-	if !cached {
+	known, err, _ := g.reviews.Do(token, func() (any, error) {
+		if known, cached := g.tokens.Get(token); cached {
+			return known, nil
+		}
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reviewWithin)
+		defer cancel()
 		review := &authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: token}}
 		review, err := g.client.AuthenticationV1().TokenReviews().Create(ctx, review, metav1.CreateOptions{})
 		if err != nil {
-			return authenticationv1.UserInfo{}, err
+			return nil, err
 		}
-		known = review.Status
-		g.tokens.Set(token, known, tokenTTL)
+		g.tokens.Set(token, review.Status, tokenTTL)
+		return review.Status, nil
+	})
+	if err != nil {
+		return authenticationv1.UserInfo{}, err
 	}
 	if status := known.(authenticationv1.TokenReviewStatus); status.Authenticated {
 		return status.User, nil

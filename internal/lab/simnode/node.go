@@ -15,6 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
@@ -69,7 +70,9 @@ type Node struct {
 
 // Start registers a node, which then runs until Stop and not just until ctx ends.
 func Start(ctx context.Context, config Config) (*Node, error) {
-	client, err := kubernetes.NewForConfig(config.API)
+	api := rest.CopyConfig(config.API)
+	api.ContentType = runtime.ContentTypeProtobuf // or the watch of pods would be in JSON
+	client, err := kubernetes.NewForConfig(api)
 	if err != nil {
 		return nil, fmt.Errorf("making a client for %s: %w", config.Name, err)
 	}

@@ -16,6 +16,7 @@ func (n *Node) watchPods(ctx context.Context) {
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
 		ListerWatcher: cache.NewListWatchFromClient(n.client.CoreV1().RESTClient(), "pods", metav1.NamespaceAll, bound),
 		ObjectType:    &corev1.Pod{},
+		Transform:     func(object any) (any, error) { return slim(object.(*corev1.Pod)), nil },
 		Handler: cache.ResourceEventHandlerFuncs{
 			AddFunc: func(object any) { n.admit(ctx, object.(*corev1.Pod)) },
 			UpdateFunc: func(before, after any) {
@@ -31,12 +32,18 @@ func (n *Node) watchPods(ctx context.Context) {
 	informer.RunWithContext(logr.NewContextWithSlogLogger(ctx, n.config.Log))
 }
 
+// slim drops the managed fields, which are much of a pod, and which a write of its status need not repeat.
+func slim(pod *corev1.Pod) *corev1.Pod {
+	pod.ManagedFields = nil
+	return pod
+}
+
 // admit hands a pod to its worker, which it starts if there is none.
 func (n *Node) admit(ctx context.Context, object *corev1.Pod) {
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
 	if w := n.pods[object.UID]; w != nil {
-		w.object.Store(object)
+		w.learn(object)
 		w.wake()
 		return
 	}

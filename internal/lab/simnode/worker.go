@@ -8,7 +8,9 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	"suture.dev/suture/internal/lab/fault"
 )
@@ -35,6 +37,8 @@ type worker struct {
 	// busy says that the application spins.
 	busy        atomic.Bool
 	mountFailed time.Time
+	// outdated is a version of the object over which a write has been refused.
+	outdated *corev1.Pod
 }
 
 func newWorker(n *Node, object *corev1.Pod, stop context.CancelFunc) *worker {
@@ -45,6 +49,17 @@ func newWorker(n *Node, object *corev1.Pod, stop context.CancelFunc) *worker {
 	w.object.Store(object)
 	w.mounts = mountsOf(object, w.wake)
 	return w
+}
+
+// learn takes a version of the object, unless it has a later one. A busy API server's watch lags behind its replies.
+func (w *worker) learn(object *corev1.Pod) {
+	for {
+		known := w.object.Load()
+		order, err := resourceversion.CompareResourceVersion(object.ResourceVersion, known.ResourceVersion)
+		if err == nil && order <= 0 || w.object.CompareAndSwap(known, object) {
+			return
+		}
+	}
 }
 
 // wake ends a rest. Whatever changes the pod's object or its faults must call it.
@@ -109,13 +124,19 @@ func (w *worker) reportMount(now time.Time, object *corev1.Pod) {
 
 // report writes the pod's status if it has changed, and then completes a deletion. It tells whether it tried either.
 func (w *worker) report(ctx context.Context, object *corev1.Pod) (wrote bool, err error) {
+	// The watch will bring the next version. To try again before that would only hold it up.
+	if object == w.outdated {
+		return false, nil
+	}
 	pods := w.node.client.CoreV1().Pods(object.Namespace)
 	if status := w.machine.status(time.Now(), object); !equality.Semantic.DeepEqual(status, object.Status) {
 		updated := object.DeepCopy()
 		updated.Status = status
 		stored, err := pods.UpdateStatus(ctx, updated, metav1.UpdateOptions{})
 		if err == nil {
-			w.object.CompareAndSwap(object, stored) // ahead of a watch that lags, or the same write would be made again
+			w.learn(slim(stored))
+		} else if apierrors.IsConflict(err) {
+			w.outdated = object
 		}
 		return true, err
 	}
