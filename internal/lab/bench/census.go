@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
@@ -28,6 +29,7 @@ const byWorkload = "workload"
 
 // takeCensus follows the pods until ctx ends.
 func takeCensus(ctx context.Context, config *rest.Config) (census, error) {
+	config.ContentType = runtime.ContentTypeProtobuf
 	core, err := coreclient.NewForConfig(config)
 	if err != nil {
 		return census{}, err

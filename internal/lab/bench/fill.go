@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,26 +36,24 @@ func teams(size results.Size) (names []string) {
 // fill makes a settled cluster with the fewest writes. It writes each ReplicaSet and its bound pods itself, as the
 // controllers and the scheduler would. Those then take over, and write the statuses and the endpoints.
 func (b *bench) fill(ctx context.Context, s *stage.Stage, size results.Size) error {
-	for _, team := range teams(size) {
-		if err := s.EnsureNamespace(ctx, team); err != nil {
-			return err
-		}
+	namespaces := teams(size)
+	if err := write(ctx, len(namespaces), func(ctx context.Context, i int) error { return s.EnsureNamespace(ctx, namespaces[i]) }); err != nil {
+		return err
 	}
 	if err := s.WithoutControllers(ctx, func() error {
-		writing, ctx := errgroup.WithContext(ctx)
-		writing.SetLimit(writers)
-		for number := 0; number < size.Services && ctx.Err() == nil; number++ {
+		return write(ctx, size.Services, func(ctx context.Context, number int) error {
 			if number%results.FleetSize.Services == 0 {
 				b.say("Writing service %d of %d", number+1, size.Services)
 			}
-			writing.Go(func() error { return service{number: number, of: size}.create(ctx, s.Client()) })
-		}
-		return writing.Wait()
+			return service{number: number, of: size}.create(ctx, s.Client())
+		})
 	}); err != nil {
 		return err
 	}
-	b.say("Waiting for the controllers to catch up")
-	for _, team := range teams(size) {
+	for i, team := range namespaces {
+		if number := i * servicesInATeam; number%results.FleetSize.Services == 0 {
+			b.say("Waiting for the controllers to catch up with service %d of %d", number+1, size.Services)
+		}
 		if err := awaitSettled(ctx, s.Client(), team); err != nil {
 			return err
 		}
@@ -62,20 +61,29 @@ func (b *bench) fill(ctx context.Context, s *stage.Stage, size results.Size) err
 	return nil
 }
 
+// write calls f with each number below count, several at a time, until a call fails.
+func write(ctx context.Context, count int, f func(context.Context, int) error) error {
+	group, writing := errgroup.WithContext(ctx)
+	group.SetLimit(writers)
+	for i := 0; i < count && writing.Err() == nil; i++ {
+		group.Go(func() error { return f(writing, i) })
+	}
+	return cmp.Or(group.Wait(), ctx.Err())
+}
+
 // awaitSettled waits until every Deployment of a namespace is available in full, and has its endpoints.
 func awaitSettled(ctx context.Context, c client.Client, namespace string) error {
 	var deployments appsv1.DeploymentList
 	var endpoints discoveryv1.EndpointSliceList
 	cached := &client.ListOptions{Namespace: namespace, Raw: &metav1.ListOptions{ResourceVersion: "0"}}
-	err := wait.PollUntilContextTimeout(ctx, 2*time.Second, 3*patience, true, func(ctx context.Context) (bool, error) {
-		if err := errors.Join(c.List(ctx, &deployments, cached), c.List(ctx, &endpoints, cached)); err != nil {
-			return false, err
-		}
-		return len(deployments.Items) == servicesInATeam && len(endpoints.Items) >= servicesInATeam &&
+	var failed error // a busy API server may fail a call, which is no reason to lose the fleet
+	err := wait.PollUntilContextTimeout(ctx, 2*time.Second, 6*patience, true, func(ctx context.Context) (bool, error) {
+		failed = errors.Join(c.List(ctx, &deployments, cached), c.List(ctx, &endpoints, cached))
+		return failed == nil && len(deployments.Items) == servicesInATeam && len(endpoints.Items) >= servicesInATeam &&
 			!slices.ContainsFunc(deployments.Items, func(d appsv1.Deployment) bool { return d.Status.AvailableReplicas != *d.Spec.Replicas }), nil
 	})
 	if err != nil {
-		return fmt.Errorf("waiting for the services of %s to settle: %w", namespace, err)
+		return fmt.Errorf("waiting for the services of %s to settle: %w", namespace, errors.Join(err, failed))
 	}
 	return nil
 }

@@ -117,24 +117,33 @@ func (r Results) evaluation() (string, bool) {
 	return fmt.Sprintf("%.1f ms; %.1f ms with as many sick among a tenth of the pods", p99, withFewer), p99 <= 20 && p99 <= 2*withFewer
 }
 
+// settled needs a minute at least, as that is how often a healthy node is scraped.
 func (r Results) settled() (string, bool) {
-	if r.Fleet == nil {
+	if r.Fleet == nil || r.Fleet.RestSeconds < time.Minute.Seconds() {
 		return "", false
 	}
 	cpu, writes := r.Fleet.CPUPercent(), r.Fleet.Writes.BeyondLeases()
-	return fmt.Sprintf("%.1f%% at most; %d other writes", cpu, writes), cpu < 5 && writes == 0
+	return fmt.Sprintf("%.1f%% for the busiest; %d other writes", cpu, writes), cpu < 5 && writes == 0
 }
 
+// storm needs outages of two minutes at least. After a much shorter one, the kubelets alone would be in time.
 func (r Results) storm() (string, bool) {
+	const within = 60
 	if r.Storm == nil || len(r.Storm.Trials) == 0 {
 		return "", false
 	}
-	throttled, slowest, healed := 0, 0.0, true
+	throttled, writes, slowest, healed := 0, 0, 0.0, true
 	for _, t := range r.Storm.Trials {
-		throttled, slowest, healed = throttled+t.Throttled, max(slowest, t.Outcome.Seconds), healed && t.Outcome.Healed
+		if t.OutageSeconds < (2*time.Minute).Seconds() || !t.Outcome.Healed && t.Outcome.Seconds < within {
+			return "", false
+		}
+		throttled, writes = throttled+t.Throttled, max(writes, t.Writes.BeyondLeases())
+		slowest, healed = max(slowest, t.Outcome.Seconds), healed && t.Outcome.Healed
 	}
+	ready := "all Ready"
 	if !healed {
-		return fmt.Sprintf("%d calls got 429; not all Ready", throttled), false
+		ready = "not all Ready"
 	}
-	return fmt.Sprintf("%d calls got 429; all Ready within %.1f s", throttled, slowest), throttled == 0 && slowest <= 60
+	return fmt.Sprintf("%d calls got 429; %s within %.1f s; up to %d writes besides Leases", throttled, ready, slowest, writes),
+		throttled == 0 && healed && slowest <= within
 }

@@ -19,7 +19,7 @@ const (
 
 func fleetOf(size Size, mebibytes, cpu, start float64) *Fleet {
 	return &Fleet{
-		Size: size, Descheduler: Footprint{ResidentMiB: Spread{Mean: 150}}, Writes: Writes{"leases": 90},
+		Size: size, RestSeconds: 60, Descheduler: Footprint{ResidentMiB: Spread{Mean: 150}}, Writes: Writes{"leases": 90},
 		Replicas: []Footprint{{}, {ResidentMiB: Spread{Mean: mebibytes}, CPUPercent: Spread{Mean: cpu}, StartSeconds: start}},
 	}
 }
@@ -35,7 +35,7 @@ func justMet() Results {
 	}
 	return Results{
 		Version: Version, Faults: faults, Fleet: fleetOf(FleetSize, 75, 4.5, 1), Growth: fleetOf(FleetSize.Times(10), 75+2*43200.0/1024, 45, 10),
-		Storm:      &Storm{Trials: []StormTrial{{Outcome: Outcome{Healed: true, Seconds: 60}}, {Outcome: Outcome{Healed: true, Seconds: 5}}}},
+		Storm:      &Storm{Trials: []StormTrial{{OutageSeconds: 120, Outcome: Outcome{Healed: true, Seconds: 60}}, {OutageSeconds: 400, Outcome: Outcome{Healed: true, Seconds: 5}}}},
 		Evaluation: &Evaluation{Cases: []Case{{150_000, 1500, []float64{19, 21}}, {15_000, 1500, []float64{10}}}},
 	}
 }
@@ -61,7 +61,10 @@ func TestEachTargetIsJudgedAtItsBound(t *testing.T) {
 		"another write":              {func(r Results) { r.Fleet.Writes["events"] = 1 }, []int{settled}, Missed},
 		"a 429":                      {func(r Results) { r.Storm.Trials[1].Throttled = 1 }, []int{storm}, Missed},
 		"one slow storm":             {func(r Results) { r.Storm.Trials[0].Outcome.Seconds = 61 }, []int{storm}, Missed},
-		"a storm that is not healed": {func(r Results) { r.Storm.Trials[1].Outcome.Healed = false }, []int{storm}, Missed},
+		"a storm that is not healed": {func(r Results) { r.Storm.Trials[0].Outcome.Healed = false }, []int{storm}, Missed},
+		"a storm that is cut short":  {func(r Results) { r.Storm.Trials[1].Outcome.Healed = false }, []int{storm}, NotMeasured},
+		"a brief outage":             {func(r Results) { r.Storm.Trials[0].OutageSeconds = 119 }, []int{storm}, NotMeasured},
+		"a rest with no scrape":      {func(r Results) { r.Fleet.RestSeconds = 55 }, []int{settled}, NotMeasured},
 		"a shorter limit":            {func(r Results) { r.Faults.LimitSeconds = 60 }, []int{recovery, release, fruitless}, NotMeasured},
 		"a fault left out":           {func(r Results) { r.Faults.Trials[3].Fault = BrokenNode }, []int{recovery, fruitless}, NotMeasured},
 		"less than an hour":          {func(r Results) { r.Faults.Trials[5].Seconds = 3300 }, []int{fruitless}, NotMeasured},
