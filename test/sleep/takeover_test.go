@@ -54,6 +54,15 @@ func letReadSecret(s *story.Story) {
 	awaitLeave(s, stage.User, authorizationv1.ResourceAttributes{Verb: "get", Resource: "secrets", Name: secretName})
 }
 
+// letReadEverySecret applies the manifest that the manual names, until the story ends.
+func letReadEverySecret(s *story.Story) {
+	s.T.Helper()
+	const manifest = "../../deploy/rbac/optional/take-over.yaml"
+	s.Kubectl("apply", "-f", manifest)
+	s.T.Cleanup(func() { s.Kubectl("delete", "-f", manifest) })
+	awaitLeave(s, stage.User, authorizationv1.ResourceAttributes{Verb: "get", Resource: "secrets", Name: secretName})
+}
+
 // leftAsleep furnishes a namespace and puts it to sleep as kube-green does. It gives the portrait from before, and the Secret's version.
 func leftAsleep(s *story.Story) (before, version string) {
 	s.T.Helper()
@@ -197,7 +206,7 @@ func TestUnderACRDThatPrunesTheStatusSutureTakesOverWithNoWriteLoop(t *testing.T
 	s := suite.Begin(t)
 	pruneStatuses(s)
 	before, _ := leftAsleep(s)
-	letReadSecret(s)
+	letReadEverySecret(s)
 	operation := func() string {
 		return s.Kubectl("get", "sleepinfo", nights, "-o", "jsonpath={.status.operation}{.status.state}")
 	}
