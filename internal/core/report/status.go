@@ -105,7 +105,7 @@ func (s Status) Text() string {
 	switch {
 	case s.Leader == nil:
 	case *s.Leader == "":
-		p.row("", "Leader", "none, so nothing is repaired and the records may be stale. Start one: suture run")
+		p.row("", "Leader", "none, so nothing is repaired and the records may be stale. See why: suture doctor")
 	default:
 		p.row("", "Leader", *s.Leader)
 	}
