@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -19,6 +20,13 @@ func (a *app) namespace() (string, error) {
 		return "", fmt.Errorf("read the kubeconfig: %w", err)
 	}
 	return namespace, checkNamespaces(namespace)
+}
+
+// sayWhatWasAssumed keeps a person from taking one quiet namespace for a healthy cluster.
+func (a *app) sayWhatWasAssumed(cmd *cobra.Command, _ []string) {
+	if a.assumed != "" && a.output == "text" && cmd.Flags().Lookup(allNamespacesFlag) != nil {
+		cmd.PrintErrf("\nThat is of namespace %s alone. For all of them, add -A.\n", a.assumed)
+	}
 }
 
 func checkNamespaces(namespaces ...string) error {

@@ -3,6 +3,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -22,11 +23,15 @@ import (
 // requestTimeout bounds each call of a command that is not `run`, unless --request-timeout does.
 const requestTimeout = 30 * time.Second
 
+const allNamespacesFlag = "all-namespaces"
+
 // app is what all commands share.
 type app struct {
 	flags         kubeFlags
 	output        string
 	allNamespaces bool
+	// assumed is the namespace that was surveyed because the flags named none.
+	assumed string
 }
 
 // Main runs a command line, and gives the exit code. An error is one line on stderr.
@@ -41,6 +46,9 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	if err := root.ExecuteContext(ctx); err != nil {
+		if ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))) {
+			err = errors.New("interrupted before it was done")
+		}
 		_, _ = fmt.Fprintln(stderr, "error:", model.Line(err.Error()))
 		return 1
 	}
@@ -67,6 +75,7 @@ Start with "suture diagnose -A". It changes nothing, and needs nothing installed
 			}
 			return nil
 		},
+		PersistentPostRun: a.sayWhatWasAssumed,
 	}
 	a.flags.addTo(root.PersistentFlags())
 	root.PersistentFlags().StringVarP(&a.output, "output", "o", "text", "Output format: text or json; graph also takes dot")
@@ -79,7 +88,7 @@ Start with "suture diagnose -A". It changes nothing, and needs nothing installed
 }
 
 func (a *app) addAllNamespaces(cmd *cobra.Command, usage string) {
-	cmd.Flags().BoolVarP(&a.allNamespaces, "all-namespaces", "A", false, usage)
+	cmd.Flags().BoolVarP(&a.allNamespaces, allNamespacesFlag, "A", false, usage)
 }
 
 func (a *app) connect() (*kube.Cluster, error) {

@@ -39,7 +39,9 @@ func (a *app) survey(ctx context.Context, cluster *kube.Cluster) (*survey, error
 		if namespace, err = a.namespace(); err != nil {
 			return nil, err
 		}
-		namespaces = []string{namespace}
+		if namespaces = []string{namespace}; a.flags.namespace() == "" {
+			a.assumed = namespace
+		}
 	}
 	stalled, err := cluster.Stalled(ctx, namespace)
 	if stalled {

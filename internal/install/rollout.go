@@ -32,7 +32,10 @@ func AwaitReplicas(ctx context.Context, cluster *kube.Cluster, timeout time.Dura
 		ready = s.AvailableReplicas
 		return s.ObservedGeneration == d.Generation && s.Replicas == wanted && s.UpdatedReplicas == wanted && ready == wanted, checkImage(ctx, cluster, d)
 	})
-	if errors.Is(err, context.DeadlineExceeded) {
+	switch {
+	case errors.Is(err, context.Canceled):
+		return ready, errors.New("all is applied, and the wait for the replicas was interrupted; see how they stand with: suture doctor")
+	case errors.Is(err, context.DeadlineExceeded):
 		return ready, fmt.Errorf("all is applied, and after %v the replicas are not all up to date and Ready; see why with: suture doctor", timeout)
 	}
 	return ready, err
