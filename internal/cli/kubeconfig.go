@@ -16,6 +16,8 @@ type kubeFlags struct {
 	clientcmd.ConfigOverrides
 	file   string
 	extras []string
+	// loaded is kept, since a file that is a pipe can be read only once.
+	loaded clientcmd.ClientConfig
 }
 
 func (f *kubeFlags) addTo(flags *pflag.FlagSet) {
@@ -31,6 +33,9 @@ func (f *kubeFlags) addTo(flags *pflag.FlagSet) {
 func (f *kubeFlags) namespace() string { return f.Context.Namespace }
 
 func (f *kubeFlags) loader() clientcmd.ClientConfig {
+	if f.loaded != nil {
+		return f.loaded
+	}
 	rules, overrides := clientcmd.NewDefaultClientConfigLoadingRules(), f.ConfigOverrides
 	rules.ExplicitPath, rules.DefaultClientConfig, overrides.ClusterDefaults = f.file, &clientcmd.DefaultClientConfig, clientcmd.ClusterDefaults
 	extras := map[string][]string{}
@@ -40,7 +45,8 @@ func (f *kubeFlags) loader() clientcmd.ClientConfig {
 			overrides.AuthInfo.ImpersonateUserExtra = extras
 		}
 	}
-	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &overrides)
+	f.loaded = clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &overrides)
+	return f.loaded
 }
 
 // config reads the kubeconfig as kubectl does, but for its habit of trying localhost when there is none.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -52,5 +53,25 @@ func TestTheConnectionsFlagsMeanWhatKubectlsDo(t *testing.T) {
 				t.Errorf("--%s is %+v, want %+v", want.Name, got, want)
 			}
 		})
+	}
+}
+
+func TestAKubeconfigMayComeThroughAPipe(t *testing.T) {
+	out, in, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer out.Close() //nolint:errcheck // it was only read
+	if _, err := in.WriteString(twoContexts); err != nil || in.Close() != nil {
+		t.Fatal(err)
+	}
+	a := &app{flags: kubeFlags{file: fmt.Sprint("/dev/fd/", out.Fd())}}
+	for range 2 {
+		if config, err := a.flags.config(); err != nil || config.BearerToken != "first" {
+			t.Errorf("it gave %v and %v", config, err)
+		}
+		if namespace, err := a.namespace(); namespace != "shop" {
+			t.Errorf("the namespace is %q, with %v", namespace, err)
+		}
 	}
 }
