@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"net/http"
 
+	"k8s.io/client-go/transport"
+
 	"suture.dev/suture/internal/act/record"
 	"suture.dev/suture/internal/act/repair"
 	"suture.dev/suture/internal/evaluate"
@@ -16,20 +18,17 @@ import (
 type lanes struct{ repairs, records, events, ring, admission, runs, inquiries, messages, sleep *kube.Cluster }
 
 func openLanes(cluster *kube.Cluster, monitor *strain.Monitor, metrics *telemetry.Metrics) (l lanes, err error) {
-	open := func(name string, lane kube.Lane) *kube.Cluster {
-		c, failure := cluster.In(lane, func(next http.RoundTripper) http.RoundTripper {
-			return monitor.Observe(metrics.MeterCalls(name, strain.Particular, next))
-		})
-		err = cmp.Or(err, failure)
-		return c
+	through := func(watch transport.WrapperFunc) func(string, kube.Lane) *kube.Cluster {
+		return func(name string, lane kube.Lane) *kube.Cluster {
+			meter := func(next http.RoundTripper) http.RoundTripper {
+				return metrics.MeterCalls(name, strain.Particular, next)
+			}
+			c, failure := cluster.In(lane, transport.Wrappers(meter, watch))
+			err = cmp.Or(err, failure)
+			return c
+		}
 	}
-	unwatched := func(name string, lane kube.Lane) *kube.Cluster {
-		c, failure := cluster.In(lane, func(next http.RoundTripper) http.RoundTripper {
-			return metrics.MeterCalls(name, strain.Particular, next)
-		})
-		err = cmp.Or(err, failure)
-		return c
-	}
+	open, unwatched := through(monitor.Observe), through(nil)
 	l = lanes{
 		repairs: open("repairs", kube.RepairLane), records: open("records", kube.RecordLane), events: open("events", kube.EventLane),
 		// These call what teams name, such as an aggregated API that is down, and that must not stop all healing.

@@ -116,10 +116,4 @@ func (r *Reading) configMap(subject model.Subject) topology.ConfigMapRead {
 }
 
 // few names the first of many.
-func few(names []string) string {
-	const most = 5
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func few(names []string) string { return strings.Join(model.Few(names, 5), ", ") }
