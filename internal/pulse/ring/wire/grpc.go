@@ -16,6 +16,8 @@ const (
 	// MaxReportBytes has room for the longest names of 5,000 nodes, which is the most that Kubernetes supports.
 	MaxReportBytes = 2 << 20
 	maxPulseBytes  = window.MaxTokenBytes + 1<<10
+	// flowBytes is the window of HTTP/2's flow control. To size one itself, gRPC would answer each message with a ping.
+	flowBytes = 1 << 20
 )
 
 // ToLeader is the follower's end of a call to Follow.
@@ -26,7 +28,8 @@ type ToFollower = grpc.BidiStreamingServer[Report, Pulse]
 
 // Serve answers until the Line is cut.
 func (l *Line) Serve(service RingServer) {
-	server := grpc.NewServer(grpc.MaxRecvMsgSize(MaxReportBytes), grpc.ConnectionTimeout(handshakeTimeout))
+	server := grpc.NewServer(grpc.MaxRecvMsgSize(MaxReportBytes), grpc.ConnectionTimeout(handshakeTimeout),
+		grpc.StaticStreamWindowSize(flowBytes), grpc.StaticConnWindowSize(flowBytes))
 	RegisterRingServer(server, service)
 	_ = server.Serve(listener{l, grpcProtocol}) // it ends only with the listener
 	server.Stop()
@@ -44,6 +47,7 @@ func (l *Line) Follow(ctx context.Context, leader Address) (ToLeader, error) {
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return l.dial(ctx, leader, grpcProtocol) }),
 		grpc.WithTransportCredentials(insecure.NewCredentials()), // the connection comes with its TLS
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxPulseBytes)),
+		grpc.WithStaticStreamWindowSize(flowBytes), grpc.WithStaticConnWindowSize(flowBytes),
 	)
 	if err != nil {
 		return nil, fmt.Errorf("call %s: %w", leader, err)
