@@ -7,10 +7,10 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/evaluate"
+	"suture.dev/suture/internal/kube/beat"
 	"suture.dev/suture/internal/sense/probe"
 	"suture.dev/suture/internal/sense/watch"
 )
@@ -25,9 +25,9 @@ func answer(ctx context.Context, view *evaluate.View, watcher *watch.Watcher, lo
 	warn := sync.OnceFunc(func() {
 		log.Warn("dependencies that only a ConfigMap names go unseen, for want of the permission to get configmaps")
 	})
-	go wait.UntilWithContext(ctx, func(ctx context.Context) {
+	go beat.Each(ctx, questionInterval, func() {
 		if apierrors.IsForbidden(watcher.ReadConfigMaps(ctx, view.TakeConfigMaps())) {
 			warn()
 		}
-	}, questionInterval)
+	})
 }

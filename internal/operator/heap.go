@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"suture.dev/suture/internal/kube/beat"
 )
 
 // Go lets garbage grow as large as all that is live before it collects. A replica mostly rests, with a large graph and
@@ -33,12 +35,7 @@ func keepPace(ctx context.Context) {
 	debug.SetGCPercent(usualPercent)
 	p := pacer{looked: time.Now(), ahead: restingBurst}
 	allocated := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	for ticks := time.Tick(lookEvery); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticks:
-		}
+	for beat.Await(ctx, lookEvery) {
 		metrics.Read(allocated)
 		switch rested := p.resting; {
 		case p.look(allocated[0].Value.Uint64(), time.Now()) == rested:

@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/internal/kube"
+	"suture.dev/suture/internal/kube/beat"
 )
 
 const (
@@ -147,7 +148,7 @@ func (r *Registrar) awaitChange(ctx context.Context, changes watch.Interface, bu
 			return open && event.Type != watch.Error
 		case <-ctx.Done():
 			return false
-		case <-time.After(lookEvery):
+		case <-time.After(beat.Until(lookEvery)):
 		}
 	}
 	return true

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hashicorp/raft"
 	"k8s.io/utils/ptr"
 
 	"suture.dev/suture/internal/pulse/ring/wire"
@@ -15,7 +16,7 @@ import (
 )
 
 const (
-	// callEvery is how soon a follower sees that another leads, and calls it.
+	// callEvery is how soon a follower calls the leader again, or a new one.
 	callEvery = 50 * time.Millisecond
 	// backlog is more windows than can be open at once.
 	backlog = 128
@@ -25,8 +26,10 @@ const (
 func (m *member) follow() {
 	failures := complaints{log: m.Log, message: "cannot follow the ring's leader; replicas must be able to dial each other's --ring-address"}
 	for heard := time.Now(); pause(m.life, callEvery); {
-		leader, err := wire.ParseAddress(m.whomToFollow())
+		whom := m.whomToFollow()
+		leader, err := wire.ParseAddress(whom)
 		if err != nil || leader == m.line.Address {
+			m.awaitOtherThan(m.life, whom)
 			heard = time.Now()
 			continue
 		}
@@ -36,7 +39,7 @@ func (m *member) follow() {
 			failures.note(fmt.Errorf("call %s: %w", leader, err))
 			// Each call costs both ends a handshake, and a refusal may last.
 			resting, cancel := context.WithTimeout(m.life, lookEvery)
-			m.awaitOtherThan(resting, leader)
+			m.awaitOtherThan(resting, whom)
 			cancel()
 		}
 	}
@@ -44,8 +47,20 @@ func (m *member) follow() {
 
 func (m *member) whomToFollow() string { return cmp.Or(m.leader(), ptr.Deref(m.hint.Load(), "")) }
 
-func (m *member) awaitOtherThan(ctx context.Context, leader wire.Address) {
-	for pause(ctx, callEvery) && m.whomToFollow() == leader.String() { //nolint:revive // the waiting is the work
+func (m *member) hintAt(leader string) {
+	m.hint.Store(&leader)
+	select {
+	case m.turned <- raft.Observation{}:
+	default:
+	}
+}
+
+func (m *member) awaitOtherThan(ctx context.Context, leader string) {
+	for ctx.Err() == nil && m.whomToFollow() == leader {
+		select {
+		case <-m.turned:
+		case <-ctx.Done():
+		}
 	}
 }
 
@@ -76,7 +91,7 @@ func (f *follower) run(leader wire.Address) (err error) {
 	silence := time.AfterFunc(silenceLimit, func() { end(errors.New("it is silent")) })
 	defer silence.Stop()
 	helpers.Go(func() {
-		f.awaitOtherThan(ctx, leader)
+		f.awaitOtherThan(ctx, leader.String())
 		end(errors.New("another leads"))
 	})
 	if f.call, err = f.line.Follow(ctx, leader); err == nil {

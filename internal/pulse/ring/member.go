@@ -37,6 +37,8 @@ type member struct {
 	reign atomic.Pointer[reign]
 	// hint is the leader that the Lease names, for a member that Raft does not yet speak to.
 	hint atomic.Pointer[string]
+	// turned holds word that the leader or the hint may have changed, for the one goroutine that awaits it.
+	turned chan raft.Observation
 	// levelAt is when its log last had all that the leader had committed.
 	levelAt            atomic.Pointer[time.Time]
 	leaving, dismissed atomic.Bool
@@ -55,12 +57,13 @@ func (r *Ring) seat(state *disk.State) error {
 		state.Close()
 		return fmt.Errorf("it is that of a member at another address, %.100q", state.Address)
 	}
-	m := &member{Ring: r, ring: state.Ring, state: state, line: r.Port.Connect(address.Member, r.Certs), ledger: &ledger{}}
+	m := &member{Ring: r, ring: state.Ring, state: state, line: r.Port.Connect(address.Member, r.Certs), ledger: &ledger{}, turned: make(chan raft.Observation, 1)}
 	m.life, m.end = context.WithCancelCause(context.Background())
 	state.Failed = m.silence
 	if err := disk.Shield(m.startRaft); err != nil {
 		return errors.Join(fmt.Errorf("start Raft: %w", err), m.close())
 	}
+	m.raft.RegisterObserver(raft.NewObserver(m.turned, false, nil))
 	m.working.Go(func() { m.line.Serve(service{member: m}) })
 	m.working.Go(m.rule)
 	m.working.Go(m.follow)

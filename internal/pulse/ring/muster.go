@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/raft"
+
+	"suture.dev/suture/internal/kube/beat"
 )
 
 // change is one change to Raft's configuration, which allows only one at a time.
@@ -126,10 +128,10 @@ func (m muster) change(s step, server raft.Server) change {
 
 // tendMembers makes each change that is due, until the reign ends.
 func (r *reign) tendMembers() {
-	for wait := pulseEvery; pause(r.ctx, wait); {
+	for wait := beat.Until(pulseEvery); pause(r.ctx, wait); {
 		c, due := r.roster.next()
 		// A change that fails is decided again.
-		if wait = pulseEvery; due && await(r.ctx, func() raft.Future { return c.make(r.raft) }) == nil {
+		if wait = beat.Until(pulseEvery); due && await(r.ctx, func() raft.Future { return c.make(r.raft) }) == nil {
 			r.Log.Info(string(c.step), "replica", c.replica, "member", string(c.address), "voters", countVoters(r.servers()))
 			wait = 0
 		}

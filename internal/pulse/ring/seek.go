@@ -101,7 +101,7 @@ func (s *seeker) look(ctx context.Context) error {
 	led := ours && m.leader() != "" && m.raft.CurrentTerm() >= holder.Roll.Term
 	switch {
 	case led, ours && !stale:
-		m.hint.Store(&holder.Roll.Leader)
+		m.hintAt(holder.Roll.Leader)
 		return nil
 	case free && m != nil && m.leader() != "": // its leader will take the Lease again
 		return nil
@@ -152,7 +152,7 @@ func (s *seeker) join(holder lease.Holder) error {
 		return err
 	}
 	m := s.member.Load()
-	m.hint.Store(&holder.Roll.Leader)
+	m.hintAt(holder.Roll.Leader)
 	s.Log.Info("joining the ring", "epoch", m.ring.Epoch, "member", m.id(), "leader", model.Line(holder.Identity))
 	return nil
 }

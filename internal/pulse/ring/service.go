@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/kube/beat"
 	"suture.dev/suture/internal/pulse/ring/wire"
 )
 
@@ -92,7 +93,7 @@ func (r *reign) stream(ctx context.Context, call wire.ToFollower) error {
 	pulse := func(token string, age time.Duration) error {
 		return call.Send(&wire.Pulse{Committed: r.raft.CommitIndex(), Seated: seats(r.servers(), follower), Token: token, AgeMillis: uint32(age.Milliseconds())})
 	}
-	for ticks := time.Tick(pulseEvery); ; {
+	for due := time.NewTimer(beat.Until(pulseEvery)); ; {
 		open, posted := r.Board.Open()
 		for _, p := range open {
 			if p.Fence != r.signer.Fence || p.Serial <= sent {
@@ -105,7 +106,8 @@ func (r *reign) stream(ctx context.Context, call wire.ToFollower) error {
 		}
 		select {
 		case <-posted:
-		case <-ticks:
+		case <-due.C:
+			due.Reset(beat.Until(pulseEvery))
 			if err := pulse("", 0); err != nil {
 				return err
 			}

@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"sync"
 	"time"
+
+	"suture.dev/suture/internal/kube/beat"
 )
 
 const (
@@ -75,7 +77,7 @@ func (p *Prober) Run(ctx context.Context) {
 	defer r.watching.Wait()
 	for ctx.Err() == nil {
 		r.follow(ctx, p.Wanted())
-		r.deliverFor(ctx, askEvery)
+		r.deliverFor(ctx, beat.Until(askEvery))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
+	"suture.dev/suture/internal/kube/beat"
 )
 
 const (
@@ -73,7 +74,7 @@ func (s *schedule) run(ctx context.Context) {
 		for l := range s.waiting {
 			s.fill(ctx, l)
 		}
-		s.deliverFor(ctx, askEvery)
+		s.deliverFor(ctx, beat.Until(askEvery))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
+	"suture.dev/suture/internal/kube/beat"
 )
 
 const (
@@ -85,7 +86,7 @@ func repeat(ctx context.Context, trouble func() bool, work func()) {
 		work()
 		sleep(ctx, often-time.Since(began))
 		for !hurry && ctx.Err() == nil && time.Since(began) < centralEvery && !trouble() {
-			sleep(ctx, askEvery)
+			sleep(ctx, beat.Until(askEvery))
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
+	"suture.dev/suture/internal/kube/beat"
 )
 
 const (
@@ -36,7 +37,7 @@ func (m *Monitor) Run(ctx context.Context, dryRun func(context.Context) error, t
 	var wasSick bool
 	var tried time.Time
 	told := causes{}
-	for ticks := time.Tick(lookInterval); ctx.Err() == nil; {
+	for ctx.Err() == nil {
 		state := m.State()
 		if sick := state.Sick != ""; sick != wasSick {
 			wasSick = sick
@@ -48,10 +49,7 @@ func (m *Monitor) Run(ctx context.Context, dryRun func(context.Context) error, t
 			m.try(ctx, dryRun, told)
 			continue
 		}
-		select {
-		case <-ticks:
-		case <-ctx.Done():
-		}
+		beat.Await(ctx, lookInterval)
 	}
 }
 

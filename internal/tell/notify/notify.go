@@ -10,10 +10,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
-
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/kube/beat"
 )
 
 // interval is how often the records are read.
@@ -62,7 +61,7 @@ func (n *Notifier) Serve(term context.Context) {
 	defer n.Meter.Undelivered(0)
 	defer running.Wait()
 	couriers := map[model.Ref]context.CancelFunc{}
-	wait.UntilWithContext(term, func(context.Context) {
+	beat.Each(term, interval, func() {
 		destinations := n.View.Destinations()
 		if len(destinations) > 0 {
 			n.troubles.Store(n.View.Troubles())
@@ -83,5 +82,5 @@ func (n *Notifier) Serve(term context.Context) {
 			}
 		}
 		n.Meter.Undelivered(undelivered)
-	}, interval)
+	})
 }
