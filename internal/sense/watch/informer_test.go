@@ -25,7 +25,7 @@ func podJSON(pod string) string {
 	return fmt.Sprintf(`{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "%c", "uid": "%c", "resourceVersion": "%c"}}`, pod[0], pod[1], pod[2])
 }
 
-// expiring is an API server whose first watch expires, and hides the change from one state to the next.
+// expiring is an API server whose first watch expires, and hides the change from one state to the next. A list has two pages.
 type expiring struct {
 	streams bool
 	states  [2][]string
@@ -40,8 +40,11 @@ func (s *expiring) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		pods = append(pods, podJSON(pod))
 	}
 	switch query := r.URL.Query(); {
+	case query.Has("continue"):
+		_, _ = io.WriteString(w, `{"metadata": {"resourceVersion": "1"}, "items": [`+strings.Join(pods[2:], ",")+`]}`)
+		return
 	case !query.Has("watch"):
-		_, _ = io.WriteString(w, `{"metadata": {"resourceVersion": "1"}, "items": [`+strings.Join(pods, ",")+`]}`)
+		_, _ = io.WriteString(w, `{"metadata": {"resourceVersion": "1", "continue": "rest"}, "items": [`+strings.Join(pods[:2], ",")+`]}`)
 		return
 	case query.Has("sendInitialEvents") && !s.streams:
 		w.WriteHeader(http.StatusBadRequest)
