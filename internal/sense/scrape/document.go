@@ -56,7 +56,15 @@ func (d document) within(opening json.Delim, each func() error) error {
 	return err
 }
 
-func (d document) skip() error { return d.Decode(new(json.RawMessage)) }
+// skip gives the decoder nowhere to put a value. It says so once it has checked the value, which it then neither reads
+// again nor copies; and most of a summary is skipped.
+func (d document) skip() error {
+	err := d.Decode((*json.RawMessage)(nil))
+	if _, nowhere := errors.AsType[*json.InvalidUnmarshalError](err); nowhere {
+		return nil
+	}
+	return err
+}
 
 // pieces keeps a decoder from reading far beyond what it has used, since it buffers each value whole.
 type pieces struct {

@@ -38,7 +38,7 @@ func samples(reply io.Reader, names []string, take func(*sample) error) error {
 	lines.Split(wholeLines)
 	var s sample
 	for lines.Scan() {
-		line := bytes.TrimLeft(lines.Bytes(), blanks)
+		line := unindented(lines.Bytes())
 		name := line[:bytes.IndexAny(line, "{ \t\n")]
 		i := slices.IndexFunc(names, func(wanted string) bool { return wanted == string(name) })
 		if i < 0 {

@@ -78,9 +78,17 @@ func (s *sample) readLabel(text []byte) (rest []byte, sound bool) {
 	return rest, len(name) > 0 && equals && sound && utf8.Valid(value)
 }
 
+// unindented is called several times for each label, and bytes.TrimLeft would make a set of the blanks each time.
+func unindented(text []byte) []byte {
+	for len(text) > 0 && (text[0] == ' ' || text[0] == '\t') {
+		text = text[1:]
+	}
+	return text
+}
+
 // after passes over blanks, and then over a mark if that is next.
 func after(text []byte, mark byte) (rest []byte, found bool) {
-	if text = bytes.TrimLeft(text, blanks); len(text) > 0 && text[0] == mark {
+	if text = unindented(text); len(text) > 0 && text[0] == mark {
 		return text[1:], true
 	}
 	return text, false
@@ -101,9 +109,9 @@ func quoted(text []byte) (inside, rest []byte, found bool) {
 
 // word gives the next, and what follows the blanks after it.
 func word(text []byte) (first, rest []byte) {
-	text = bytes.TrimLeft(text, blanks)
+	text = unindented(text)
 	if end := bytes.IndexAny(text, blanks); end >= 0 {
-		return text[:end], bytes.TrimLeft(text[end:], blanks)
+		return text[:end], unindented(text[end:])
 	}
 	return text, nil
 }
