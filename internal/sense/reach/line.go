@@ -55,24 +55,25 @@ type verdict struct {
 var answered = verdict{answer: topology.Answered}
 
 func (l *line) check(ctx context.Context) verdict {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
+	deadline := time.Now().Add(timeout)
 	if l.conn != nil {
-		return l.exchange(ctx)
+		return l.exchange(deadline)
 	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
 	if err := l.connect(ctx); err != nil {
 		return judge(err, verdict{void: true})
 	}
 	// The machine has accepted, so it is there. The exchange only makes a connection to keep.
-	l.exchange(ctx)
+	l.exchange(deadline)
 	return answered
 }
 
-func (l *line) exchange(ctx context.Context) verdict {
-	conn := l.conn.NetConn()
-	stop := context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) }) // it fails only once closed
+func (l *line) exchange(deadline time.Time) verdict {
+	_ = l.conn.SetDeadline(deadline)      // it fails only once closed, and then so does the request
+	defer l.conn.SetDeadline(time.Time{}) //nolint:errcheck // the same; one that is left would wake the process
 	heard, err := l.ask()
-	if !stop() || err != nil {
+	if err != nil {
 		l.hangUp()
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "remote error" {
