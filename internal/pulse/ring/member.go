@@ -94,7 +94,7 @@ func (m *member) startRaft() (err error) {
 			return err
 		}
 	}
-	m.raft, err = raft.NewRaft(config, m.ledger, m.state, m.state, m.state.Snapshots, transport)
+	m.raft, err = raft.NewRaft(config, m.ledger, m.state, m.state, m.state.Snapshots, &inStep{NetworkTransport: transport})
 	return err
 }
 

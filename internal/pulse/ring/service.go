@@ -93,8 +93,8 @@ func (r *reign) stream(ctx context.Context, call wire.ToFollower) error {
 	pulse := func(token string, age time.Duration) error {
 		return call.Send(&wire.Pulse{Committed: r.raft.CommitIndex(), Seated: seats(r.servers(), follower), Token: token, AgeMillis: uint32(age.Milliseconds())})
 	}
+	open, posted := r.Board.Open()
 	for due := time.NewTimer(beat.Until(pulseEvery)); ; {
-		open, posted := r.Board.Open()
 		for _, p := range open {
 			if p.Fence != r.signer.Fence || p.Serial <= sent {
 				continue
@@ -106,6 +106,7 @@ func (r *reign) stream(ctx context.Context, call wire.ToFollower) error {
 		}
 		select {
 		case <-posted:
+			open, posted = r.Board.Open()
 		case <-due.C:
 			due.Reset(beat.Until(pulseEvery))
 			if err := pulse("", 0); err != nil {
