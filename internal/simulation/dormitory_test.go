@@ -181,6 +181,9 @@ func (w *world) storeSleeper(action model.Action, a *app, o *unstructured.Unstru
 	was := a.replicas
 	_, err := fmt.Sscan(field.Get(o.Object, "/spec/replicas"), &a.replicas)
 	w.must(err)
+	if a.wanted == 0 && a.replicas == a.saved { // a person scaled it up and down again, and left it as sleep had
+		a.wanted = a.saved
+	}
 	a.savedState, a.saved, a.woke, a.sleptOn = o.GetAnnotations()[v1alpha1.SavedAnnotation], 0, w.now(), a.generation
 	if state, err := saved.Decode(a.savedState); err == nil {
 		_, err = fmt.Sscan(state.Changes[0].From, &a.saved)

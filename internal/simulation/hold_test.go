@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -26,9 +27,22 @@ func (w *world) checkHolds(holds []model.Hold) {
 		}
 		w.hold(h.Workload,
 			promise{"a hold is short", h.Until.Sub(now) <= policy.HoldFor+policy.WindowSlack},
-			promise{"a hold is followed by a rest", len(ends) == 0 || now.Sub(ends[len(ends)-1]) >= policy.HoldRest})
+			promise{"a hold is followed by a rest", len(ends) == 0 || now.Sub(ends[len(ends)-1]) >= policy.HoldRest || w.fizzled(key)})
 		w.holdEnds[key] = append(ends, h.Until)
 	}
+}
+
+// fizzled is true if the last hold on a workload's pods saw none removed, and may have stood only while a slow write was to say so.
+func (w *world) fizzled(key holdOf) bool {
+	began := w.holdEnds[key][len(w.holdEnds[key])-1].Add(-policy.HoldFor)
+	removed := slices.ContainsFunc(w.evictions[key.workload], func(at time.Time) bool { return !at.Add(w.skew).Before(began) })
+	return key.on == model.HoldPods && w.lastSlowWrite.After(began) && !removed
+}
+
+// forgetHolds is for a record that goes or begins, since the rest after a hold is kept there.
+func (w *world) forgetHolds(subject model.Subject) {
+	delete(w.holdEnds, holdOf{subject, model.HoldPods})
+	delete(w.holdEnds, holdOf{subject, model.HoldScaleUp})
 }
 
 func (w *world) held(a *app, on model.HoldKind) bool {

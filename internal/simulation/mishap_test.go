@@ -24,6 +24,8 @@ const (
 	outlastsWindow mishap = "a write is held up for longer than a window"
 )
 
+var delays = map[mishap]time.Duration{diesMeanwhile: 6 * time.Second, isSlow: 4 * time.Second, outlastsWindow: 20 * time.Second}
+
 var (
 	errDead    = errors.New("this replica is dead")
 	errNoReply = errors.New("there was no reply")
@@ -49,7 +51,10 @@ func (r *replica) write(ctx context.Context, land func() error) error {
 	if m == diesBefore || m == diesMeanwhile {
 		r.killSuture(r.downtime())
 	}
-	r.linger(map[mishap]time.Duration{diesMeanwhile: 6 * time.Second, isSlow: 4 * time.Second, outlastsWindow: 20 * time.Second}[m])
+	if delay := delays[m]; delay > 0 {
+		r.lastSlowWrite = time.Now().Add(delay)
+		r.linger(delay)
+	}
 	err := errNoReply
 	if deadline, set := ctx.Deadline(); r.etcdStopped {
 		r.unanswered++

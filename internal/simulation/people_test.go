@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/api/v1alpha1"
+	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube/translate"
@@ -44,9 +45,15 @@ func (w *world) discard(subject model.Subject) {
 }
 
 func (w *world) removeTaint(n *node) {
-	if n.tainted() {
-		n.untaint()
-		w.handsOff[n.Name] = w.now()
+	if !n.tainted() {
+		return
+	}
+	n.untaint()
+	// One that Suture never learned had landed, or has finished with, leaves no sign when it goes.
+	for _, claimant := range []model.Subject{n.subject(), rackNamed(n.rack())} {
+		if !journal.Read(w.recordOf(claimant).Journal, time.Now()).Cordon.Tainted[n.Name].IsZero() && w.flows[ofNodes] == level {
+			w.handsOff[n.Name] = w.now()
+		}
 	}
 }
 

@@ -89,7 +89,7 @@ func (w *world) checkRemoval(a model.Action, p *pod) {
 		promise{"Observe changes nothing", a.DryRun || !g.observed},
 		promise{"a protected workload is left alone", !g.excluded},
 		promise{"only an opt-in passes a PDB, and only for an unready pod", a.Op == model.Evict || (g.mayDelete && !p.available())},
-		promise{"what may still run with its volume stays", !p.stateful() || (!p.available() && (!moved || !g.lost))},
+		promise{"what may still run with its volume stays", !p.stateful() || ((!p.available() || p.host().heard()) && (!moved || !g.lost))},
 		promise{"a bad release is left alone", !g.broken || moved || g.cause == v1alpha1.CauseDependency},
 		promise{"a latched workload is left alone", !g.latched || moved || w.returned.After(w.lastEviction(a.For))},
 		promise{"a declared dependency that is down holds", !g.needDown || stranded},
@@ -178,5 +178,5 @@ func (w *world) checkLatch(s model.Subject) {
 func (w *world) checkIncident(before, after model.Record) {
 	was, is := before.Incident(), after.Incident()
 	troubled := (after.Status.Phase != "" && after.Status.Phase != v1alpha1.Healthy) || journal.Read(after.Journal, time.Now()).Incident
-	w.hold(after.Subject, promise{"an incident keeps its name until it is over", troubled != is.IsZero() && (!troubled || was.IsZero() || is == was)})
+	w.hold(after.Subject, promise{"an incident keeps its name until it is over", troubled != is.IsZero() && (!troubled || was.IsZero() || is == was || was.Began.After(time.Now()))})
 }

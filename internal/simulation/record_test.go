@@ -50,6 +50,10 @@ func (w *world) edit(subject model.Subject, edit func(client.Object)) {
 		h.SetUID(types.UID(w.nextVersion()))
 		h.SetCreationTimestamp(w.stamp())
 		w.records[subject] = &filed{object: h}
+		w.forgetHolds(subject)
+	}
+	if w.flows[ofPods] != level { // so what it writes of its attempts may be wrong
+		delete(w.underWay, w.app(subject))
 	}
 	f := w.records[subject]
 	edit(f.object)

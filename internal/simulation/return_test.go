@@ -184,3 +184,18 @@ func TestTimingNeverSuggestsThatAServerNeedsItsOwnClient(t *testing.T) {
 		})
 	}
 }
+
+func TestAReturnThatWasStoredByAClockThatWasAheadHoldsNoClient(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		db := w.database("db")
+		client := w.clients(1, db, declaring("db"))[0]
+		w.scale(db, 0)
+		w.pass(6 * time.Minute)
+		w.killSuture(30 * time.Second)
+		w.records[client.Subject].record.Status.Dependencies[0].ReturnedAt = model.Second(time.Now().Add(2 * time.Hour))
+		w.scale(db, 1)
+		w.pass(3 * time.Minute)
+		w.expect(client, v1alpha1.Healthy, model.ReasonHealthy, 1)
+	})
+}

@@ -68,3 +68,20 @@ func TestARecordThatIsOutOfSightIsNotJudged(t *testing.T) {
 		}
 	})
 }
+
+func TestAPodThatOnlySeemsSickIsNotLookedAtEverySecond(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		web := w.steady("web", 2)
+		web.pods[0].wedged = true
+		w.pass(5 * time.Second)
+		w.setFlow(ofPods, stale)
+		web.pods[0].wedged = false
+		w.pass(2 * time.Minute)
+		w.expect(web, v1alpha1.Deferred, model.ReasonBackOff, 0)
+		before := w.version
+		if w.pass(3 * time.Minute); w.version-before > 20 {
+			t.Errorf("there were %d writes", w.version-before)
+		}
+	})
+}

@@ -46,6 +46,8 @@ type witness struct {
 	// lastRealWrite leaves out those for dry runs, which Observe repeats for as long as there is something that it would do.
 	lastWrite, lastRealWrite time.Time
 	lastWritten              model.Subject
+	// lastSlowWrite is the end of the latest that was held up.
+	lastSlowWrite time.Time
 	// unanswered counts the writes that were tried while etcd was stopped.
 	unanswered int
 	// returned is the last time at which a dependency was still away.
@@ -134,8 +136,7 @@ func (w *world) forget(subject model.Subject) {
 	delete(w.latched, subject)
 	delete(w.handsOff, subject.Name)
 	delete(w.underWay, w.app(subject))
-	delete(w.holdEnds, holdOf{subject, model.HoldPods})
-	delete(w.holdEnds, holdOf{subject, model.HoldScaleUp})
+	w.forgetHolds(subject)
 	for n, charged := range w.taintedFor {
 		if charged == subject {
 			delete(w.taintedFor, n)

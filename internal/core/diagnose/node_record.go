@@ -17,6 +17,7 @@ func (h *host) chronicle() {
 	h.closeIntents()
 	switch {
 	case h.acquittal.Holds():
+		h.reconcile(model.StepCordonNode, h) // a person may have come to the taint first
 		h.resolve(v1alpha1.CauseNode, h.acquittal, h.grounds...)
 	case h.blamed && !h.state.Cordon.Blamed():
 		h.note(model.Entry{Action: model.StepCordonNode, Outcome: model.Noted, Cause: v1alpha1.CauseNode, Reason: model.ReasonBlamed, Message: h.summary(), Grounds: h.grounds})

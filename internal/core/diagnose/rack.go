@@ -81,14 +81,14 @@ func (r *rack) holds() bool {
 func (r *rack) chronicle() {
 	r.closeIntents()
 	r.cordoned = len(r.state.Cordon.Tainted) > 0
+	if r.cordoned {
+		r.reconcile(model.StepCordonRack, r.members...)
+	}
 	if !r.blamed {
 		r.resolve(v1alpha1.CauseRack, model.Verdict{Reason: model.ReasonCleared, Message: fmt.Sprintf("Fewer than %d of its nodes are still blamed.", policy.RackNodes)})
 	} else if !r.state.Cordon.Blamed() {
 		r.note(model.Entry{Action: model.StepCordonRack, Outcome: model.Noted, Cause: v1alpha1.CauseRack, Reason: model.ReasonBlamed, Message: fmt.Sprintf(
 			"%s Being in the rack correlates with blast radius, at r = %.2f.", r.summary(), r.correlation())})
-	}
-	if r.blamed && r.cordoned {
-		r.reconcile(model.StepCordonRack, r.members...)
 	}
 	if a := r.patient.Record.Approval; a != nil {
 		r.note(r.approval(a))

@@ -72,6 +72,9 @@ func (c *Case) rebuffed(last journal.Rebuff, n int) model.Verdict {
 		n = 0 // the mode has changed to Enforce
 	case last.Outcome == model.NotDone:
 		n-- // once is an accident, such as a restart of Suture
+	case last.Outcome == model.RecoveredByItself: // more than once, it is the watch that is behind
+		n--
+		last.Reason, last.Message = model.ReasonBackOff, "More than once, a pod that seemed sick was Ready when Suture came to it. It waits before it looks again."
 	}
 	if n > 0 {
 		if until := c.retryAt(last.Ended, n); c.Now.Before(until) {

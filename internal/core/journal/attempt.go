@@ -30,9 +30,9 @@ func isOpen(e *model.Entry) bool {
 	return e.Outcome == model.Intended || e.Outcome == model.Replacing
 }
 
-// isRebuff is true of an attempt that left every pod where it was, though they were still sick.
+// isRebuff is true of an attempt that left every pod where it was.
 func isRebuff(e *model.Entry) bool {
-	return e.Outcome == model.Blocked || e.Outcome == model.Observed || e.Outcome == model.NotDone
+	return e.Outcome == model.Blocked || e.Outcome == model.Observed || e.Outcome == model.NotDone || e.Outcome == model.RecoveredByItself
 }
 
 // Rebuff is what counts of such an attempt.

@@ -118,6 +118,9 @@ func (w *wiring) recall(d model.Dependency) model.Dependency {
 	case d.State == model.Unprobed && returned.IsZero():
 		d.State, d.Words = model.Down, "a replica last found it so"
 	case d.State == model.Unprobed || (d.State == model.Up && d.Fell.IsZero()):
+		if returned.After(w.now) { // by a clock that was ahead
+			returned = time.Time{}
+		}
 		d.State, d.Fell, d.Since = model.Up, status.Since.Time, cmp.Or(returned, d.Since, w.firstSeen(d.Subject))
 	}
 	return d
