@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/model"
@@ -44,7 +45,7 @@ type app struct {
 	unprobed bool
 
 	broken map[string]bool // by revision
-	// stuck stops the controller from creating pods in silence, and a quota, from the time overQuota, with a condition.
+	// stuck stops the controller from creating pods in silence, and a quota, from the time overQuota, with a condition or an Event.
 	stuck     bool
 	overQuota time.Time
 	// No node has room for a new pod that is tooBig, and none can start a container that lacksSecret.
@@ -115,10 +116,18 @@ func (a *app) events() topology.Several {
 	if w.EditedAsleep = w.Asleep && a.generation != a.sleptOn; a.excluded {
 		w.OptOut = v1alpha1.ExcludeMark + "=true"
 	}
-	if !a.overQuota.IsZero() && len(a.pods) < a.replicas {
-		w.Obstacle = obstacle.OfCreation(a.Namespace, `pods "app" is forbidden: exceeded quota: compute, requested: pods=1, used: pods=9, limited: pods=9`, a.overQuota)
-	}
 	events := topology.Several{topology.NamespaceSeen{Name: a.Namespace, Labels: map[string]string{"name": a.Namespace}}}
+	if !a.overQuota.IsZero() && len(a.pods) < a.replicas {
+		const refusal = `pods "app" is forbidden: exceeded quota: compute, requested: pods=1, used: pods=9, limited: pods=9`
+		if a.Kind == model.KindDeployment {
+			w.Obstacle = obstacle.OfCreation(a.Namespace, refusal, a.overQuota)
+		} else { // which has no such condition
+			events = append(events, obstacle.OfEvent(&corev1.Event{
+				ObjectMeta: metav1.ObjectMeta{Namespace: a.Namespace}, InvolvedObject: corev1.ObjectReference{Kind: string(a.Kind), Namespace: a.Namespace, Name: a.Name},
+				Type: corev1.EventTypeWarning, Reason: "FailedCreate", Message: refusal, FirstTimestamp: metav1.NewTime(a.overQuota), LastTimestamp: a.stamp(),
+			}))
+		}
+	}
 	if a.Kind != model.KindDeployment {
 		if a.Kind == model.KindStatefulSet {
 			w.Ordinals = &model.Ordinals{}

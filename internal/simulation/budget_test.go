@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
 )
@@ -70,6 +71,21 @@ func (w *world) taintedRacks() map[string]bool {
 		}
 	}
 	return racks
+}
+
+// taintedForAnotherRack leaves out a node that has outlasted its rack's blame, and keeps its taint in its own right.
+func (w *world) taintedForAnotherRack(rack model.Subject) bool {
+	for n, charged := range w.taintedFor {
+		if n.tainted() && charged.Kind == model.KindRack && charged != rack && slices.Contains(w.nodes, n) && (w.claims(charged, n) || !w.claims(n.subject(), n)) {
+			return true
+		}
+	}
+	return false
+}
+
+// claims is true if the record of a node or a rack has a node's taint as its own.
+func (w *world) claims(subject model.Subject, n *node) bool {
+	return !journal.Read(w.recordOf(subject).Journal, time.Now()).Cordon.Tainted[n.Name].IsZero()
 }
 
 // taintedNodesInBudget leaves out those that may be lost, and those of a tainted rack.

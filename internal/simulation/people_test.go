@@ -7,7 +7,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"suture.dev/suture/api/v1alpha1"
-	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube/translate"
@@ -50,10 +49,8 @@ func (w *world) removeTaint(n *node) {
 	}
 	n.untaint()
 	// One that Suture never learned had landed, or has finished with, leaves no sign when it goes.
-	for _, claimant := range []model.Subject{n.subject(), rackNamed(n.rack())} {
-		if !journal.Read(w.recordOf(claimant).Journal, time.Now()).Cordon.Tainted[n.Name].IsZero() && w.flows[ofNodes] == level {
-			w.handsOff[n.Name] = w.now()
-		}
+	if w.flows[ofNodes] == level && (w.claims(n.subject(), n) || w.claims(rackNamed(n.rack()), n)) {
+		w.handsOff[n.Name] = w.now()
 	}
 }
 

@@ -114,7 +114,7 @@ func (w *world) checkTaint(a model.Action, n *node) {
 		delete(w.taintedFor, n)
 		return
 	}
-	g, nodes, racks := w.grounds[targetOf(a)], w.taintedNodesInBudget(), w.taintedRacks()
+	g, nodes := w.grounds[targetOf(a)], w.taintedNodesInBudget()
 	ofRack, lost := a.For.Kind == model.KindRack, g.lost || (g.blind && a.Site.Lost)
 	w.hold(a.Target,
 		promise{"it acts inside a window that lists the action", w.permitted(a)},
@@ -122,7 +122,7 @@ func (w *world) checkTaint(a model.Action, n *node) {
 		promise{"a taint that a person has removed stays off", !g.handsOff},
 		promise{"a usable node is left", !g.lastUsable},
 		promise{"the budget for nodes is kept", a.DryRun || ofRack || lost || g.blind || nodes < max(1, len(w.nodes)*g.budgets.NodePercent/100)},
-		promise{"one rack is tainted at a time", a.DryRun || !ofRack || len(racks) == 0 || racks[a.For.Name]},
+		promise{"one rack is tainted at a time", a.DryRun || !ofRack || !w.taintedForAnotherRack(a.For)},
 		promise{"a rack waits for approval", a.DryRun || !ofRack || !g.unapproved})
 	if a.DryRun {
 		return
@@ -177,6 +177,7 @@ func (w *world) checkLatch(s model.Subject) {
 // checkIncident runs at each write to a record. An incident keeps its name, and so its trace, until it is over.
 func (w *world) checkIncident(before, after model.Record) {
 	was, is := before.Incident(), after.Incident()
+	ahead := slices.ContainsFunc(before.Journal, func(e model.Entry) bool { return e.Time.After(time.Now()) })
 	troubled := (after.Status.Phase != "" && after.Status.Phase != v1alpha1.Healthy) || journal.Read(after.Journal, time.Now()).Incident
-	w.hold(after.Subject, promise{"an incident keeps its name until it is over", troubled != is.IsZero() && (!troubled || was.IsZero() || is == was || was.Began.After(time.Now()))})
+	w.hold(after.Subject, promise{"an incident keeps its name until it is over", troubled != is.IsZero() && (!troubled || was.IsZero() || is == was || ahead)})
 }

@@ -330,3 +330,20 @@ func TestAWaitThatRunsFromTheFutureCallsAPerson(t *testing.T) {
 		w.untilEviction(web)
 	})
 }
+
+func TestSoDoesANodesIntentThatIsInTheFuture(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		w.fleet(3, 0, 0)
+		bad := w.nodes[0]
+		w.mishap = func() mishap { return map[bool]mishap{true: losesReply}[w.acting] }
+		bad.deadlock(true)
+		w.untilTainted(bad, true)
+		w.edit(bad.subject(), func(h client.Object) {
+			marks := h.GetAnnotations()
+			marks[v1alpha1.JournalAnnotation] = strings.ReplaceAll(marks[v1alpha1.JournalAnnotation], `"2000-`, `"2001-`)
+		})
+		w.pass(time.Minute)
+		w.expectStanding(bad.subject(), v1alpha1.Deferred, model.ReasonCannotAct)
+	})
+}

@@ -151,3 +151,18 @@ steps: [{name: fall-back, patch: [{path: /data/host, value: spare}]}]`
 		}
 	})
 }
+
+func TestAWakeThatIsDatedAheadSupersedesNoAttempt(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		web := w.steady("web", 1)
+		putToSleep(web)
+		w.pass(time.Minute)
+		wake(web)
+		web.woke = time.Now().Add(2 * time.Hour)
+		w.pass(6 * time.Minute)
+		web.lifetime = 12 * time.Second
+		w.pass(10 * time.Minute)
+		w.expect(web, v1alpha1.DegradedStabilized, model.ReasonLatched, 3)
+	})
+}

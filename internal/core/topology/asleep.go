@@ -9,8 +9,8 @@ import (
 
 // wokeAt prefers a wake that this replica has seen, leader or not, to the time that the workload's object gives.
 func wokeAt(old, w *model.Workload, now time.Time) time.Time {
-	told := w.Woke
-	if told.After(now) {
+	told, ahead := w.Woke, w.Woke.After(now)
+	if ahead {
 		told = now
 	}
 	switch {
@@ -20,6 +20,8 @@ func wokeAt(old, w *model.Workload, now time.Time) time.Time {
 		return told
 	case old.Asleep:
 		return now
+	case ahead && !old.Woke.IsZero(): // or it would wake anew with each change to its status
+		return old.Woke
 	default:
 		return model.Later(old.Woke, told)
 	}
