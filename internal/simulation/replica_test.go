@@ -42,9 +42,6 @@ func (w *world) startSuture() {
 		r.view.Apply(w.recordEvents())
 		r.view.Apply(w.sleepRecordEvents())
 	}
-	if !w.succession && w.skew.Abs() > policy.WindowSlack { // it takes pods' ages from their status
-		clear(w.underWay)
-	}
 	mover := repair.Mover{Paused: r.Paused, Amend: r.amend, Sink: r.hear, Moved: func(m model.Move) { r.note("%s: %s", m.Target.Subject, m.Way) }}
 	r.loop = &evaluate.Loop{
 		View: r.view, Authority: r, Recorder: r, Teller: r, Repairs: r.hire, Writes: r.hire,

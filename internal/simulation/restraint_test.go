@@ -347,3 +347,17 @@ func TestSoDoesANodesIntentThatIsInTheFuture(t *testing.T) {
 		w.expectStanding(bad.subject(), v1alpha1.Deferred, model.ReasonCannotAct)
 	})
 }
+
+func TestAReplacementIsNoOlderThanItsAttemptWhateverItsNodesClockSays(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		web := w.fleet(3, 1, 3)[0]
+		web.pods[0].wedged, web.pods[1].wedged = true, true
+		w.untilEviction(web)
+		for _, n := range w.nodes {
+			n.skew = -time.Hour
+		}
+		w.killSuture(20 * time.Second)
+		w.expectBetween("the next attempt", w.untilEviction(web), 55*time.Second, 75*time.Second)
+	})
+}

@@ -52,11 +52,17 @@ func (c *chart) judgeReplacement(attempt model.Entry, t *model.Target, others []
 	}
 	t.Replacement, t.Ready = new(p.Placement()), p.Timers.BeenReady
 	which := fmt.Sprintf("Pod %s, which replaced %s,", p.Name, t.Name)
+	// After a cold start a pod's timers are by others' clocks, but it can be no older than the attempt.
+	younger := func(d time.Duration) bool { return !c.now.Before(attempt.Time) && c.now.Sub(attempt.Time) < d }
 	switch a := examine(p, c.settings, c.now); {
+	case c.hasBeenSteady(p) && younger(c.settings.SteadyAfter):
+		c.judgeAt(attempt.Time.Add(c.settings.SteadyAfter))
 	case c.hasBeenSteady(p):
 		t.Conclude(model.Succeeded, model.ReasonRepairSucceeded, fmt.Sprintf("%s has stayed Ready on %s for %s.", which, p.Node, model.Span(c.settings.SteadyAfter)))
 	case lapsed(p):
 		c.fail(attempt, t, which+" turned Ready and did not stay so.")
+	case a.sick(c.now) && a.symptom == neverReady && younger(c.settings.StartWithin):
+		c.judgeAt(attempt.Time.Add(c.settings.StartWithin))
 	case a.sick(c.now):
 		c.fail(attempt, t, which+" is sick too: "+a.headline())
 	case p.Ready:
