@@ -89,10 +89,10 @@ func (w *world) claims(subject model.Subject, n *node) bool {
 }
 
 // taintedNodesInBudget leaves out those that may be lost, and those of a tainted rack.
-func (w *world) taintedNodesInBudget() (count int) {
+func (w *world) taintedNodesInBudget(wereLost []*node) (count int) {
 	racks := w.taintedRacks()
 	for n := range w.taintedFor {
-		if n.tainted() && slices.Contains(w.nodes, n) && n.silentFor() < policy.LeaseOverdue && !racks[n.rack()] {
+		if n.tainted() && slices.Contains(w.nodes, n) && n.silentFor() < policy.LeaseOverdue && !slices.Contains(wereLost, n) && !racks[n.rack()] {
 			count++
 		}
 	}

@@ -25,6 +25,8 @@ type grounds struct {
 	hidden, untainted bool
 	replicas          int
 	budgets           policy.Budgets
+	// silent are the nodes that were lost, though they may be back before the call lands.
+	silent []*node
 	// blind is true if Suture could not see what had become of its earlier repairs.
 	blind bool
 	// cause and outage are its own word, from the intent.
@@ -44,6 +46,9 @@ func (r *replica) groundsOf(a model.Action) grounds {
 		removal, removed := r.handsOff[n.Name]
 		g.handsOff, g.cordoned = removed && r.since(removal) < policy.HandsOff, n.Spec.Unschedulable
 		g.lastUsable = n.ready() && n.heard() && !n.firewalled && n.hiddenFromPeers == 0 && !slices.ContainsFunc(r.nodes, func(other *node) bool { return other != n && other.ready() && !other.tainted() })
+	}
+	if a.Op == model.SetTaint {
+		g.silent = slices.DeleteFunc(slices.Clone(r.nodes), func(n *node) bool { return n.silentFor() < policy.LeaseOverdue })
 	}
 	if n := r.node(a.For.Name); n != nil {
 		g.untainted, g.hidden = !n.tainted() && !r.behind(ofNodes), n.firewalled && !n.broken()
@@ -114,7 +119,8 @@ func (w *world) checkTaint(a model.Action, n *node) {
 		delete(w.taintedFor, n)
 		return
 	}
-	g, nodes := w.grounds[targetOf(a)], w.taintedNodesInBudget()
+	g := w.grounds[targetOf(a)]
+	nodes := w.taintedNodesInBudget(g.silent)
 	ofRack, lost := a.For.Kind == model.KindRack, g.lost || (g.blind && a.Site.Lost)
 	w.hold(a.Target,
 		promise{"it acts inside a window that lists the action", w.permitted(a)},

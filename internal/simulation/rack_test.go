@@ -87,6 +87,23 @@ func TestOnlyOneRackIsTaintedAtATime(t *testing.T) {
 	})
 }
 
+func TestSoItIsOfTwoThatAreFoundLostAtOnce(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		w.build(16, 4)
+		w.policy(healWorkloads + "nodes: {mode: Observe, rackLabel: " + rackLabel + "}\nracks: {mode: Enforce}")
+		w.fill(16, 3)
+		w.setFlow(ofServices, cut)
+		for _, n := range w.nodes[:8] {
+			n.unplugged = true
+		}
+		w.pass(time.Minute)
+		w.setFlow(ofServices, level)
+		w.pass(10 * time.Second)
+		w.expectTainted(w.nodes[:4]...)
+	})
+}
+
 func TestBlamedNodesThatAreInNoRackOrAreNotAloneNameNone(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(w *world) {

@@ -92,7 +92,7 @@ func (l *Ledger) Take(a model.Action, cohort *model.Cohort) {
 		if l.Spend(a.For, 1); a.Site != nil {
 			l.sites[a.Site.Name]++
 		}
-	case !a.Site.Lost:
+	case !a.Site.Lost || a.For.Kind == model.KindRack:
 		l.Leave(a.Site.Host)
 		l.Charge(a.For)
 	}
