@@ -27,15 +27,15 @@ func (w *world) checkHolds(holds []model.Hold) {
 		}
 		w.hold(h.Workload,
 			promise{"a hold is short", h.Until.Sub(now) <= policy.HoldFor+policy.WindowSlack},
-			promise{"a hold is followed by a rest", len(ends) == 0 || now.Sub(ends[len(ends)-1]) >= policy.HoldRest || w.fizzled(key)})
+			promise{"a hold is followed by a rest", len(ends) == 0 || now.Sub(ends[len(ends)-1]) >= policy.HoldRest || w.fizzled(key, h.Until.Add(-policy.HoldFor))})
 		w.holdEnds[key] = append(ends, h.Until)
 	}
 }
 
 // fizzled is true if the last hold on a workload's pods saw none removed, and may have stood only while a slow write was to say so.
-func (w *world) fizzled(key holdOf) bool {
+func (w *world) fizzled(key holdOf, next time.Time) bool {
 	began := w.holdEnds[key][len(w.holdEnds[key])-1].Add(-policy.HoldFor)
-	removed := slices.ContainsFunc(w.evictions[key.workload], func(at time.Time) bool { return !at.Add(w.skew).Before(began) })
+	removed := slices.ContainsFunc(w.evictions[key.workload], func(at time.Time) bool { return !at.Add(w.skew).Before(began) && at.Add(w.skew).Before(next) })
 	return key.on == model.HoldPods && w.lastSlowWrite.After(began) && !removed
 }
 
