@@ -19,7 +19,8 @@ type Lane struct {
 // The write budget.
 var (
 	// RepairLane has all of a repair: its intent, its checks, its eviction or taint, and its outcome.
-	RepairLane = Lane{PerSecond: 100, Burst: 200, InFlight: 32}
+	// More at once would only queue at a busy API server, where each then outlasts its window.
+	RepairLane = Lane{PerSecond: 100, Burst: 200, InFlight: 16}
 	// RecordLane has statuses, and the journal entries that go with no repair.
 	RecordLane = Lane{PerSecond: 75, Burst: 150, InFlight: 8}
 	EventLane  = Lane{PerSecond: 25, Burst: 100, InFlight: 4}
