@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -102,6 +103,35 @@ func TestSoItIsOfTwoThatAreFoundLostAtOnce(t *testing.T) {
 		w.pass(10 * time.Second)
 		w.expectTainted(w.nodes[:4]...)
 	})
+}
+
+// Lost nodes are tainted one by one, a moment before their rack is blamed.
+func TestARackDoesNotPutBackATaintThatAPersonHasJustRemoved(t *testing.T) {
+	t.Parallel()
+	for after := 15 * time.Second; after <= 27*time.Second; after += time.Second {
+		simulate(t, func(w *world) {
+			w.build(8, 4)
+			w.policy(healNodes + "racks: {mode: Enforce}")
+			w.fill(8, 3)
+			w.interval = time.Second
+			rack := w.nodes[:4]
+			for _, n := range slices.Backward(rack) {
+				n.heartbeat = time.Time{} // so that it renews its Lease now
+				w.pass(time.Second)
+			}
+			for _, n := range rack {
+				n.unplugged = true
+			}
+			w.pass(after)
+			spared := slices.DeleteFunc(slices.Clone(rack), func(n *node) bool { return !n.tainted() })
+			for _, n := range spared {
+				w.removeTaint(n)
+			}
+			if w.pass(time.Minute); slices.ContainsFunc(spared, (*node).tainted) {
+				w.t.Errorf("of those freed after %s, some are among %v", after, w.taintedNodes())
+			}
+		})
+	}
 }
 
 func TestBlamedNodesThatAreInNoRackOrAreNotAloneNameNone(t *testing.T) {

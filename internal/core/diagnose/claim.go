@@ -68,9 +68,10 @@ func (d *dossier) reconcile(step model.Step, hosts ...*host) {
 	}
 }
 
-// lacksTaint is false while it is not yet sure who has removed a taint that the record claims.
-func (d *dossier) lacksTaint(h *host) bool {
-	return !h.gone && !h.Tainted && (!d.claims(h) || h.TaintsApplied)
+// lacksTaint is false while it is not yet sure who has removed a taint that the node's record claims, or its rack's.
+func (h *host) lacksTaint() bool {
+	claimed := h.claims(h) || (h.rack != nil && h.rack.claims(h))
+	return !h.gone && !h.Tainted && (!claimed || h.TaintsApplied)
 }
 
 func (d *dossier) taint(h *host) model.Action {

@@ -44,7 +44,7 @@ func (h *host) propose() (model.Proposal, bool) {
 	switch {
 	case h.Tainted && !h.blamed && !h.rack.holds():
 		p.Actions = []model.Action{{For: h.Subject, Target: h.Ref, Op: model.SetTaint, Undo: true}}
-	case h.blamed && h.lacksTaint(h) && (h.claims(h) || h.goodSince.IsZero()): // one that has recovered is not tainted after the fact
+	case h.blamed && h.lacksTaint() && (h.claims(h) || h.goodSince.IsZero()): // one that has recovered is not tainted after the fact
 		p.Actions = []model.Action{h.taint(h)}
 	}
 	h.proposeHandOff(&p)

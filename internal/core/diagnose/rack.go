@@ -118,7 +118,7 @@ func (r *rack) propose() (model.Proposal, bool) {
 		return p, true
 	}
 	for _, h := range r.members {
-		if r.lacksTaint(h) && !h.Cordoned && len(p.Actions) < policy.MaxPace {
+		if h.lacksTaint() && !h.Cordoned && len(p.Actions) < policy.MaxPace {
 			p.Actions = append(p.Actions, r.taint(h))
 		}
 	}
