@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,7 +23,9 @@ func (t *Tail) Read(file io.ReaderAt) (Log, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	start := t.offset
-	for decoder := json.NewDecoder(io.NewSectionReader(file, start, math.MaxInt64)); ; {
+	// In a process that simulates many nodes, each read waits its turn behind them all.
+	unread := bufio.NewReaderSize(io.NewSectionReader(file, start, math.MaxInt64), 256<<10)
+	for decoder := json.NewDecoder(unread); ; {
 		var e event
 		switch err := decoder.Decode(&e); {
 		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
