@@ -8,6 +8,7 @@ import (
 
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
+	"suture.dev/suture/internal/kube/ctxwait"
 	"suture.dev/suture/internal/replay"
 	"suture.dev/suture/internal/sense/dump"
 )
@@ -46,7 +47,7 @@ func (a *app) runDiagnose(cmd *cobra.Command, flags replayFlags) error {
 	if err := flags.check(cmd); err != nil {
 		return err
 	}
-	policies, err := interruptibly(cmd.Context(), func() ([]replay.Policy, error) { return replay.ReadPolicies(flags.policies, cmd.InOrStdin()) })
+	policies, err := ctxwait.On(cmd.Context(), func() ([]replay.Policy, error) { return replay.ReadPolicies(flags.policies, cmd.InOrStdin()) })
 	if err != nil {
 		return err
 	}

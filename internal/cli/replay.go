@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"suture.dev/suture/internal/kube/ctxwait"
 	"suture.dev/suture/internal/replay"
 	"suture.dev/suture/internal/sense/dump"
 )
@@ -65,22 +65,5 @@ func (a *app) openFiles(cmd *cobra.Command, flags replayFlags) (source replay.So
 			return source, fmt.Errorf("--at must be an RFC 3339 time, such as 2030-01-31T18:00:00Z, not %q", flags.at)
 		}
 	}
-	return interruptibly(cmd.Context(), files.Open)
-}
-
-// interruptibly lets Ctrl-C end a read that takes no context, as of a terminal or a large file. The read is left to end with the program.
-func interruptibly[T any](ctx context.Context, read func() (T, error)) (none T, _ error) {
-	var value T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		value, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return value, err
-	case <-ctx.Done():
-		return none, ctx.Err()
-	}
+	return ctxwait.On(cmd.Context(), files.Open)
 }

@@ -14,6 +14,7 @@ import (
 
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/report"
+	"suture.dev/suture/internal/kube/ctxwait"
 	"suture.dev/suture/internal/kube/translate"
 	"suture.dev/suture/internal/replay"
 	"suture.dev/suture/internal/sense/dump"
@@ -45,7 +46,7 @@ within --request-timeout, it also shows what would be selected there now.`, dump
 				return err
 			}
 			decisions, unseen := a.selection(cmd.Context(), infos)
-			preview, err := interruptibly(cmd.Context(), func() (document, error) {
+			preview, err := ctxwait.On(cmd.Context(), func() (document, error) {
 				return report.NewSleepPreview(report.NewHeader(instant, unseen), infos, decisions), nil
 			})
 			if err != nil {
@@ -91,7 +92,7 @@ func (a *app) toPreview(cmd *cobra.Command, files []string, name string) ([]mode
 			return nil, err
 		}
 	}
-	infos, err := interruptibly(cmd.Context(), func() ([]model.SleepInfo, error) {
+	infos, err := ctxwait.On(cmd.Context(), func() ([]model.SleepInfo, error) {
 		return replay.ReadSleepInfos(files, cmd.InOrStdin(), a.flags.namespace())
 	})
 	if infos = slices.DeleteFunc(infos, func(i model.SleepInfo) bool { return name != "" && i.Name != name }); err == nil && len(infos) == 0 {

@@ -14,6 +14,7 @@ import (
 	"suture.dev/suture/internal/core/sleep"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube"
+	"suture.dev/suture/internal/kube/ctxwait"
 )
 
 // A preview needs no cluster, so unless --request-timeout is given, it waits only so long for one to answer at all, and then to be read.
@@ -34,7 +35,7 @@ func (a *app) selection(ctx context.Context, infos []model.SleepInfo) (decisions
 	}
 	var f found
 	if err == nil { // a kubeconfig's plugin takes no context
-		f, err = interruptibly(ctx, func() (f found, err error) {
+		f, err = ctxwait.On(ctx, func() (f found, err error) {
 			f.decisions, f.unseen, err = rehearse(ctx, config, infos)
 			return f, err
 		})

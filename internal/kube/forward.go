@@ -14,6 +14,8 @@ import (
 	"k8s.io/client-go/transport/spdy"
 	"k8s.io/streaming/pkg/httpstream"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"suture.dev/suture/internal/kube/ctxwait"
 )
 
 // ErrMayNotForward means that the user lacks the permission to create pods/portforward.
@@ -22,19 +24,7 @@ var ErrMayNotForward = errors.New("you may not create pods/portforward")
 // Forward connects to a port on a pod's own loopback, as kubectl port-forward does, but opens no port on this host.
 // The connection lasts until the context ends, so the context must end.
 func (c *Cluster) Forward(ctx context.Context, pod client.ObjectKey, port uint16) (io.ReadWriter, error) {
-	var stream io.ReadWriter
-	opened := make(chan error, 1)
-	go func() { // client-go's dialers take no context
-		var err error
-		stream, err = c.forward(ctx, pod, port)
-		opened <- err
-	}()
-	select {
-	case err := <-opened:
-		return stream, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	return ctxwait.On(ctx, func() (io.ReadWriter, error) { return c.forward(ctx, pod, port) }) // client-go's dialers take no context
 }
 
 func (c *Cluster) forward(ctx context.Context, pod client.ObjectKey, port uint16) (io.ReadWriter, error) {

@@ -11,6 +11,7 @@ import (
 
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
+	"suture.dev/suture/internal/kube/ctxwait"
 	"suture.dev/suture/internal/kube/obstacle"
 	"suture.dev/suture/internal/pulse/window"
 )
@@ -49,9 +50,7 @@ func (s *surgery) insist(ctx context.Context, try func() (called bool, err error
 		if _, again := errors.AsType[*Unchecked](err); !again || time.Until(s.window.Expires)-pause < lastTry {
 			return called, err
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if ctxwait.For(ctx, pause) != nil {
 			return called, err
 		}
 	}

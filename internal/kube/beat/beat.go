@@ -5,6 +5,8 @@ package beat
 import (
 	"context"
 	"time"
+
+	"suture.dev/suture/internal/kube/ctxwait"
 )
 
 // Until gives the time to the next multiple of a period. It is more than nothing, and the period at most.
@@ -15,11 +17,7 @@ func Until(period time.Duration) time.Duration {
 
 // Await waits for that moment. It is false if the context has ended.
 func Await(ctx context.Context, period time.Duration) bool {
-	select {
-	case <-time.After(Until(period)):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
+	return ctxwait.For(ctx, Until(period)) == nil
 }
 
 // Each looks at once, and then at each such moment, until the context ends.

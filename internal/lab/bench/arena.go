@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"suture.dev/suture/internal/core/policy"
+	"suture.dev/suture/internal/kube/ctxwait"
 	"suture.dev/suture/internal/lab/app"
 	"suture.dev/suture/internal/lab/audit"
 	"suture.dev/suture/internal/lab/bench/results"
@@ -91,7 +92,7 @@ func (a *arena) play(ctx context.Context, t trial, account func(results.Trial, t
 			return err
 		}
 	}
-	if err := sleep(ctx, policy.Defaults().SteadyAfter+2*time.Second+t.pause); err != nil {
+	if err := ctxwait.For(ctx, policy.Defaults().SteadyAfter+2*time.Second+t.pause); err != nil {
 		return err
 	}
 	a.say("%s %d: striking", t.Fault, t.Number)
@@ -148,7 +149,7 @@ func endure(ctx context.Context, t results.Trial, began time.Time, conclude func
 	length := time.Duration(t.Seconds * float64(time.Second))
 	for passed := time.Duration(0); passed < length; {
 		passed = min(passed+interim, length)
-		if err := sleep(ctx, time.Until(began.Add(passed))); err != nil {
+		if err := ctxwait.For(ctx, time.Until(began.Add(passed))); err != nil {
 			return err
 		}
 		t.Seconds = passed.Seconds()

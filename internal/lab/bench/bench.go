@@ -132,12 +132,3 @@ func (b *bench) save(change func(*results.Results)) error {
 func (b *bench) say(format string, args ...any) {
 	_, _ = fmt.Fprintf(b.Progress, "%s %s\n", time.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...))
 }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
-}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"suture.dev/suture/internal/kube/ctxwait"
 	"suture.dev/suture/internal/lab/bench/results"
 	"suture.dev/suture/internal/lab/cluster"
 	"suture.dev/suture/internal/lab/programs"
@@ -89,7 +90,7 @@ func (b *bench) runLanes(ctx context.Context, c *conditions, a *arena) error {
 	var running sync.WaitGroup
 	for i, l := range lanes {
 		running.Go(func() {
-			if sleep(ctx, l.delay) != nil {
+			if ctxwait.For(ctx, l.delay) != nil {
 				return
 			}
 			for _, t := range l.trials {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"suture.dev/suture/internal/kube/ctxwait"
 	"suture.dev/suture/internal/lab/bench/results"
 	"suture.dev/suture/internal/lab/cluster"
 	"suture.dev/suture/internal/lab/programs"
@@ -68,7 +69,7 @@ func (b *bench) rest(ctx context.Context, s *stage.Stage, size results.Size, pro
 	}
 	defer descheduler.Stop()
 	b.say("Waiting for %v, and then measuring for %v", b.WarmUp, b.Rest)
-	if err := sleep(ctx, b.WarmUp); err != nil {
+	if err := ctxwait.For(ctx, b.WarmUp); err != nil {
 		return nil, err
 	}
 	ring, err := leaderFirst(ctx, s)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
+	"suture.dev/suture/internal/kube/ctxwait"
 	"suture.dev/suture/internal/lab/bench/results"
 )
 
@@ -27,7 +28,7 @@ func measure(ctx context.Context, subjects []running, length time.Duration) ([]r
 	readings := make([][]reading, len(subjects))
 	began := time.Now()
 	for turn := range length/sampleEvery + 1 {
-		if err := sleep(ctx, time.Until(began.Add(turn*sampleEvery))); err != nil {
+		if err := ctxwait.For(ctx, time.Until(began.Add(turn*sampleEvery))); err != nil {
 			return nil, err
 		}
 		for i, subject := range subjects {

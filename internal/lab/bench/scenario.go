@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"suture.dev/suture/internal/kube/ctxwait"
 	"suture.dev/suture/internal/lab/app"
 	"suture.dev/suture/internal/lab/cluster"
 )
@@ -68,7 +69,7 @@ func outage(clients int, replicas int32, nodes []string, length time.Duration) s
 			if err := s.db.Scale(ctx, 0); err != nil {
 				return err
 			}
-			if err := errors.Join(await(ctx, s.db.String()+" to stop", func() bool { return !s.db.Serves() }), sleep(ctx, time.Until(ends))); err != nil {
+			if err := errors.Join(await(ctx, s.db.String()+" to stop", func() bool { return !s.db.Serves() }), ctxwait.For(ctx, time.Until(ends))); err != nil {
 				return err
 			}
 			return s.db.Scale(ctx, 1)

@@ -17,6 +17,7 @@ import (
 
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/policy"
+	"suture.dev/suture/internal/kube/ctxwait"
 	"suture.dev/suture/internal/lab/app"
 	"suture.dev/suture/internal/lab/audit"
 	"suture.dev/suture/internal/lab/cluster"
@@ -143,10 +144,8 @@ func (s *show) missingAccount(ctx context.Context) error {
 func (s *show) wedgedPod(ctx context.Context) error {
 	s.title("A wedged pod: a restart will help")
 	s.sayf("First web's pods must be steady, which is Ready for %s.", model.Span(policy.Defaults().SteadyAfter))
-	select {
-	case <-time.After(time.Until(s.steadyAt)):
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := ctxwait.For(ctx, time.Until(s.steadyAt)); err != nil {
+		return err
 	}
 	s.sayf("Pod %s turns unready. It has no liveness probe, so Kubernetes will leave it that way.", s.webPods[0].Name)
 	if err := s.web.Wedge(s.webPods[0]); err != nil {

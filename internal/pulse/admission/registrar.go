@@ -20,6 +20,7 @@ import (
 
 	"suture.dev/suture/internal/kube"
 	"suture.dev/suture/internal/kube/beat"
+	"suture.dev/suture/internal/kube/ctxwait"
 )
 
 const (
@@ -113,10 +114,7 @@ func (r *Registrar) Keep(ctx context.Context) {
 			r.Log.WarnContext(ctx, "cannot keep the admission webhooks current, so they may refuse repairs; trying again", "error", err)
 		}
 		if forbidden {
-			select {
-			case <-time.After(askAgainAfter):
-			case <-ctx.Done():
-			}
+			_ = ctxwait.For(ctx, askAgainAfter)
 		}
 	}, lookEvery)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/raft"
 	"k8s.io/utils/ptr"
 
+	"suture.dev/suture/internal/kube/ctxwait"
 	"suture.dev/suture/internal/pulse/ring/wire"
 	"suture.dev/suture/internal/pulse/window"
 )
@@ -25,7 +26,7 @@ const (
 // follow keeps a stream to whichever other member leads.
 func (m *member) follow() {
 	failures := complaints{log: m.Log, message: "cannot follow the ring's leader; replicas must be able to dial each other's --ring-address"}
-	for heard := time.Now(); pause(m.life, callEvery); {
+	for heard := time.Now(); ctxwait.For(m.life, callEvery) == nil; {
 		whom := m.whomToFollow()
 		leader, err := wire.ParseAddress(whom)
 		if err != nil || leader == m.line.Address {

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/raft"
+
+	"suture.dev/suture/internal/kube/ctxwait"
 )
 
 // Leave hands over if this replica leads, gives up its place, and wipes its disk. The last to leave frees the Lease, so
@@ -43,7 +45,7 @@ func (m *member) depart(ctx context.Context) {
 		case reign == nil && m.leader() != "", reign != nil && reign.handOver(ctx, "it is leaving"):
 			hoped = time.Now()
 		}
-		if !pause(ctx, callEvery) {
+		if ctxwait.For(ctx, callEvery) != nil {
 			return
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/hashicorp/raft"
 
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/kube/ctxwait"
 	"suture.dev/suture/internal/pulse/ring/disk"
 	"suture.dev/suture/internal/pulse/ring/wire"
 )
@@ -102,7 +103,7 @@ func (m *member) startRaft() (err error) {
 // three; but it looks at once when its timeout is shortened.
 func (m *member) mindSilence() {
 	var noticed time.Time
-	for wait := time.Duration(0); pause(m.life, wait); {
+	for wait := time.Duration(0); ctxwait.For(m.life, wait) == nil; {
 		contact := m.raft.LastContact()
 		if wait = heartbeat - time.Since(contact); wait > 0 {
 			continue

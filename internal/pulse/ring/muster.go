@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/raft"
 
 	"suture.dev/suture/internal/kube/beat"
+	"suture.dev/suture/internal/kube/ctxwait"
 )
 
 // change is one change to Raft's configuration, which allows only one at a time.
@@ -128,7 +129,7 @@ func (m muster) change(s step, server raft.Server) change {
 
 // tendMembers makes each change that is due, until the reign ends.
 func (r *reign) tendMembers() {
-	for wait := beat.Until(pulseEvery); pause(r.ctx, wait); {
+	for wait := beat.Until(pulseEvery); ctxwait.For(r.ctx, wait) == nil; {
 		c, due := r.roster.next()
 		// A change that fails is decided again.
 		if wait = beat.Until(pulseEvery); due && await(r.ctx, func() raft.Future { return c.make(r.raft) }) == nil {

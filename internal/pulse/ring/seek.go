@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/kube/ctxwait"
 	"suture.dev/suture/internal/pulse/lease"
 )
 
@@ -37,7 +38,7 @@ func (r *Ring) Run(ctx context.Context) {
 		if err := s.look(ctx); ctx.Err() == nil {
 			s.failures.note(err)
 		}
-		if !pause(ctx, lookEvery) {
+		if ctxwait.For(ctx, lookEvery) != nil {
 			return
 		}
 	}
@@ -56,7 +57,7 @@ func (s *seeker) bury(ctx context.Context, m *member) {
 	if time.Since(s.buried) > 2*longestRest {
 		s.rest = 0
 	}
-	pause(ctx, s.rest)
+	_ = ctxwait.For(ctx, s.rest)
 	s.rest, s.buried = min(2*max(s.rest, lookEvery), longestRest), time.Now()
 }
 

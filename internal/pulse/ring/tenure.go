@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/kube/ctxwait"
 	"suture.dev/suture/internal/pulse/fence"
 	"suture.dev/suture/internal/pulse/lease"
 )
@@ -29,7 +30,7 @@ var (
 // keepTenure renews the Lease and the fence until the reign ends.
 func (r *reign) keepTenure() {
 	failures := complaints{log: r.Log, message: "the leader cannot renew its Lease and fence, and will try again"}
-	for good, wait := time.Now(), time.Duration(0); pause(r.ctx, wait); {
+	for good, wait := time.Now(), time.Duration(0); ctxwait.For(r.ctx, wait) == nil; {
 		renewed, err := r.renew()
 		switch wait = retryEvery; {
 		case r.ctx.Err() != nil:

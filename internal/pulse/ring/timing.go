@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/raft"
+
+	"suture.dev/suture/internal/kube/ctxwait"
 )
 
 const (
@@ -36,23 +38,8 @@ const (
 	maxMembers = 15
 )
 
-// pause is false if the context has ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
-	return ctx.Err() == nil
-}
-
 // await gives up on Raft, whose calls take no context, when the context ends.
 func await(ctx context.Context, call func() raft.Future) error {
-	done := make(chan error, 1)
-	go func() { done <- call().Error() }()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	_, err := ctxwait.On(ctx, func() (struct{}, error) { return struct{}{}, call().Error() })
+	return err
 }

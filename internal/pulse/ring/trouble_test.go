@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
+	"suture.dev/suture/internal/kube/ctxwait"
 	"suture.dev/suture/internal/pulse/lease"
 )
 
@@ -28,7 +29,7 @@ func TestASlowAPIServerStillLetsALeaderAct(t *testing.T) {
 	var slow atomic.Bool
 	lag := func(ctx context.Context) error {
 		if slow.Load() {
-			pause(ctx, callTimeout*3/8) // so that three calls take longer than one may
+			_ = ctxwait.For(ctx, callTimeout*3/8) // so that three calls take longer than one may
 		}
 		return ctx.Err()
 	}

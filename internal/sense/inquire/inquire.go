@@ -12,6 +12,7 @@ import (
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube"
+	"suture.dev/suture/internal/kube/ctxwait"
 )
 
 const (
@@ -80,9 +81,7 @@ func (in *Inquirer) pursue(ctx context.Context, q model.Inquiry) {
 		if q.Every == 0 && a.Unknown == "" {
 			return
 		}
-		select {
-		case <-time.After(cmp.Or(q.Every, again)):
-		case <-ctx.Done():
+		if ctxwait.For(ctx, cmp.Or(q.Every, again)) != nil {
 			return
 		}
 	}

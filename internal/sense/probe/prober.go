@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"suture.dev/suture/internal/kube/beat"
+	"suture.dev/suture/internal/kube/ctxwait"
 )
 
 const (
@@ -134,22 +135,16 @@ func (r *run) watch(ctx context.Context, address string) {
 			// One lost packet is no outage. The second try must not queue behind those that hang.
 			answer, standing = r.probeIn(ctx, prompt, address)
 		}
-		if !send(ctx, r.answers, answer) {
+		if !ctxwait.ToSend(ctx, r.answers, answer) {
 			return
 		}
-		sleepUntil(ctx, next)
+		_ = ctxwait.For(ctx, time.Until(next))
 	}
-}
-
-func sleepUntil(ctx context.Context, moment time.Time) {
-	ctx, cancel := context.WithDeadline(ctx, moment)
-	defer cancel()
-	<-ctx.Done()
 }
 
 // probeIn waits for room in a lane and probes. It gives the address's new standing.
 func (r *run) probeIn(ctx context.Context, lane standing, address string) (Answer, standing) {
-	if !send(ctx, r.lanes[lane], struct{}{}) {
+	if !ctxwait.ToSend(ctx, r.lanes[lane], struct{}{}) {
 		return Answer{}, lane
 	}
 	defer func() { <-r.lanes[lane] }()
@@ -161,17 +156,4 @@ func (r *run) probeIn(ctx context.Context, lane standing, address string) (Answe
 		return answer, hanging
 	}
 	return answer, prompt
-}
-
-// send gives up once ctx has ended, so a probe that was cut short is never reported as an outage.
-func send[T any](ctx context.Context, to chan<- T, value T) bool {
-	if ctx.Err() != nil {
-		return false
-	}
-	select {
-	case to <- value:
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

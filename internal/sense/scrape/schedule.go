@@ -11,6 +11,7 @@ import (
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube/beat"
+	"suture.dev/suture/internal/kube/ctxwait"
 )
 
 const (
@@ -117,7 +118,7 @@ func (s *schedule) fill(ctx context.Context, l lane) {
 		s.waiting[l] = s.waiting[l][1:]
 		s.inFlight[l]++
 		n.busy, n.began = true, time.Now()
-		s.scraping.Go(func() { send(ctx, s.scraped, scraped{n, l, n.measure(ctx)}) })
+		s.scraping.Go(func() { ctxwait.ToSend(ctx, s.scraped, scraped{n, l, n.measure(ctx)}) })
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/kube/ctxwait"
 )
 
 // A diary has when each node's scrapes began. Those of a node whose name begins with "slow" time out.
@@ -31,7 +32,7 @@ func (d *diary) watch(k model.Kubelet) func(context.Context) model.Signals {
 		d.most = max(d.most, d.inFlight)
 		d.mu.Unlock()
 		if strings.HasPrefix(k.Node, "slow") {
-			sleep(ctx, nodeTimeout)
+			_ = ctxwait.For(ctx, nodeTimeout)
 		}
 		d.mu.Lock()
 		defer d.mu.Unlock()

@@ -12,6 +12,7 @@ import (
 	"suture.dev/suture/internal/core/model"
 	"suture.dev/suture/internal/core/topology"
 	"suture.dev/suture/internal/kube/beat"
+	"suture.dev/suture/internal/kube/ctxwait"
 )
 
 const (
@@ -72,7 +73,7 @@ func (c *Collector) Run(ctx context.Context, view View) {
 			repeat(ctx, suspects, func() {
 				a := c.prometheus.ask(ctx, dimension)
 				c.noteAnswer(a, view.Kubelets())
-				send(ctx, nodes.answered, a)
+				ctxwait.ToSend(ctx, nodes.answered, a)
 			})
 		})
 	}
@@ -84,26 +85,9 @@ func repeat(ctx context.Context, trouble func() bool, work func()) {
 	for ctx.Err() == nil {
 		began, hurry := time.Now(), trouble()
 		work()
-		sleep(ctx, often-time.Since(began))
+		_ = ctxwait.For(ctx, often-time.Since(began))
 		for !hurry && ctx.Err() == nil && time.Since(began) < centralEvery && !trouble() {
-			sleep(ctx, beat.Until(askEvery))
+			beat.Await(ctx, askEvery)
 		}
-	}
-}
-
-func sleep(ctx context.Context, span time.Duration) {
-	ctx, cancel := context.WithTimeout(ctx, span)
-	defer cancel()
-	<-ctx.Done()
-}
-
-// send gives up once ctx has ended, so a scrape that was called off is never reported as a failure.
-func send[T any](ctx context.Context, to chan<- T, value T) {
-	if ctx.Err() != nil {
-		return
-	}
-	select {
-	case to <- value:
-	case <-ctx.Done():
 	}
 }

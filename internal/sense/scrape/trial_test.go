@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/kube/ctxwait"
 )
 
 func TestADroppedExporterPortStarvesNoKubelet(t *testing.T) {
@@ -36,7 +37,7 @@ func TestAnExporterIsWaitedForOnlyWhileItAnswers(t *testing.T) {
 		delays := make(chan time.Duration, 1)
 		measure := collector(t, Options{NodeExporterPort: 9100}, func(w http.ResponseWriter, r *http.Request) {
 			if r.URL.Port() == "9100" {
-				sleep(r.Context(), <-delays)
+				_ = ctxwait.For(r.Context(), <-delays)
 				_, _ = fmt.Fprintf(w, "%s 0\n%s %d\n", retransmitted, segmentsSent, time.Now().UnixMilli())
 			}
 		}).watchNode(node1)

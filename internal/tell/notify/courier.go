@@ -11,6 +11,7 @@ import (
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/escalate"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/kube/ctxwait"
 )
 
 const (
@@ -51,10 +52,7 @@ func (c *courier) run(ctx context.Context) {
 			c.log.Error("will try again", "error", model.Line(err.Error()))
 			rest = errorRest
 		}
-		select {
-		case <-time.After(rest):
-		case <-ctx.Done():
-		}
+		_ = ctxwait.For(ctx, rest)
 	}
 }
 
