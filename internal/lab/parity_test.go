@@ -20,7 +20,9 @@ func TestSimulatedNodesAgreeWithRealOnes(t *testing.T) {
 	t.Setenv(programs.OriginVariable, "conda")
 	traces := map[cluster.Kind]map[string][]string{}
 	for _, kind := range []cluster.Kind{cluster.Simulated, cluster.Real} {
-		t.Run(kind.String(), func(t *testing.T) { traces[kind] = playAll(t, start(t, kind)) })
+		t.Run(kind.String(), func(t *testing.T) {
+			traces[kind] = playAll(t, startWith(t, cluster.Options{Nodes: 2, Kind: kind, LateRestarts: true}))
+		})
 	}
 	for name := range scenarios {
 		if simulated, actual := traces[cluster.Simulated][name], traces[cluster.Real][name]; !slices.Equal(simulated, actual) {
