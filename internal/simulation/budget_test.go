@@ -63,11 +63,17 @@ func (w *world) onTrial(a *app) bool {
 	})
 }
 
+// taintedRacks has those too whose call was lost, on a node that was tainted in its own right meanwhile. That looks the same.
 func (w *world) taintedRacks() map[string]bool {
 	racks := map[string]bool{}
 	for n, charged := range w.taintedFor {
 		if n.tainted() && charged.Kind == model.KindRack && slices.Contains(w.nodes, n) {
 			racks[charged.Name] = true
+		}
+	}
+	for _, n := range w.nodes {
+		if n.tainted() && w.claims(rackNamed(n.rack()), n) {
+			racks[n.rack()] = true
 		}
 	}
 	return racks

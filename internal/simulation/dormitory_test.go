@@ -39,8 +39,10 @@ type slumber struct {
 	lulled bool
 	// sleptOn is the generation that it last went to sleep with.
 	sleptOn int64
-	// wanted is the count that a person last gave it.
+	// wanted is the count that a person last gave it, at the time scaled. Unseen is true if the one before that was too brief for Suture to act on.
 	wanted int
+	scaled time.Time
+	unseen bool
 }
 
 func (a *app) sleeperEvent() topology.Event {
@@ -181,7 +183,7 @@ func (w *world) storeSleeper(action model.Action, a *app, o *unstructured.Unstru
 	was := a.replicas
 	_, err := fmt.Sscan(field.Get(o.Object, "/spec/replicas"), &a.replicas)
 	w.must(err)
-	if a.wanted == 0 && a.replicas == a.saved { // a person scaled it up and down again, and left it as sleep had
+	if a.wanted == 0 && a.unseen && a.replicas == a.saved { // a person scaled it up and down again, and left it as sleep had
 		a.wanted = a.saved
 	}
 	a.savedState, a.saved, a.woke, a.sleptOn = o.GetAnnotations()[v1alpha1.SavedAnnotation], 0, w.now(), a.generation

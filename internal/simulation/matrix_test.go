@@ -72,7 +72,7 @@ func (t *tally) String() string {
 	text.WriteString("\n|---|---|--:|" + strings.Repeat("--:|", len(causes)) + "\n")
 	for _, i := range injuries {
 		right, all := t.right(i)
-		fmt.Fprintf(&text, "| %s | %s | %.1f%% |", i.kind, i.cause, 100*float64(right)/float64(all))
+		fmt.Fprintf(&text, "| %s | %s | %.1f%% |", i.kind, i.cause, 100*float64(right)/float64(max(all, 1)))
 		for _, c := range causes {
 			fmt.Fprintf(&text, " %s |", strings.TrimPrefix(fmt.Sprint(t.answers[answer{i, c}]), "0"))
 		}

@@ -40,6 +40,7 @@ func (r *replica) write(ctx context.Context, land func() error) error {
 	}
 	if m != goesWell {
 		r.note("%s", m)
+		r.lastHindered = r.now().Add(delays[m])
 	}
 	if m != goesWell && r.acting {
 		r.actsAstray++

@@ -19,10 +19,14 @@ func (w *world) release(a *app, broken bool) {
 	delete(w.underWay, a)
 }
 
+// longestRetry is more than Suture waits to repeat a write that drops a saved count.
+const longestRetry = 70 * time.Second
+
 // scale changes nothing where the count is that already, and so leaves a sleeper asleep.
 func (w *world) scale(a *app, replicas int) {
 	if replicas != a.replicas {
 		a.replicas, a.wanted, a.lulled = replicas, replicas, false
+		a.scaled, a.unseen = w.now(), w.since(model.Later(a.scaled, w.lastHindered)) < longestRetry
 		delete(w.underWay, a)
 	}
 }
@@ -48,9 +52,24 @@ func (w *world) removeTaint(n *node) {
 		return
 	}
 	n.untaint()
-	// One that Suture never learned had landed, or has finished with, leaves no sign when it goes.
-	if w.flows[ofNodes] == level && (w.claims(n.subject(), n) || w.claims(rackNamed(n.rack()), n)) {
-		w.handsOff[n.Name] = w.now()
+	if w.owns(n) {
+		w.handsOff[n.Name] = removal{w.now(), w.flows[ofNodes] == level}
+	}
+}
+
+// owns is false of a taint that Suture never learned had landed, or has finished with. Such a one leaves no sign when it goes.
+func (w *world) owns(n *node) bool {
+	return w.claims(n.subject(), n) || w.claims(rackNamed(n.rack()), n)
+}
+
+// hearOfRemovals binds Suture to those that its watch had kept from it.
+func (w *world) hearOfRemovals() {
+	for name, r := range w.handsOff {
+		if n := w.node(name); n != nil && !n.tainted() && w.owns(n) {
+			w.handsOff[name] = removal{r.at, true}
+		} else if !r.heard {
+			delete(w.handsOff, name)
+		}
 	}
 }
 

@@ -43,8 +43,8 @@ func (r *replica) groundsOf(a model.Action) grounds {
 	}
 	if n := r.node(a.Target.Name); n != nil && !r.behind(ofNodes) {
 		g.lost = n.silentFor() >= policy.LeaseOverdue
-		removal, removed := r.handsOff[n.Name]
-		g.handsOff, g.cordoned = removed && r.since(removal) < policy.HandsOff, n.Spec.Unschedulable
+		removed := r.handsOff[n.Name]
+		g.handsOff, g.cordoned = removed.heard && r.since(removed.at) < policy.HandsOff, n.Spec.Unschedulable
 		g.lastUsable = n.ready() && n.heard() && !n.firewalled && n.hiddenFromPeers == 0 && !slices.ContainsFunc(r.nodes, func(other *node) bool { return other != n && other.ready() && !other.tainted() })
 	}
 	if a.Op == model.SetTaint {
@@ -183,7 +183,11 @@ func (w *world) checkLatch(s model.Subject) {
 // checkIncident runs at each write to a record. An incident keeps its name, and so its trace, until it is over.
 func (w *world) checkIncident(before, after model.Record) {
 	was, is := before.Incident(), after.Incident()
-	ahead := slices.ContainsFunc(before.Journal, func(e model.Entry) bool { return e.Time.After(time.Now()) })
 	troubled := (after.Status.Phase != "" && after.Status.Phase != v1alpha1.Healthy) || journal.Read(after.Journal, time.Now()).Incident
-	w.hold(after.Subject, promise{"an incident keeps its name until it is over", troubled != is.IsZero() && (!troubled || was.IsZero() || is == was || ahead)})
+	w.hold(after.Subject, promise{"an incident keeps its name until it is over", troubled != is.IsZero() && (!troubled || was.IsZero() || is == was || ahead(before.Journal))})
+}
+
+// ahead is true of a journal that has an entry from the future, as a clock that has gone back leaves it.
+func ahead(j model.Journal) bool {
+	return slices.ContainsFunc(j, func(e model.Entry) bool { return model.Later(e.Time, e.Ended).After(time.Now()) })
 }

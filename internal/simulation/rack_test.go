@@ -105,6 +105,25 @@ func TestSoItIsOfTwoThatAreFoundLostAtOnce(t *testing.T) {
 	})
 }
 
+func TestARackFreesTheNodeBudgetOnlyOnceItsTaintHasLanded(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		w.fleet(24, 24, 4)
+		w.policy(healNodes + "budgets: {nodePercent: 5}\nracks: {mode: Approve}")
+		for _, n := range w.nodes[:3] {
+			n.offline = true
+		}
+		w.pass(40 * time.Second)
+		before := w.taintedNodes()
+		w.mishap = func() mishap { return map[bool]mishap{true: outlastsWindow}[w.acting && w.actsAstray == 0] }
+		w.approve(rackNamed("rack-1"), 5*time.Second, w.nodes[3])
+		w.pass(time.Minute)
+		if after := w.taintedNodes(); w.actsAstray != 1 || len(before) != 1 || !slices.Equal(before, after) {
+			w.t.Errorf("%d taints were held up, and the tainted nodes went from %v to %v", w.actsAstray, before, after)
+		}
+	})
+}
+
 // Lost nodes are tainted one by one, a moment before their rack is blamed.
 func TestARackDoesNotPutBackATaintThatAPersonHasJustRemoved(t *testing.T) {
 	t.Parallel()

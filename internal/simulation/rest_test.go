@@ -18,7 +18,8 @@ func (w *world) atRest() (about model.Subject, promised promise) {
 			return a.Subject, promise{that: "all that slept wakes as it was"}
 		}
 		status := w.record(a).Status
-		if well := a.well(); well && !settled(status) && (status.Reason != string(model.ReasonCannotAct) || w.skew == 0) {
+		awaitsClock := status.Reason == string(model.ReasonCannotAct) && ahead(w.record(a).Journal)
+		if well := a.well(); well && !settled(status) && !awaitsClock {
 			return a.Subject, promise{that: "a workload that is well is called so"}
 		} else if !well && !w.escalated(status) {
 			return a.Subject, promise{that: "each workload heals, or is escalated"}

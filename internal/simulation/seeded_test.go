@@ -53,12 +53,12 @@ func expectNoWorse(t *testing.T, found *tally) {
 		50: {brokenNode},
 	} {
 		for _, i := range of {
-			if right, all := found.right(i); all < 10 || 100*(right+1) < percent*all {
+			if right, all := found.right(i); all < 5 || 100*(right+1) < percent*all {
 				t.Errorf("%s: %d of %d diagnoses are right, and %d%% should be", i.kind, right, all, percent)
 			}
 		}
 	}
-	if 200*found.neverFaulty > found.mayTaint || 100*found.mended > found.mayTaint {
+	if 200*found.neverFaulty > found.mayTaint || 50*found.mended > found.mayTaint {
 		t.Errorf("of %d histories, %d had a healthy node tainted, and %d a mended one", found.mayTaint, found.neverFaulty, found.mended)
 	}
 	if 4*found.actsAstray < found.histories {

@@ -205,19 +205,21 @@ func TestAPersonWhoRemovesTheTaintIsObeyedForAnHourAndAnApplyIsNot(t *testing.T)
 
 func TestAPersonWhoRemovesTheTaintAsTheBlameEndsIsObeyedToo(t *testing.T) {
 	t.Parallel()
-	simulate(t, func(w *world) {
-		w.fleet(3, 0, 0)
-		bad := w.nodes[0]
-		bad.unplugged = true
-		w.untilTainted(bad, true)
-		w.pass(12 * time.Second)
-		bad.unplugged = false
-		w.removeTaint(bad)
-		w.pass(time.Minute)
-		bad.deadlock(true)
-		w.pass(2 * time.Minute)
-		w.expectStanding(bad.subject(), v1alpha1.Deferred, model.ReasonTaintRemoved)
-	})
+	for after := time.Second; after <= 12*time.Second; after += time.Second {
+		simulate(t, func(w *world) {
+			w.fleet(3, 0, 0)
+			bad := w.nodes[0]
+			bad.unplugged = true
+			w.untilTainted(bad, true)
+			w.pass(after)
+			bad.unplugged, bad.heartbeat = false, time.Time{} // so that it renews its Lease now
+			w.removeTaint(bad)
+			w.pass(time.Minute)
+			bad.deadlock(true)
+			w.pass(2 * time.Minute)
+			w.expectStanding(bad.subject(), v1alpha1.Deferred, model.ReasonTaintRemoved)
+		})
+	}
 }
 
 func TestO1APauseHoldsNoUndo(t *testing.T) {

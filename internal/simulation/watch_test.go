@@ -115,6 +115,9 @@ func (w *world) setFlow(s stream, f flow) {
 	if w.flows[s] = f; f != level {
 		return
 	}
+	if s == ofNodes {
+		w.hearOfRemovals()
+	}
 	for _, v := range w.watchers() {
 		for _, n := range v.late[s] {
 			v.view.Apply(n.event)

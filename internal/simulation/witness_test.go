@@ -24,7 +24,8 @@ func (b breach) String() string {
 	return fmt.Sprintf("Suture broke the promise that %s: %s", b.promise, b.about)
 }
 
-// witness is the world's own account of what Suture has done, and of what people have. It owes nothing to Suture's records.
+// witness is the world's own account of what Suture has done, and of what people have. It asks Suture's records
+// only whether it has learned that a taint landed.
 type witness struct {
 	// breach is the first, which ends a history. A fixed story fails there and then, in onBreach.
 	breach   *breach
@@ -48,6 +49,8 @@ type witness struct {
 	lastWritten              model.Subject
 	// lastSlowWrite is the end of the latest that was held up.
 	lastSlowWrite time.Time
+	// lastHindered is the latest time at which Suture could not see, or could not write.
+	lastHindered time.Time
 	// unanswered counts the writes that were tried while etcd was stopped.
 	unanswered int
 	// returned is the last time at which a dependency was still away.
@@ -61,7 +64,7 @@ type witness struct {
 	taints     map[string][]time.Time
 	taintedFor map[*node]model.Subject
 	// handsOff has when a person removed each node's taint, and approved until when one has let Suture taint it with its rack.
-	handsOff map[string]time.Time
+	handsOff map[string]removal
 	approved map[string]time.Time
 
 	// holds are the latest window's, and holdEnds has the end of each that there has been.
@@ -71,11 +74,17 @@ type witness struct {
 	examiner
 }
 
+// removal is a person's, of a taint. It is heard once the watch on nodes has told of it.
+type removal struct {
+	at    time.Time
+	heard bool
+}
+
 func newWitness() witness {
 	return witness{
 		onBreach: func(breach) {}, grounds: map[string]grounds{}, intents: map[string]time.Time{}, removed: map[string]bool{}, presumed: map[string]bool{},
 		evictions: map[model.Subject][]time.Time{}, underWay: map[*app][]*replacement{}, latched: map[model.Subject]bool{},
-		taints: map[string][]time.Time{}, taintedFor: map[*node]model.Subject{}, handsOff: map[string]time.Time{}, approved: map[string]time.Time{},
+		taints: map[string][]time.Time{}, taintedFor: map[*node]model.Subject{}, handsOff: map[string]removal{}, approved: map[string]time.Time{},
 		holdEnds: map[holdOf][]time.Time{}, examiner: newExaminer(),
 	}
 }

@@ -159,6 +159,9 @@ func (w *world) tick() {
 	if w.outside.down || slices.ContainsFunc(w.apps, func(a *app) bool { return a.exposed && (a.misrouted || a.readyPods() == 0) }) {
 		w.returned = now
 	}
+	if w.suture == nil || w.etcdStopped || w.paused() || w.flows != [len(w.flows)]flow{} {
+		w.lastHindered = model.Later(w.lastHindered, now)
+	}
 	if w.suture == nil && !w.etcdStopped && !now.Before(w.restartAt) {
 		w.startSuture()
 	}

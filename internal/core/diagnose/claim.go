@@ -54,6 +54,7 @@ func (d *dossier) reconcile(step model.Step, hosts ...*host) {
 		case h.Tainted:
 			found.Targets, found.Message = append(found.Targets, target), fmt.Sprintf("Node %s is tainted already, and stays so.", h.Name)
 		case d.ward.now.Before(sureAt) && sureAt.Sub(d.ward.now) <= 2*policy.WindowSlack: // any longer is by a clock that was ahead
+			d.unsure = true
 			d.wakeAt(sureAt)
 		case !h.TaintsApplied:
 			removed.Targets = append(removed.Targets, target)

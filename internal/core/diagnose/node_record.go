@@ -71,7 +71,8 @@ func (h *host) root() model.Subject {
 // Otherwise an autoscaler would free the budget for one node after another.
 func (h *host) charged() bool {
 	tainted := h.Tainted || h.underWay() || (h.gone && h.blamed && !h.quiet() && len(h.state.Cordon.Tainted) > 0)
-	return tainted && !h.Lost && (!h.gone || !slices.Contains(h.grounds, model.GroundLease)) && !h.rack.holds()
+	ofRack := h.rack != nil && h.rack.cordoned // not while its first taint is on its way, which may never land
+	return tainted && !h.Lost && (!h.gone || !slices.Contains(h.grounds, model.GroundLease)) && !ofRack
 }
 
 func (h *host) blame() *v1alpha1.Blame {
