@@ -2,6 +2,8 @@ package simulation
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"suture.dev/suture/internal/core/model"
@@ -118,8 +120,17 @@ func (a *app) roll(now time.Time) {
 }
 
 // shrinkSet removes the pods that are too many: the unready first, and then the newest.
+// dismissLastOrdinals is how a StatefulSet is scaled down, whichever of its pods are sick.
+func (w *world) dismissLastOrdinals(a *app) {
+	for _, p := range slices.Clone(a.pods) {
+		if ordinal, err := strconv.Atoi(strings.TrimPrefix(p.Name, a.Name+"-")); a.Kind == model.KindStatefulSet && err == nil && ordinal >= a.replicas {
+			w.dismiss(p)
+		}
+	}
+}
+
 func (w *world) shrinkSet(a *app, set *replicaSet) {
-	for a.count(set.owns) > set.replicas {
+	for a.count(set.owns) > set.replicas && (!a.stuck || a.Kind != model.KindStatefulSet) {
 		var doomed *pod
 		for _, p := range a.pods {
 			if set.owns(p) && (doomed == nil || doomed.available() || !p.available()) {

@@ -28,6 +28,7 @@ func (w *world) scale(a *app, replicas int) {
 		a.replicas, a.wanted, a.lulled = replicas, replicas, false
 		a.scaled, a.unseen = w.now(), w.since(model.Later(a.scaled, w.lastHindered)) < longestRetry
 		delete(w.underWay, a)
+		w.dismissLastOrdinals(a)
 	}
 }
 

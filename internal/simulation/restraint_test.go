@@ -361,3 +361,36 @@ func TestAReplacementIsNoOlderThanItsAttemptWhateverItsNodesClockSays(t *testing
 		w.expectBetween("the next attempt", w.untilEviction(web), 55*time.Second, 75*time.Second)
 	})
 }
+
+func TestNorIsItOlderThanAnEvictionThatLandedLate(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		web := w.fleet(3, 1, 3)[0]
+		web.pods[0].wedged, web.pods[1].wedged = true, true
+		w.pass(5 * time.Second)
+		for _, n := range w.nodes {
+			n.skew = -time.Hour
+		}
+		w.mishap = func() mishap { return map[bool]mishap{true: diesMeanwhile}[w.acting && w.actsAstray == 0] }
+		w.untilEviction(web)
+		w.killSuture(20 * time.Second)
+		w.expectBetween("the next attempt", w.untilEviction(web), 59*time.Second, 75*time.Second)
+	})
+}
+
+func TestTheSurplusPodsOfASickStatefulSetStandInForNoReplacement(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		w.fleet(5, 0, 0)
+		w.policy("workloads: {mode: Enforce, namespaceSelector: {}, optInKinds: [StatefulSet]}")
+		db := w.agent(model.KindStatefulSet, "db")
+		w.pass(70 * time.Second)
+		for _, p := range db.pods[:3] {
+			p.wedged = true
+		}
+		db.stuck, db.replicas = true, 3
+		w.untilEviction(db)
+		w.pass(time.Minute)
+		w.expectEvicted([]*app{db}, 1, 1)
+	})
+}

@@ -68,6 +68,7 @@ func (w *world) watchers() []*watcher {
 // startWatcher is a cold start: it knows only what the API server holds.
 func (w *world) startWatcher() *watcher {
 	w.presumeRollouts()
+	w.presumeReadiness()
 	found := w.workloadEvents()
 	for _, n := range w.nodes {
 		found = append(found, n.seen(), n.lease())
@@ -112,7 +113,10 @@ func (w *world) setFlow(s stream, f flow) {
 	if w.flows[s] == cut {
 		w.levelAt = w.now().Add(time.Second)
 	}
-	if w.flows[s] = f; f != level {
+	if w.flows[s] = f; s == ofPods {
+		w.presumeReadiness()
+	}
+	if f != level {
 		return
 	}
 	if s == ofNodes {

@@ -168,3 +168,12 @@ func (w *world) presumeRollouts() {
 		}
 	}
 }
+
+// presumeReadiness notes what a watch on pods that is stale from now on will make seem steady: each revision with a Ready pod.
+func (w *world) presumeReadiness() {
+	for _, p := range w.pods {
+		if w.flows[ofPods] == stale && p.available() {
+			w.presumed[p.revision()] = true
+		}
+	}
+}

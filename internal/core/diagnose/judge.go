@@ -52,17 +52,18 @@ func (c *chart) judgeReplacement(attempt model.Entry, t *model.Target, others []
 	}
 	t.Replacement, t.Ready = new(p.Placement()), p.Timers.BeenReady
 	which := fmt.Sprintf("Pod %s, which replaced %s,", p.Name, t.Name)
-	// After a cold start a pod's timers are by others' clocks, but it can be no older than the attempt.
-	younger := func(d time.Duration) bool { return !c.now.Before(attempt.Time) && c.now.Sub(attempt.Time) < d }
+	// After a cold start a pod's timers are by others' clocks, but it can be no older than the removal, which was inside the window.
+	born := model.Later(attempt.Time, slices.MinFunc([]time.Time{p.Created, attempt.WindowEnd}, time.Time.Compare))
+	younger := func(d time.Duration) bool { return !c.now.Before(attempt.Time) && c.now.Sub(born) < d }
 	switch a := examine(p, c.settings, c.now); {
 	case c.hasBeenSteady(p) && younger(c.settings.SteadyAfter):
-		c.judgeAt(attempt.Time.Add(c.settings.SteadyAfter))
+		c.judgeAt(born.Add(c.settings.SteadyAfter))
 	case c.hasBeenSteady(p):
 		t.Conclude(model.Succeeded, model.ReasonRepairSucceeded, fmt.Sprintf("%s has stayed Ready on %s for %s.", which, p.Node, model.Span(c.settings.SteadyAfter)))
 	case lapsed(p):
 		c.fail(attempt, t, which+" turned Ready and did not stay so.")
 	case a.sick(c.now) && a.symptom == neverReady && younger(c.settings.StartWithin):
-		c.judgeAt(attempt.Time.Add(c.settings.StartWithin))
+		c.judgeAt(born.Add(c.settings.StartWithin))
 	case a.sick(c.now):
 		c.fail(attempt, t, which+" is sick too: "+a.headline())
 	case p.Ready:
@@ -95,17 +96,20 @@ func (c *chart) overtaken(attempt model.Entry) string {
 }
 
 func (c *chart) awaitReplacement(attempt model.Entry, t *model.Target) {
-	scheduled, surging := 0, false
+	scheduled, spare := 0, false
+	place, _ := c.Ordinal(t.Name)
 	for _, p := range c.Pods {
 		if p.Node != "" && p.UID != t.UID {
 			scheduled++
 		}
-		surging = surging || p.Revision != t.Revision
+		ordinal, _ := c.Ordinal(p.Name)
+		spare = spare || p.Revision != t.Revision || ordinal > place
 	}
 	whole, deadline := c.Presence == model.Watched && scheduled >= c.Desired, attempt.Time.Add(policy.ReplaceWithin)
 	switch overdue := !c.now.Before(deadline); {
-	// In a rollout there are pods to spare, so their number says nothing of a replacement that is yet to come.
-	case whole && (overdue || !surging || t.Replacement != nil):
+	// In a rollout there are pods to spare, so their number says nothing of a replacement that is yet to come. So there are in
+	// a StatefulSet that is scaled down while it is sick, since it keeps its last pods until the first are Ready.
+	case whole && (overdue || !spare || t.Replacement != nil):
 		t.Conclude(model.Superseded, model.ReasonSuperseded, fmt.Sprintf("The repair of pod %s cannot be judged: the workload no longer needs its replacement.", t.Name))
 	case overdue:
 		t.Conclude(model.Failed, model.ReasonRepairFailed, fmt.Sprintf("No replacement for pod %s was in place after %s.", t.Name, model.Span(policy.ReplaceWithin)))

@@ -71,15 +71,23 @@ func (w *Workload) ReturnsOn(p *Pod) string {
 	if w.Ordinals == nil || w.Latest == "" {
 		return p.Revision
 	}
-	ordinal, err := strconv.Atoi(strings.TrimPrefix(p.Name, w.Name+"-"))
-	switch {
-	case err != nil:
+	switch ordinal, ok := w.Ordinal(p.Name); {
+	case !ok:
 		return p.Revision
 	case ordinal < w.Ordinals.Partition:
 		return w.Ordinals.Current
 	default:
 		return w.Latest
 	}
+}
+
+// Ordinal gives the number of a StatefulSet's pod.
+func (w *Workload) Ordinal(pod string) (ordinal int, ok bool) {
+	if w.Ordinals == nil {
+		return 0, false
+	}
+	ordinal, err := strconv.Atoi(strings.TrimPrefix(pod, w.Name+"-"))
+	return ordinal, err == nil
 }
 
 // Revision is what is known of one revision of a workload.
