@@ -8,6 +8,7 @@ import (
 	"suture.dev/suture/api/v1alpha1"
 	"suture.dev/suture/internal/core/journal"
 	"suture.dev/suture/internal/core/model"
+	"suture.dev/suture/internal/core/policy"
 	"suture.dev/suture/internal/pulse/window"
 )
 
@@ -160,8 +161,14 @@ func (w *world) distrustClocks() {
 	clear(w.underWay)
 }
 
-// presumeRollouts notes what a process that starts now may take to have been steady: each revision whose rollout is complete.
+// presumeRollouts notes what a process that starts now may take to have been steady: each revision whose rollout is complete,
+// and each with a pod that has been Ready for long, if its node's clock and Suture's are to be believed.
 func (w *world) presumeRollouts() {
+	for _, p := range w.pods {
+		if p.available() && time.Since(p.Status.Conditions[0].LastTransitionTime.Time) >= policy.Defaults().SteadyAfter {
+			w.presumed[p.revision()] = true
+		}
+	}
 	for _, a := range w.apps {
 		if a.rolledOut {
 			w.presumed[a.revision()] = true
