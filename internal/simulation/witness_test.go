@@ -54,10 +54,11 @@ type witness struct {
 	lastHindered time.Time
 	// unanswered counts the writes that were tried while etcd was stopped.
 	unanswered int
-	// returned is the last time at which a dependency was still away.
-	returned  time.Time
-	evictions map[model.Subject][]time.Time
-	underWay  map[*app][]*replacement
+	// returned is the last time at which a dependency was still away, or a stale watch had yet to tell of its return.
+	returned     time.Time
+	returnUntold bool
+	evictions    map[model.Subject][]time.Time
+	underWay     map[*app][]*replacement
 	// latched holds the apps that Suture has given up on, until a person acts.
 	latched map[model.Subject]bool
 

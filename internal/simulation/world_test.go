@@ -156,8 +156,9 @@ func (w *world) tick() {
 			w.control(a, now)
 		}
 	}
-	if w.outside.down || slices.ContainsFunc(w.apps, func(a *app) bool { return a.exposed && (a.misrouted || a.readyPods() == 0) }) {
-		w.returned = now
+	away := w.outside.down || slices.ContainsFunc(w.apps, func(a *app) bool { return a.exposed && (a.misrouted || a.readyPods() == 0) })
+	if away || w.returnUntold {
+		w.returned, w.returnUntold = now, w.flows[ofServices] == stale
 	}
 	if w.suture == nil || w.etcdStopped || w.paused() || w.flows != [len(w.flows)]flow{} {
 		w.lastHindered = model.Later(w.lastHindered, now)
