@@ -112,11 +112,10 @@ func neverStarts(nodes []string) scenario {
 	}
 }
 
-// keepsDying has a steady workload's pod die soon after it turns Ready, so that each replacement looks like a cure.
-// It has only one. Suture cannot explain its failure, and three such would outweigh the four pods of a broken node.
+// keepsDying has each of a steady workload's pods die soon after it turns Ready, so that each replacement looks like a cure.
 func keepsDying(nodes []string) scenario {
 	return scenario{
-		build:  services(1, 1, nodes),
+		build:  services(1, 3, nodes),
 		strike: onEachSide(func(_ context.Context, s *side) error { return s.workloads[0].DieAfter(lifetime) }),
 	}
 }
