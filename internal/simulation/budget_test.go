@@ -21,7 +21,7 @@ func (w *world) countRemoval(a model.Action, p *pod) {
 	w.removed[a.Target.UID], w.evictions[a.For] = true, append(w.evictions[a.For], w.now())
 	w.takeAnswer(a.For, w.grounds[targetOf(a)].cause)
 	w.underWay[p.app] = slices.DeleteFunc(w.underWay[p.app], func(r *replacement) bool { return r.pod == p })
-	if p.app.rolledOut {
+	if p.app.rolledOut && !p.surplus() {
 		w.underWay[p.app] = append(w.underWay[p.app], &replacement{since: w.now()})
 	}
 }

@@ -48,6 +48,7 @@ func (a *app) progress() model.Rollout {
 // control does what an app's controllers and kubelets would do this second, and tells the watch.
 func (w *world) control(a *app, now time.Time) {
 	w.autoscale(a, now)
+	w.noteWaking(a, now)
 	a.roll(now)
 	for _, set := range a.sets {
 		w.shrinkSet(a, set)
@@ -119,16 +120,22 @@ func (a *app) roll(now time.Time) {
 	}
 }
 
-// shrinkSet removes the pods that are too many: the unready first, and then the newest.
-// dismissLastOrdinals is how a StatefulSet is scaled down, whichever of its pods are sick.
+// dismissLastOrdinals is how a StatefulSet with parallel pod management is scaled down, whichever of its pods are sick.
 func (w *world) dismissLastOrdinals(a *app) {
 	for _, p := range slices.Clone(a.pods) {
-		if ordinal, err := strconv.Atoi(strings.TrimPrefix(p.Name, a.Name+"-")); a.Kind == model.KindStatefulSet && err == nil && ordinal >= a.replicas {
+		if p.surplus() {
 			w.dismiss(p)
 		}
 	}
 }
 
+// surplus is true of a StatefulSet's pod that would not be made again.
+func (p *pod) surplus() bool {
+	ordinal, err := strconv.Atoi(strings.TrimPrefix(p.Name, p.app.Name+"-"))
+	return p.app.Kind == model.KindStatefulSet && err == nil && ordinal >= p.app.replicas
+}
+
+// shrinkSet removes the pods that are too many: the unready first, and then the newest.
 func (w *world) shrinkSet(a *app, set *replicaSet) {
 	for a.count(set.owns) > set.replicas && (!a.stuck || a.Kind != model.KindStatefulSet) {
 		var doomed *pod

@@ -39,10 +39,19 @@ type slumber struct {
 	lulled bool
 	// sleptOn is the generation that it last went to sleep with.
 	sleptOn int64
-	// wanted is the count that a person last gave it, at the time scaled. Unseen is true if the one before that was too brief for Suture to act on.
+	// wanted is the count that a person last gave it.
 	wanted int
-	scaled time.Time
-	unseen bool
+	// atZero is when it last had no replicas. seenUp is true if, since sleep's last write, it has had some for long enough for Suture to act on that.
+	atZero time.Time
+	seenUp bool
+}
+
+func (w *world) noteWaking(a *app, now time.Time) {
+	const longestRetry = 70 * time.Second // more than Suture waits to repeat a write that drops a saved count
+	if a.replicas == 0 {
+		a.atZero = now
+	}
+	a.seenUp = a.seenUp || now.Sub(model.Later(a.atZero, w.lastHindered)) >= longestRetry
 }
 
 func (a *app) sleeperEvent() topology.Event {
@@ -183,7 +192,7 @@ func (w *world) storeSleeper(action model.Action, a *app, o *unstructured.Unstru
 	was := a.replicas
 	_, err := fmt.Sscan(field.Get(o.Object, "/spec/replicas"), &a.replicas)
 	w.must(err)
-	if a.wanted == 0 && a.unseen && a.replicas == a.saved { // a person scaled it up and down again, and left it as sleep had
+	if a.wanted == 0 && !a.seenUp && a.replicas == a.saved { // a person scaled it up and down again, and left it as sleep had
 		a.wanted = a.saved
 	}
 	a.savedState, a.saved, a.woke, a.sleptOn = o.GetAnnotations()[v1alpha1.SavedAnnotation], 0, w.now(), a.generation
@@ -191,7 +200,7 @@ func (w *world) storeSleeper(action model.Action, a *app, o *unstructured.Unstru
 		_, err = fmt.Sscan(state.Changes[0].From, &a.saved)
 		w.must(err)
 	}
-	a.lulled, w.lastWritten = a.lulled || a.replicas != was, a.Subject
+	a.lulled, a.seenUp, w.lastWritten = a.lulled || a.replicas != was, false, a.Subject
 	clear(w.underWay) // a sleep ends the attempts on its clients too
 	w.checkSleeper(action, a)
 	w.report(a)

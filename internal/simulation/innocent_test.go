@@ -54,22 +54,40 @@ func TestNorDoesAnotherWorkloadsCanaryBreakAProbation(t *testing.T) {
 	})
 }
 
+// failPulls stops every node's pulls, until the empty node that the new pods have all gone to is tainted.
+func (w *world) failPulls() (apps []*app, empty *node) {
+	apps, empty = w.fleet(12, 12, 3), w.addNode(nil)
+	for _, n := range w.nodes {
+		n.noPulls = true
+	}
+	for _, a := range apps[:3] {
+		a.replicas++
+	}
+	w.untilTainted(empty, true)
+	return apps, empty
+}
+
 func TestA4AMoveThatCannotPullEitherRetractsTheBlame(t *testing.T) {
 	t.Parallel()
 	simulate(t, func(w *world) {
-		apps := w.fleet(12, 12, 3)
-		empty := w.addNode(nil)
-		for _, n := range w.nodes {
-			n.noPulls = true
-		}
-		for _, a := range apps[:3] {
-			a.replicas++
-		}
-		w.untilTainted(empty, true)
+		apps, empty := w.failPulls()
 		w.expectBetween("the retraction", w.untilTainted(empty, false), time.Second, 10*time.Second)
 		w.pass(4 * time.Minute)
 		w.expectEvicted(apps, 1, 1)
 		w.expectTainted()
+	})
+}
+
+func TestNoRetractionIsLostWhileItIsUnsureWhoRemovedTheTaint(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		_, empty := w.failPulls()
+		w.pass(2 * time.Second)
+		w.removeTaint(empty)
+		w.pass(10 * time.Second)
+		if status := w.recordOf(empty.subject()).Status; status.Blame != nil {
+			w.t.Errorf("the node is still blamed: %s", status.Message)
+		}
 	})
 }
 

@@ -19,14 +19,10 @@ func (w *world) release(a *app, broken bool) {
 	delete(w.underWay, a)
 }
 
-// longestRetry is more than Suture waits to repeat a write that drops a saved count.
-const longestRetry = 70 * time.Second
-
 // scale changes nothing where the count is that already, and so leaves a sleeper asleep.
 func (w *world) scale(a *app, replicas int) {
 	if replicas != a.replicas {
 		a.replicas, a.wanted, a.lulled = replicas, replicas, false
-		a.scaled, a.unseen = w.now(), w.since(model.Later(a.scaled, w.lastHindered)) < longestRetry
 		delete(w.underWay, a)
 		w.dismissLastOrdinals(a)
 	}

@@ -390,7 +390,24 @@ func TestTheSurplusPodsOfASickStatefulSetStandInForNoReplacement(t *testing.T) {
 		}
 		db.stuck, db.replicas = true, 3
 		w.untilEviction(db)
-		w.pass(time.Minute)
+		w.pass(policy.ReplaceWithin - 10*time.Second)
 		w.expectEvicted([]*app{db}, 1, 1)
+		w.pass(20 * time.Second)
+		w.expectOutcomes(db, model.Failed, 1)
+	})
+}
+
+func TestNoReplacementIsAwaitedForASurplusPod(t *testing.T) {
+	t.Parallel()
+	simulate(t, func(w *world) {
+		w.fleet(5, 0, 0)
+		w.policy("workloads: {mode: Enforce, namespaceSelector: {}, optInKinds: [StatefulSet]}")
+		db := w.agent(model.KindStatefulSet, "db")
+		w.pass(70 * time.Second)
+		db.pods[3].wedged = true
+		w.pass(10 * time.Second)
+		db.pods[0].wedged, db.stuck, db.replicas = true, true, 3
+		w.untilEviction(db)
+		w.expectBetween("the repair of its first pod", w.untilEviction(db), time.Second, time.Minute)
 	})
 }

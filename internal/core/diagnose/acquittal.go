@@ -36,7 +36,7 @@ func (h *host) review() {
 		}
 		h.wakeAt(h.clearsAt())
 	}
-	if h.state.Cordon.Blamed() && !h.state.Latched && h.state.Open == 0 {
+	if h.state.Cordon.Blamed() && !h.state.Latched && h.state.Open == 0 && !h.unsureOf(h) {
 		h.acquittal = h.acquit()
 		h.weighLatch()
 	}

@@ -41,21 +41,30 @@ func (d *dossier) underWay() bool { return d.state.InFlight > 0 || d.patient.Err
 
 func (d *dossier) claims(h *host) bool { return !d.state.Cordon.Tainted[h.Name].IsZero() }
 
+// shownBy is when a taint that the record claims must show, since a successor's watch may take a moment.
+func (d *dossier) shownBy(h *host) time.Time {
+	return d.state.Cordon.Tainted[h.Name].Add(policy.WindowSlack)
+}
+
+// unsureOf is true while such a taint is missing, and a person may or may not have removed it. A blame must outlast that.
+func (d *dossier) unsureOf(h *host) bool {
+	left := d.shownBy(h).Sub(d.ward.now)
+	return !h.gone && !h.Tainted && !h.TaintsApplied && left > 0 && left <= 2*policy.WindowSlack // any longer is by a clock that was ahead
+}
+
 // reconcile claims a taint that is there for another reason, and notes one that a person has removed. An apply of the whole
-// list of taints erases it with no one meaning to, and a successor's watch may take a moment to show it at all.
+// list of taints erases it with no one meaning to.
 func (d *dossier) reconcile(step model.Step, hosts ...*host) {
 	found := model.Entry{Action: step, Outcome: model.Noted, Reason: model.ReasonTainted}
 	removed := model.Entry{Action: model.StepNone, Outcome: model.Noted, Reason: model.ReasonTaintRemoved}
 	for _, h := range hosts {
 		target := model.Target{Placement: model.Placement{Name: h.Name, UID: h.UID}, Op: model.SetTaint, Outcome: model.Succeeded}
-		sureAt := d.state.Cordon.Tainted[h.Name].Add(policy.WindowSlack)
 		switch {
 		case h.gone || d.underWay() || h.Tainted == d.claims(h):
 		case h.Tainted:
 			found.Targets, found.Message = append(found.Targets, target), fmt.Sprintf("Node %s is tainted already, and stays so.", h.Name)
-		case d.ward.now.Before(sureAt) && sureAt.Sub(d.ward.now) <= 2*policy.WindowSlack: // any longer is by a clock that was ahead
-			d.unsure = true
-			d.wakeAt(sureAt)
+		case d.unsureOf(h):
+			d.wakeAt(d.shownBy(h))
 		case !h.TaintsApplied:
 			removed.Targets = append(removed.Targets, target)
 			removed.Message = fmt.Sprintf("A person has removed the taint from node %s, so Suture keeps off it for %s.", h.Name, model.Span(policy.HandsOff))

@@ -18,8 +18,6 @@ type dossier struct {
 	// state is always that of journal.
 	state *journal.State
 	next  time.Time
-	// unsure is true while a taint that the record claims is missing, and may yet show. The incident must outlast that.
-	unsure bool
 }
 
 // plain is true of a node that has no record, and nothing to be said of it. Most that have a sick pod are.
@@ -58,7 +56,7 @@ func (d *dossier) wakeAt(t time.Time) { d.next = model.Sooner(d.ward.now, d.next
 
 // resolve ends the incident, if the journal has one.
 func (d *dossier) resolve(cause v1alpha1.Cause, why model.Verdict, grounds ...model.Ground) {
-	if !d.state.Incident || d.state.Open > 0 || d.unsure {
+	if !d.state.Incident || d.state.Open > 0 {
 		return
 	}
 	outcome := model.Superseded

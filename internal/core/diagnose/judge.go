@@ -97,19 +97,22 @@ func (c *chart) overtaken(attempt model.Entry) string {
 
 func (c *chart) awaitReplacement(attempt model.Entry, t *model.Target) {
 	scheduled, spare := 0, false
-	place, _ := c.Ordinal(t.Name)
 	for _, p := range c.Pods {
 		if p.Node != "" && p.UID != t.UID {
 			scheduled++
 		}
-		ordinal, _ := c.Ordinal(p.Name)
-		spare = spare || p.Revision != t.Revision || ordinal > place
+		spare = spare || p.Revision != t.Revision
 	}
-	whole, deadline := c.Presence == model.Watched && scheduled >= c.Desired, attempt.Time.Add(policy.ReplaceWithin)
-	switch overdue := !c.now.Before(deadline); {
-	// In a rollout there are pods to spare, so their number says nothing of a replacement that is yet to come. So there are in
-	// a StatefulSet that is scaled down while it is sick, since it keeps its last pods until the first are Ready.
-	case whole && (overdue || !spare || t.Replacement != nil):
+	deadline := attempt.Time.Add(policy.ReplaceWithin)
+	overdue := !c.now.Before(deadline)
+	// In a rollout there are pods to spare, so their number says nothing of a replacement that is yet to come.
+	needless := scheduled >= c.Desired && (overdue || !spare || t.Replacement != nil)
+	// Nor does a StatefulSet's, which keeps its last pods until the first are Ready.
+	if ordinal, ok := c.Ordinal(t.Name); ok {
+		needless = ordinal < c.Ordinals.Start || ordinal >= c.Ordinals.Start+c.Desired
+	}
+	switch {
+	case c.Presence == model.Watched && needless:
 		t.Conclude(model.Superseded, model.ReasonSuperseded, fmt.Sprintf("The repair of pod %s cannot be judged: the workload no longer needs its replacement.", t.Name))
 	case overdue:
 		t.Conclude(model.Failed, model.ReasonRepairFailed, fmt.Sprintf("No replacement for pod %s was in place after %s.", t.Name, model.Span(policy.ReplaceWithin)))

@@ -84,9 +84,10 @@ func (r *rack) chronicle() {
 	if r.cordoned {
 		r.reconcile(model.StepCordonRack, r.members...)
 	}
-	if !r.blamed {
+	switch {
+	case !r.blamed && !slices.ContainsFunc(r.members, r.unsureOf):
 		r.resolve(v1alpha1.CauseRack, model.Verdict{Reason: model.ReasonCleared, Message: fmt.Sprintf("Fewer than %d of its nodes are still blamed.", policy.RackNodes)})
-	} else if !r.state.Cordon.Blamed() {
+	case r.blamed && !r.state.Cordon.Blamed():
 		r.note(model.Entry{Action: model.StepCordonRack, Outcome: model.Noted, Cause: v1alpha1.CauseRack, Reason: model.ReasonBlamed, Message: fmt.Sprintf(
 			"%s Being in the rack correlates with blast radius, at r = %.2f.", r.summary(), r.correlation())})
 	}

@@ -57,8 +57,10 @@ const (
 	RolloutGuarded Rollout = "Guarded"
 )
 
-// Ordinals is a StatefulSet's update strategy.
+// Ordinals is a StatefulSet's numbering and update strategy.
 type Ordinals struct {
+	// Start is the ordinal of its first pod.
+	Start int `json:"start,omitempty"`
 	// OnDelete leaves it to a person to move each pod to the latest revision.
 	OnDelete bool `json:"onDelete,omitempty"`
 	// Partition is the first ordinal that returns on the latest revision. Those below return on Current.

@@ -89,7 +89,8 @@ func StatefulSet(s *appsv1.StatefulSet) model.Workload {
 		w.Ordinals.Partition = max(0, int(s.Status.CurrentReplicas)-1)
 	}
 	if s.Spec.Ordinals != nil {
-		w.Ordinals.Partition += int(s.Spec.Ordinals.Start)
+		w.Ordinals.Start = int(s.Spec.Ordinals.Start)
+		w.Ordinals.Partition += w.Ordinals.Start
 	}
 	return w
 }

@@ -42,6 +42,16 @@ func TestPodsThatShouldBeOnTheLatestRevisionAreCounted(t *testing.T) {
 	outdated[unstructured.Unstructured](t, translate.Rollout, map[string]int{`{kind: Rollout, status: {replicas: 5, updatedReplicas: 1}}`: 4})
 }
 
+func TestAStatefulSetsOrdinalsCountFromItsStart(t *testing.T) {
+	var s appsv1.StatefulSet
+	if err := yaml.Unmarshal([]byte(`spec: {ordinals: {start: 5}, updateStrategy: {rollingUpdate: {partition: 2}}}`), &s); err != nil {
+		t.Fatal(err)
+	}
+	if got := *translate.StatefulSet(&s).Ordinals; got != (model.Ordinals{Start: 5, Partition: 7}) {
+		t.Errorf("its ordinals are %+v", got)
+	}
+}
+
 func TestOnlyALaterWriteToASleepersOwnObjectIsAnEdit(t *testing.T) {
 	const slept = `{manager: suture-sleep, time: "2026-01-05T20:00:00Z"}, `
 	for writes, want := range map[string]bool{
