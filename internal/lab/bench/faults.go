@@ -78,14 +78,18 @@ func (b *bench) openArena(ctx context.Context, s *stage.Stage, contenders ...res
 // runLanes runs the lanes side by side. A trial that cannot be carried out has no result, and ends no other.
 func (b *bench) runLanes(ctx context.Context, c *conditions, a *arena) error {
 	faults := &results.Faults{LimitSeconds: b.Limit.Seconds()}
+	lanes, planned := b.lanes(), 0
+	for _, l := range lanes {
+		planned += len(l.trials)
+	}
 	account := func(t results.Trial, _ time.Time) error {
 		b.sayOutcomes(t)
 		return b.save(func(r *results.Results) {
 			faults.Put(t)
 			faults.Run, r.Faults = c.soFar(), faults
+			faults.Run.Unfinished = planned - len(faults.Trials)
 		})
 	}
-	lanes := b.lanes()
 	errs := make([]error, len(lanes))
 	var running sync.WaitGroup
 	for i, l := range lanes {

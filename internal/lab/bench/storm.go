@@ -39,6 +39,7 @@ func (b *bench) storm(ctx context.Context, c *conditions) error {
 					OutageSeconds: t.Seconds, Outcome: t.Outcomes[results.Suture], Throttled: len(throttled), Writes: writesOf(log, began),
 				})
 				storm.Run, r.Storm = c.soFar(), storm
+				storm.Run.Unfinished = b.trials(stormTrials) - len(storm.Trials)
 			})
 		}
 		d := b.dice()

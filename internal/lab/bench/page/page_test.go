@@ -59,7 +59,7 @@ func TestEveryPartIsShown(t *testing.T) {
 		return results.Trial{Fault: results.Dependency, Number: number, Seconds: 120, Outcomes: map[results.Contender]results.Outcome{results.Suture: o}}
 	}
 	files := filesOf(t, results.Results{
-		Faults: &results.Faults{LimitSeconds: 600, Trials: []results.Trial{
+		Faults: &results.Faults{Run: results.Run{Unfinished: 2}, LimitSeconds: 600, Trials: []results.Trial{
 			outage(1, results.Outcome{Healed: true, Seconds: 10, Removals: 6}), outage(2, results.Outcome{Seconds: 600, Removals: 2, Fruitless: 2}),
 			{Fault: results.KeepsDying, Number: 1, Seconds: 300},
 		}},
@@ -70,6 +70,7 @@ func TestEveryPartIsShown(t *testing.T) {
 	})
 	for _, want := range []string{
 		"| 305 (10.0 to 600); healed 1 |", "| 2 of 8 |", "| Keeps dying | 1, of 5 minutes |", "| 80 MiB, against 150 MiB | **missed** |",
+		"2 of its trials did not finish",
 		"| 2.0 (1.0 to 3.0) |", "costs 16.0 KiB", "| Not in 600 s |", "3 to `events`, 1,200 to `leases`", "| 150,000 | 1,500 | 10.0 (8.0 to 12.0) | 2 |",
 	} {
 		if !bytes.Contains(files["performance.md"], []byte(want)) {

@@ -56,7 +56,11 @@ func describe(run results.Run) string {
 	if run.Seed != 0 {
 		with += fmt.Sprint(", seed ", run.Seed)
 	}
-	return strings.TrimSpace(fmt.Sprintf("Run on %s: %s; %d cores of %s, at a load of %s. %s", run.Date, with, run.Cores, run.Platform, spread(run.Load), run.Note))
+	text := fmt.Sprintf("Run on %s: %s; %d cores of %s, at a load of %s. ", run.Date, with, run.Cores, run.Platform, spread(run.Load))
+	if run.Unfinished > 0 {
+		text += fmt.Sprintf("**%d of its trials did not finish, and no figure counts them.** ", run.Unfinished)
+	}
+	return strings.TrimSpace(text + run.Note)
 }
 
 func listWrites(writes results.Writes) string {

@@ -36,6 +36,8 @@ type Run struct {
 	Seed uint32 `json:"seed,omitempty"`
 	// Load is the machine's load average over one minute, sampled through the part.
 	Load Spread `json:"load"`
+	// Unfinished counts the trials that were planned and have no result, since they failed or were interrupted.
+	Unfinished int `json:"unfinished,omitempty"`
 	// Note is what whoever ran it had to say, such as what else the machine was doing.
 	Note string `json:"note,omitempty"`
 }

@@ -30,6 +30,9 @@ const (
 	simulatedNodes = "Simulated nodes"
 )
 
+// longOutage is the least that a dependency must be down for. After much less, the kubelets alone would be in time.
+const longOutage = 2 * time.Minute
+
 // Targets judges the results.
 func (r Results) Targets() []Target {
 	return []Target{
@@ -71,7 +74,7 @@ func (r Results) recovery() (string, bool) {
 }
 
 func (r Results) release() (string, bool) {
-	if !r.inFull(Dependency) {
+	if !r.inFull(Dependency) || slices.ContainsFunc(r.Faults.Of(Dependency), func(t Trial) bool { return t.Seconds < longOutage.Seconds() }) {
 		return "", false
 	}
 	own, rival := TallyOf(Suture, r.Faults.Of(Dependency)), TallyOf(Descheduler, r.Faults.Of(Dependency))
@@ -126,7 +129,6 @@ func (r Results) settled() (string, bool) {
 	return fmt.Sprintf("%.1f%% for the busiest; %d other writes", cpu, writes), cpu < 5 && writes == 0
 }
 
-// storm needs outages of two minutes at least. After a much shorter one, the kubelets alone would be in time.
 func (r Results) storm() (string, bool) {
 	const within = 60
 	if r.Storm == nil || len(r.Storm.Trials) == 0 {
@@ -134,7 +136,7 @@ func (r Results) storm() (string, bool) {
 	}
 	throttled, writes, slowest, healed := 0, 0, 0.0, true
 	for _, t := range r.Storm.Trials {
-		if t.OutageSeconds < (2*time.Minute).Seconds() || !t.Outcome.Healed && t.Outcome.Seconds < within {
+		if t.OutageSeconds < longOutage.Seconds() || !t.Outcome.Healed && t.Outcome.Seconds < within {
 			return "", false
 		}
 		throttled, writes = throttled+t.Throttled, max(writes, t.Writes.BeyondLeases())

@@ -28,7 +28,7 @@ func fleetOf(size Size, mebibytes, cpu, start float64) *Fleet {
 func justMet() Results {
 	faults := &Faults{LimitSeconds: 600}
 	for _, fault := range Curable {
-		faults.Trials = append(faults.Trials, Trial{Fault: fault, Outcomes: map[Contender]Outcome{Plain: {Seconds: 120}, Descheduler: {Seconds: 10}, Suture: {Seconds: 20}}})
+		faults.Trials = append(faults.Trials, Trial{Fault: fault, Seconds: 120, Outcomes: map[Contender]Outcome{Plain: {Seconds: 120}, Descheduler: {Seconds: 10}, Suture: {Seconds: 20}}})
 	}
 	for _, fault := range Hopeless {
 		faults.Trials = append(faults.Trials, Trial{Fault: fault, Seconds: 3600, Outcomes: map[Contender]Outcome{Descheduler: {Fruitless: 60}, Suture: {Fruitless: 3}}})
@@ -64,6 +64,7 @@ func TestEachTargetIsJudgedAtItsBound(t *testing.T) {
 		"a storm that is not healed": {func(r Results) { r.Storm.Trials[0].Outcome.Healed = false }, []int{storm}, Missed},
 		"a storm that is cut short":  {func(r Results) { r.Storm.Trials[1].Outcome.Healed = false }, []int{storm}, NotMeasured},
 		"a brief outage":             {func(r Results) { r.Storm.Trials[0].OutageSeconds = 119 }, []int{storm}, NotMeasured},
+		"a brief one, on real nodes": {func(r Results) { r.Faults.Trials[0].Seconds = 119 }, []int{release}, NotMeasured},
 		"a rest with no scrape":      {func(r Results) { r.Fleet.RestSeconds = 55 }, []int{settled}, NotMeasured},
 		"a shorter limit":            {func(r Results) { r.Faults.LimitSeconds = 60 }, []int{recovery, release, fruitless}, NotMeasured},
 		"a fault left out":           {func(r Results) { r.Faults.Trials[3].Fault = BrokenNode }, []int{recovery, fruitless}, NotMeasured},
