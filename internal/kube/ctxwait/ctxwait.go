@@ -8,10 +8,10 @@ import (
 
 // For sleeps. Its error is the context's, even if the time ran out as well.
 func For(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
+	// Not a select on a timer: under synctest, one that is due along with many others crashes Go's race detector.
+	nap, cancel := context.WithTimeout(ctx, d)
+	defer cancel()
+	<-nap.Done()
 	return ctx.Err()
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -22,6 +23,23 @@ func TestASleepEndsWithItsTimeOrItsContext(t *testing.T) {
 		if err := ctxwait.For(ctx, time.Hour); !errors.Is(err, context.DeadlineExceeded) || time.Since(began) != time.Minute {
 			t.Errorf("an hour's sleep gave %v after %s", err, time.Since(began))
 		}
+	})
+}
+
+// This needs the race detector to fail.
+func TestManySleepsThatAreDueAtOnceCrashNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var sleepers sync.WaitGroup
+		for range 200 {
+			sleepers.Go(func() {
+				for i := range 1000 {
+					if err := ctxwait.For(t.Context(), time.Duration(i%2)*time.Second); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+		sleepers.Wait()
 	})
 }
 

@@ -82,8 +82,7 @@ func (p *Prober) Run(ctx context.Context) {
 	}
 }
 
-// deliverFor passes answers to the sink for a while. Waits here are deadlines, because a select on
-// a ticker that is due along with many other timers crashes Go's race detector under synctest.
+// deliverFor passes answers to the sink for a while. It uses a deadline and no timer, for the reason that ctxwait.For does.
 func (r *run) deliverFor(ctx context.Context, span time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, span)
 	defer cancel()
